@@ -1,0 +1,20 @@
+"""The limits that every server enforces and every client may rely on."""
+
+from typing import Final
+
+CLIENT_FRAME_BYTES: Final = 4 * 1024
+RACE_FILE_BYTES: Final = 64 * 1024 * 1024
+
+NAME_LENGTH: Final = 24
+SEED_LENGTH: Final = 64
+
+SEATS: Final = 64
+WATCHERS: Final = 256
+BOTS: Final = 8
+
+MIN_TIME_LIMIT: Final = 5
+MAX_TIME_LIMIT: Final = 7200
+MAX_COUNTDOWN: Final = 60
+
+MOVES_IN_RUN: Final = 5000
+LEADERBOARD_PAGE: Final = 200

@@ -1,0 +1,96 @@
+"""The words that messages use. A newer server may add to any set, so clients receive plain text."""
+
+from enum import StrEnum
+
+
+class Variant(StrEnum):
+    MISS_MILLIGAN = "miss-milligan"
+    MILLIE = "millie"
+    IMPERIAL_GUARDS = "imperial-guards"
+
+
+class RoomKind(StrEnum):
+    RACE = "race"
+    PRACTICE = "practice"
+    DAILY = "daily"
+
+
+class Phase(StrEnum):
+    LOBBY = "lobby"
+    COUNTDOWN = "countdown"
+    RACING = "racing"
+    FINISHED = "finished"
+
+
+class PlayerKind(StrEnum):
+    HUMAN = "human"
+    BOT = "bot"
+    GHOST = "ghost"
+
+
+class Status(StrEnum):
+    WAITING = "waiting"
+    PLAYING = "playing"
+    STUCK = "stuck"
+    WON = "won"
+    RESIGNED = "resigned"
+    TIMED_OUT = "timed_out"
+
+
+class SeedSource(StrEnum):
+    SERVER = "server"
+    HOST = "host"
+
+
+class Grade(StrEnum):
+    EASY = "easy"
+    MEDIUM = "medium"
+    HARD = "hard"
+
+
+class Strength(StrEnum):
+    BEGINNER = "beginner"
+    REGULAR = "regular"
+    EXPERT = "expert"
+
+
+class Period(StrEnum):
+    DAY = "day"
+    WEEK = "week"
+    MONTH = "month"
+
+
+class Attempt(StrEnum):
+    """Where a player stands with a day's challenge."""
+
+    OPEN = "open"
+    RUNNING = "running"
+    PLAYED = "played"
+    MISSED = "missed"
+
+
+class LeftReason(StrEnum):
+    LEFT = "left"
+    REMOVED = "removed"
+    CLOSED = "closed"
+
+
+class ErrorCode(StrEnum):
+    BAD_MESSAGE = "bad_message"
+    UNSUPPORTED_VERSION = "unsupported_version"
+    HELLO_FIRST = "hello_first"
+    BAD_NAME = "bad_name"
+    FORBIDDEN = "forbidden"
+    NO_SUCH_ROOM = "no_such_room"
+    NO_SUCH_RACE = "no_such_race"
+    NO_SUCH_PLAYER = "no_such_player"
+    ROOM_FULL = "room_full"
+    NOT_HOST = "not_host"
+    WRONG_PHASE = "wrong_phase"
+    ILLEGAL_MOVE = "illegal_move"
+    OUT_OF_ORDER = "out_of_order"
+    REPLACED = "replaced"
+    ALREADY_PLAYED = "already_played"
+    NOT_REVEALED = "not_revealed"
+    RATE_LIMITED = "rate_limited"
+    UNAVAILABLE = "unavailable"

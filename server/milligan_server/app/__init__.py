@@ -1,0 +1,1 @@
+"""Settings, wiring, signals, the private Redis and the command line."""

@@ -1,0 +1,144 @@
+"""One player's game: a position, the stock behind it, and the way back for undo."""
+
+from typing import Final
+
+from msgspec import Struct
+
+from milligan_protocol.cards import CARDS_IN_PLAY
+from milligan_protocol.notation import (
+    FOUNDATION,
+    Action,
+    AnyMove,
+    NotationError,
+    Shorthand,
+    Transfer,
+    parse_move,
+)
+from milligan_server.engine.position import Position, dealt_row
+from milligan_server.engine.rules import (
+    IllegalMove,
+    expand,
+    is_safe,
+    legal_transfers,
+    objection,
+    safe_move,
+)
+from milligan_server.engine.variants import Rules
+
+_STEP_BYTES: Final = 3
+
+
+class Play(Struct, gc=False):
+    """What one accepted move did."""
+
+    moves: list[str]
+    """The move in full notation, then any automatic ones."""
+    dealt: bytes | None = None
+
+
+class Game:
+    """A refused move raises `IllegalMove` and changes nothing.
+
+    Undo retraces a trail of three bytes a step rather than keeping positions, because a server
+    holds thousands of games, each up to thousands of moves past its last deal.
+    """
+
+    __slots__ = ("_steps", "_turns", "deck", "position", "rules", "undo")
+
+    def __init__(
+        self, rules: Rules, deck: bytes, *, undo: bool = True, position: Position | None = None
+    ) -> None:
+        self.rules = rules
+        self.deck = deck
+        self.undo = undo
+        self.position = position or Position.opening(deck)
+        self._steps = bytearray()  # source, target, and then the count or which foundation
+        self._turns = bytearray()  # how many steps each turn since the last deal took
+
+    @property
+    def won(self) -> bool:
+        return self.position.foundation_count == CARDS_IN_PLAY
+
+    def legal_moves(self) -> list[str]:
+        """Every legal move in full notation, undo aside."""
+        moves = [str(move) for move in legal_transfers(self.rules, self.position)]
+        return [*moves, Action.DEAL.value] if self.position.rows_left else moves
+
+    def play(self, move: AnyMove, *, auto: bool = False) -> Play:
+        """Play a move and, with `auto`, the safe foundation moves that follow it."""
+        if isinstance(move, Transfer):
+            if reason := objection(self.rules, self.position, move):
+                raise IllegalMove(reason)
+            play = self._begin_turn(move)
+        elif isinstance(move, Shorthand):
+            play = self._begin_turn(expand(self.rules, self.position, move))
+        elif move is Action.DEAL:
+            play = self._deal()
+        else:
+            return self._take_back()
+        while auto and (follower := safe_move(self.position)):
+            self._step(follower)
+            play.moves.append(str(follower))
+        return play
+
+    def replay(self, played: str) -> None:
+        """Play a recorded turn, such as `35 4f`: one move, then automatic ones.
+
+        A fault in a later move of the turn leaves the earlier ones played.
+        """
+        try:
+            first, *followers = map(parse_move, played.split(" "))
+        except NotationError as error:
+            raise IllegalMove(str(error)) from None
+        if isinstance(first, Shorthand):
+            raise IllegalMove("A recorded move is written in full, not as a shorthand.")
+        self.play(first)
+        for move in followers:
+            if first is Action.UNDO or not isinstance(move, Transfer) or not self._is_safe(move):
+                raise IllegalMove(f"{move} is not a safe foundation move, so it cannot follow.")
+            self._step(move)
+
+    def _is_safe(self, move: Transfer) -> bool:
+        return (
+            move.target == FOUNDATION
+            and objection(self.rules, self.position, move) is None
+            and is_safe(self.position, self.position.piles[move.source][-1])
+        )
+
+    def _begin_turn(self, move: Transfer) -> Play:
+        self._turns.append(0)
+        self._step(move)
+        return Play([str(move)])
+
+    def _step(self, move: Transfer) -> None:
+        position = self.position
+        if self._turns:  # What follows a deal by itself belongs to the deal, and stays.
+            detail = move.count
+            if move.target == FOUNDATION:
+                detail = position.foundation_for(position.piles[move.source][-1]) or 0
+            self._steps.extend((move.source, move.target, detail))
+            self._turns[-1] += 1
+        self.position = position.after(move)
+
+    def _deal(self) -> Play:
+        if not self.position.rows_left:
+            raise IllegalMove("The stock is empty.")
+        row = dealt_row(self.deck, self.position.rows_left - 1)
+        self.position = self.position.after_deal(row)
+        self._steps.clear()
+        self._turns.clear()
+        return Play([Action.DEAL.value], row)
+
+    def _take_back(self) -> Play:
+        if not self.undo:
+            raise IllegalMove("Undo is switched off in this room.")
+        if not self._turns:
+            raise IllegalMove("There is nothing to undo: undo stops at the latest deal.")
+        for _ in range(self._turns.pop()):
+            source, target, detail = self._steps[-_STEP_BYTES:]
+            del self._steps[-_STEP_BYTES:]
+            if target == FOUNDATION:
+                self.position = self.position.with_card_back(detail, source)
+            else:
+                self.position = self.position.after(Transfer(target, source, detail))
+        return Play([Action.UNDO.value])

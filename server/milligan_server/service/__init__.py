@@ -1,0 +1,1 @@
+"""Use cases, views and background duties. Knows no sockets."""

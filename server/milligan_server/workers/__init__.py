@@ -1,0 +1,1 @@
+"""The processes that run the solver, away from the event loop."""
