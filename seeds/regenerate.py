@@ -1,0 +1,158 @@
+"""Rewrite the practice deals and the test vectors. The same code always writes the same bytes."""
+
+import json
+import math
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from typing import Any, Final
+
+from milligan_protocol.cards import card_names
+from milligan_protocol.deals import commitment_for, deck_for
+from milligan_protocol.notation import parse_move
+from milligan_protocol.text import normalise_seed
+from milligan_protocol.vocabulary import Grade, Variant
+from milligan_server.engine import RULES, Game, IllegalMove, Position
+from milligan_server.solver.solving import first_win
+
+DATA: Final = Path(__file__).parent / "milligan_seeds"
+FORMAT: Final = 1
+DEALS_PER_GRADE: Final = 12
+ATTEMPTS: Final = 6  # A bound in effort, not in time, so that a slow machine picks the same deals.
+
+Entry = dict[str, Any]
+
+TYPED_SEEDS: Final = (
+    "1",
+    " \t Friday Night\r\n",
+    "two  spaces",
+    "Cafe\u0301",  # composed
+    "CAF\u00c9",  # only ASCII letters are lower-cased
+    "J\u030c",  # composes only once it is lower case
+    "\u212a",  # the Kelvin sign becomes an ASCII letter first
+    "\u00a0padded\u00a0",  # only ASCII white space is trimmed
+    "\u65e5\u672c\u8a9e",
+    "\U0001f469\u200d\U0001f680",  # joiners are allowed
+    "\U0001f0a1" * 64,  # length is in code points
+    "PySol:617",
+    "",
+    " \t ",
+    "x" * 65,
+    "two\nlines",
+    "escape\u001b",
+    "line\u2028separator",
+    "right\u202eto left",
+    "pysol:",
+    "pysol:0",
+    "pysol:007",
+    "pysol:12a",
+    "pysol:\u0661",
+)
+DEALT_SEEDS: Final = (
+    "1",
+    "2",
+    "friday night",
+    "caf\u00e9",
+    "\U0001f469\u200d\U0001f680",
+    "pysol:1",
+    "pysol:617",
+    "pysol:31999",
+    "pysol:32000",
+    "pysol:12345678901234567890",
+)
+
+# What a client sends. A trailing "+" asks for automatic moves.
+GAME_SEED: Final = "1"
+GAME_MOVES: Final = "u d"
+
+
+def practice_entries(variant: Variant) -> Iterator[Entry]:
+    """The first deals of each grade among the seeds practice-1, practice-2 and so on."""
+    found: dict[Grade, list[tuple[str, list[str]]]] = {grade: [] for grade in Grade}
+    for number in count(1):
+        seed = f"practice-{number}"
+        deck = deck_for(seed)
+        if proof := first_win(variant, deck, Position.opening(deck), range(ATTEMPTS), math.inf):
+            found[proof.grade].append((seed, proof.line))
+        if min(map(len, found.values())) >= DEALS_PER_GRADE:
+            break
+    for grade, deals in found.items():
+        for number, (seed, line) in enumerate(deals[:DEALS_PER_GRADE], 1):
+            name = f"{grade}-{number}"
+            yield {
+                "variant": variant,
+                "name": name,
+                "seed": seed,
+                "grade": grade,
+                "line": " ".join(line),
+            }
+
+
+def vectors() -> dict[str, list[Entry]]:
+    return {
+        "seeds": [{"typed": typed, "seed": _normalised(typed)} for typed in TYPED_SEEDS],
+        "decks": [{"seed": seed, "cards": card_names(deck_for(seed))} for seed in DEALT_SEEDS],
+        "commitments": [
+            {"variant": variant, "seed": seed, "commitment": commitment_for(variant, seed)}
+            for seed in ("1", "caf\u00e9", "pysol:617")
+            for variant in Variant
+        ],
+        "games": [_game(Variant.MISS_MILLIGAN, GAME_SEED, GAME_MOVES)],
+    }
+
+
+def _normalised(typed: str) -> str | None:
+    try:
+        return normalise_seed(typed)
+    except ValueError:
+        return None
+
+
+def _game(variant: Variant, seed: str, moves: str) -> Entry:
+    game = Game(RULES[variant], deck_for(seed))
+    opening = _board(game.position)
+    steps = []
+    seq = 1
+    for typed in moves.split():
+        move, auto = typed.removesuffix("+"), typed.endswith("+")
+        step: Entry = {"send": {"t": "move", "seq": seq, "move": move, "auto": auto}}
+        try:
+            play = game.play(parse_move(move), auto=auto)
+        except IllegalMove:
+            step["answer"] = {"t": "error", "code": "illegal_move", "seq": seq}
+        else:
+            step["answer"] = {"t": "ack", "seq": seq, "moves": play.moves}
+            if play.dealt:
+                step["answer"]["dealt"] = card_names(play.dealt)
+            step["answer"]["foundation"] = game.position.foundation_count
+            seq += 1
+        steps.append(step | {"board": _board(game.position)})
+    return {"variant": variant, "seed": seed, "board": opening, "steps": steps}
+
+
+def _board(position: Position) -> Entry:
+    return {
+        "columns": [card_names(column) for column in position.columns],
+        "foundations": list(position.foundations),
+        "reserve": card_names(position.reserve),
+        "rows_left": position.rows_left,
+    }
+
+
+def _write(name: str, sections: dict[str, list[Entry]]) -> None:
+    """One entry to a line, which keeps differences readable."""
+    parts = [f'"format": {FORMAT}']
+    for section, entries in sections.items():
+        lines = ",\n".join(json.dumps(entry).replace('{"send"', '\n  {"send"') for entry in entries)
+        parts.append(f'"{section}": [\n{lines}\n]'.replace(", \n", ",\n"))
+    (DATA / name).write_bytes(("{\n" + ",\n".join(parts) + "\n}\n").encode())
+    print(f"Wrote {DATA / name}")
+
+
+def main() -> None:
+    _write("vectors.json", vectors())
+    _write("practice.json", {"deals": [e for v in Variant for e in practice_entries(v)]})
+
+
+if __name__ == "__main__":
+    main()

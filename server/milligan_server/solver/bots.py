@@ -1,0 +1,76 @@
+"""Bots: how each strength chooses its moves, and how long it takes over them."""
+
+from random import Random
+from typing import Final, NamedTuple
+
+from milligan_protocol.notation import FOUNDATION, Action, Transfer, parse_move
+from milligan_protocol.vocabulary import Strength, Variant
+from milligan_server.engine import RULES, Game, Position
+from milligan_server.engine.rules import is_safe
+from milligan_server.solver.planning import plan_with
+from milligan_server.solver.weights import Weights, weights_for
+
+
+class _Skill(NamedTuple):
+    budget: int
+    """How many positions it weighs before a deal."""
+    endgame_budget: int
+    """How many it weighs for each plan once the stock is empty."""
+    whim: int
+    """The percentage by which its judgement wavers from one plan to the next."""
+    slowness: float
+
+
+_SKILLS: Final = {
+    Strength.BEGINNER: _Skill(budget=5, endgame_budget=10, whim=80, slowness=1.8),
+    Strength.REGULAR: _Skill(budget=20, endgame_budget=100, whim=50, slowness=1.35),
+    Strength.EXPERT: _Skill(budget=1000, endgame_budget=5000, whim=10, slowness=1.0),
+}
+
+# An expert's typical times, in milliseconds.
+_SAFE_CARD_MS: Final = 700
+_FOUNDATION_MS: Final = 1300
+_TRANSFER_MS: Final = 1900
+_DEAL_MS: Final = 2800
+_NEW_ROW_MS: Final = 3500
+_PONDER_MS: Final = 5000
+_PONDER_CHANCE: Final = 0.06
+
+
+def bot_run(
+    variant: Variant, deck: bytes, strength: Strength, *, rng_seed: int
+) -> list[tuple[int, str]]:
+    """A bot's whole game, as (ms from the start, move). It ends in a win or with no idea left."""
+    skill, rng = _SKILLS[strength], Random(rng_seed)
+    tempo = skill.slowness * rng.uniform(0.9, 1.1)
+    game = Game(RULES[variant], deck)
+    run: list[tuple[int, str]] = []
+    ms = 0
+    while moves := decide(variant, game.position, strength, rng):
+        for move in moves:
+            new_row = not run or run[-1][1] == Action.DEAL
+            ms += round(tempo * _time_taken(game.position, move, new_row, rng))
+            game.replay(move)
+            run.append((ms, move))
+    return run
+
+
+def decide(variant: Variant, position: Position, strength: Strength, rng: Random) -> list[str]:
+    """A bot's next moves. A position holds no card of the stock, and it is given nothing else."""
+    skill = _SKILLS[strength]
+    weights: Weights = weights_for(variant, position.rows_left).varied(rng, skill.whim)
+    budget = skill.budget if position.rows_left else skill.endgame_budget
+    return plan_with(variant, position, weights, budget)
+
+
+def _time_taken(position: Position, text: str, new_row: bool, rng: Random) -> float:
+    move = parse_move(text)
+    if not isinstance(move, Transfer):
+        typical = _DEAL_MS
+    elif move.target != FOUNDATION:
+        typical = _TRANSFER_MS + (_PONDER_MS if rng.random() < _PONDER_CHANCE else 0)
+    elif is_safe(position, position.piles[move.source][-1]):
+        typical = _SAFE_CARD_MS
+    else:
+        typical = _FOUNDATION_MS
+    return (typical + (_NEW_ROW_MS if new_row else 0)) * rng.triangular(0.5, 1.8, 0.8)
