@@ -1,0 +1,81 @@
+/** Questions, notices, and the glue between a button and a request. */
+
+import { byId, setText, showIf } from "./dom.js";
+import { Refusal } from "./net/connection.js";
+
+const NOTICE_MS = 5000;
+let noticeTimer = 0;
+
+/** @param {string} text */
+export function notify(text) {
+  setText("notice", text);
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => setText("notice", ""), NOTICE_MS);
+}
+
+/**
+ * Ask in a dialog. Resolves to null if dismissed, and otherwise to what was typed, if anything.
+ * @param {{title: string, text: string, action: string, field?: "Password" | "Your name"}} question
+ * @returns {Promise<string | null>}
+ */
+export function askUser({ title, text, action, field }) {
+  const dialog = byId("question", HTMLDialogElement);
+  const input = byId("question-input", HTMLInputElement);
+  setText("question-title", title);
+  setText("question-text", text);
+  setText("question-yes", action);
+  setText("question-label", field ?? "");
+  showIf({ "question-field": field });
+  input.type = field === "Password" ? "password" : "text";
+  input.disabled = !field;
+  input.value = dialog.returnValue = "";
+  byId("question-no").onclick = () => dialog.close();
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.onclose = () => resolve(dialog.returnValue ? input.value : null);
+  });
+}
+
+/** @param {string} title @param {string} text @param {string} action */
+export async function confirmed(title, text, action) {
+  return (await askUser({ title, text, action })) !== null;
+}
+
+/** Run an action, and tell the player if it is refused.
+ * @param {() => unknown} action @param {HTMLElement} [control] marked busy meanwhile */
+export async function attempt(action, control) {
+  if (control?.hasAttribute("aria-busy")) return;
+  control?.setAttribute("aria-busy", "true");
+  try {
+    await action();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    notify(error.message);
+  } finally {
+    control?.removeAttribute("aria-busy");
+  }
+}
+
+/** @param {string} id @param {() => unknown} action */
+export function onPress(id, action) {
+  const button = byId(id);
+  button.addEventListener("click", (event) => {
+    event.preventDefault();
+    attempt(action, button);
+  });
+}
+
+/** @param {string} buttonId @param {string} fieldId */
+export function copies(buttonId, fieldId) {
+  const field = /** @type {HTMLInputElement | HTMLTextAreaElement} */ (byId(fieldId));
+  onPress(buttonId, async () => {
+    field.select();
+    try {
+      await navigator.clipboard.writeText(field.value);
+    } catch {
+      // The clipboard API needs HTTPS, which a server on a home network seldom has.
+      if (!document.execCommand("copy")) return notify("It is selected: copy it from there.");
+    }
+    notify("Copied.");
+  });
+}

@@ -1,0 +1,86 @@
+/** Where each pile and card goes on a table of a given size. All in CSS pixels. */
+
+import { COLUMNS } from "../net/moves.js";
+
+/**
+ * @typedef {{x: number, y: number, width: number}} Spot
+ * @typedef {{slots: Record<string, Spot>, bottom: number, reserveSpread: number}} Layout
+ */
+
+export const CARD_RATIO = 1.4;
+export const FOUNDATIONS = [..."01234567"].map((index) => `f${index}`);
+
+/** Below this a rank cannot be read, so the table scrolls instead. */
+const THINNEST_STRIP = 14;
+const KEY_LABEL = 20;
+
+/** @param {number} width @param {number} height @returns {Layout} */
+export function layOut(width, height) {
+  return width > 1.1 * height && width > 520 ? wide(width, height) : upright(width, height);
+}
+
+/** The stock and foundations stand at the left, which leaves the columns the whole height.
+ * @param {number} width @param {number} height */
+function wide(width, height) {
+  const pitch = Math.floor(Math.min(width / 10.3, height / 4.6, 136));
+  const card = Math.round(pitch * 0.89);
+  const small = Math.floor(Math.min(card * 0.9, (height - KEY_LABEL - 60) / 5 / CARD_RATIO));
+  const side = 2 * small + 8 + Math.round(pitch * 0.32);
+  const left = Math.round((width - side - 7 * pitch - card) / 2);
+  const row = Math.round(small * CARD_RATIO) + 8;
+  /** @type {Record<string, Spot>} */
+  const slots = { d: { x: left + Math.round(small / 2) + 4, y: KEY_LABEL, width: small } };
+  slots.r = { ...slots.d, x: left };
+  for (const [index, pile] of FOUNDATIONS.entries()) {
+    const y = KEY_LABEL + 18 + row * (1 + (index >> 1));
+    slots[pile] = { x: left + (index % 2) * (small + 8), y, width: small };
+  }
+  for (const [index, pile] of COLUMNS.entries()) {
+    slots[pile] = { x: left + side + index * pitch, y: KEY_LABEL, width: card };
+  }
+  return { slots, bottom: height - 4, reserveSpread: small + 8 };
+}
+
+/** A row of smaller cards on top: the foundations, then the stock.
+ * @param {number} width @param {number} height */
+function upright(width, height) {
+  const pitch = (width - 4) / 8;
+  const gap = Math.max(3, Math.round(pitch * 0.07));
+  const card = Math.floor(pitch - gap);
+  const left = 2 + gap / 2;
+  const small = Math.floor(card * 0.75);
+  /** @type {Record<string, Spot>} */
+  const slots = {};
+  for (const [index, pile] of FOUNDATIONS.entries()) {
+    slots[pile] = { x: Math.round(left + index * (small + gap - 1)), y: 4, width: small };
+  }
+  const y = Math.round(small * CARD_RATIO) + KEY_LABEL + 2;
+  for (const [index, pile] of COLUMNS.entries()) {
+    slots[pile] = { x: Math.round(left + index * pitch), y, width: card };
+  }
+  slots.d = { x: slots[8].x + card - small, y: 4, width: small };
+  slots.r = { ...slots.d, x: slots.f7.x + small + 5 * gap };
+  return { slots, bottom: height - 2, reserveSpread: slots.d.x - slots.r.x };
+}
+
+/**
+ * The spots of a pile's cards, and the height of the strip that shows of each buried one.
+ * @param {Layout} layout @param {string} pile @param {number} count
+ */
+export function fanOut({ slots, bottom, reserveSpread }, pile, count) {
+  const slot = slots[pile];
+  let strip = Math.min(slot.width * 0.56, 14 + slot.width * 0.2);
+  let offset = (/** @type {number} */ _index) => ({});
+  if (COLUMNS.includes(pile)) {
+    const room = bottom - slot.y - slot.width * CARD_RATIO;
+    strip = Math.max(THINNEST_STRIP, Math.min(strip, room / Math.max(count - 1, 1)));
+    offset = (index) => ({ y: slot.y + Math.round(index * strip) });
+  } else if (pile === "r") {
+    // The two ends of a run tell all of it, so its head gets most of the room.
+    const head = reserveSpread * 0.8;
+    const step = (reserveSpread - head) / Math.max(count - 2, 1);
+    offset = (index) => ({ x: slot.x + (index && Math.round(head + (index - 1) * step)) });
+  }
+  const spots = Array.from({ length: count }, (_, index) => ({ ...slot, ...offset(index) }));
+  return { spots, strip };
+}

@@ -1,0 +1,74 @@
+/** How the page words things. The server may name what we do not know, so each has a fallback. */
+
+import { RANKS, SUITS } from "./net/moves.js";
+
+/** @import {Room} from "./net/protocol.js" */
+
+const RESERVE_RULE =
+  "Once the stock is empty, the reserve opens in its place. It holds one card or run, which " +
+  "goes back to a column whole, or to the foundations a card at a time.";
+
+/** @type {Record<string, {title: string, gist: string, rules: string[], noReserve?: true}>} */
+export const VARIANTS = {
+  "miss-milligan": {
+    title: "Miss Milligan",
+    gist: "Only kings fill gaps; a reserve helps at the end.",
+    rules: ["An empty column takes only a king, or a run headed by one.", RESERVE_RULE],
+  },
+  millie: {
+    title: "Millie",
+    gist: "Any card fills a gap; there is no reserve.",
+    rules: ["An empty column takes any card or run. There is no reserve."],
+    noReserve: true,
+  },
+  "imperial-guards": {
+    title: "Imperial Guards",
+    gist: "Any card fills a gap, and there is a reserve. The kindest.",
+    rules: ["An empty column takes any card or run.", RESERVE_RULE],
+  },
+};
+
+const RANK_NAMES = "ace 2 3 4 5 6 7 8 9 10 jack queen king".split(" ");
+const SUIT_NAMES = ["clubs", "diamonds", "hearts", "spades"];
+const ORDINALS = new Intl.PluralRules("en", { type: "ordinal" });
+/** @type {Record<string, string>} */
+const SUFFIXES = { one: "st", two: "nd", few: "rd" };
+
+/** @param {string} variant */
+export const variantTitle = (variant) => VARIANTS[variant]?.title ?? variant;
+/** @param {string} suit */
+export const suitName = (suit) => SUIT_NAMES[SUITS.indexOf(suit)];
+/** @param {string} card */
+export const cardName = (card) => `${RANK_NAMES[RANKS.indexOf(card[0])]} of ${suitName(card[1])}`;
+/** @param {string} pile */
+export const pileName = (pile) =>
+  ({ r: "the reserve", f: "a foundation" })[pile] ?? `column ${pile}`;
+/** @param {string} status */
+export const statusName = (status) => status.replaceAll("_", " ");
+/** @param {number} place */
+export const ordinal = (place) => place + (SUFFIXES[ORDINALS.select(place)] ?? "th");
+/** @param {number} count @param {string} noun */
+export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {number} ms */
+export function clock(ms) {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+}
+
+/** @param {string} date YYYY-MM-DD */
+export function dayName(date) {
+  return new Date(date).toLocaleDateString(undefined, { dateStyle: "medium", timeZone: "UTC" });
+}
+
+/** @param {number} instant */
+export function localTime(instant) {
+  return new Date(instant).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+}
+
+/** @param {Room} room */
+export function dealSummary({ seed_source, proven, grade }) {
+  if (seed_source === "host") return "A known deal: somebody could have studied it.";
+  if (!proven) return "A secret deal, not proven winnable.";
+  return `A secret deal, proven winnable${grade ? ` and graded ${grade}` : ""}.`;
+}
