@@ -1,0 +1,119 @@
+"""Running a server as a process: signals, the start-up line, and exiting when idle."""
+
+import asyncio
+import contextlib
+import gc
+import ipaddress
+import logging
+import shlex
+import shutil
+import signal
+import sys
+from pathlib import Path
+from typing import Final
+
+from milligan_server.app.server import Server, running_server
+from milligan_server.app.settings import Settings
+from milligan_server.version import version
+
+log = logging.getLogger(__name__)
+
+_IDLE_CHECK_SECONDS: Final = 0.25
+_OPEN_FILES: Final = 65536
+# Connections are long-lived and moves make no cycles, so frequent collections would find nothing.
+_ALLOCATIONS_BETWEEN_COLLECTIONS: Final = 20_000
+
+
+def serve(settings: Settings, *, plain_output: bool) -> None:
+    loop_factory = None
+    if sys.platform != "win32":
+        import uvloop
+
+        loop_factory = uvloop.new_event_loop
+        _allow_more_open_files()
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    with (
+        asyncio.Runner(loop_factory=loop_factory) as runner,
+        contextlib.suppress(KeyboardInterrupt),
+    ):
+        runner.run(_serve(settings, plain_output=plain_output))
+
+
+async def _serve(settings: Settings, *, plain_output: bool) -> None:
+    task, loop = asyncio.current_task(), asyncio.get_running_loop()
+    assert task is not None
+
+    def stop() -> None:
+        if not task.cancelling():  # A second signal must not cut the drain short.
+            task.cancel()
+
+    if sys.platform != "win32":
+        for number in (signal.SIGINT, signal.SIGTERM):
+            loop.add_signal_handler(number, stop)
+        if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
+            loop.add_signal_handler(signal.SIGHUP, stop)
+    with contextlib.suppress(asyncio.CancelledError):
+        async with running_server(settings) as server:
+            _announce(settings, server, plain_output=plain_output)
+            await _until_idle(server, settings.exit_when_idle)
+    log.info("Stopped.")
+
+
+async def _until_idle(server: Server, seconds: int) -> None:
+    if not seconds:
+        await asyncio.Event().wait()
+    clock = asyncio.get_running_loop().time
+    busy_at = clock()
+    while clock() - busy_at < seconds:
+        await asyncio.sleep(_IDLE_CHECK_SECONDS)
+        if server.gateway.connections:
+            busy_at = clock()
+    log.info("Nobody has been connected for %d seconds.", seconds)
+
+
+def _announce(settings: Settings, server: Server, *, plain_output: bool) -> None:
+    address = f"http://{_bracketed(settings.host)}:{server.port}"
+    store = (
+        f"Redis at {server.services.store.database.address}"
+        if settings.store.redis
+        else f"a private Redis in {settings.store.data_dir}"
+    )
+    headline = f"Milligan {version()} is serving {address} with {store}"
+    if not plain_output:
+        log.info("%s", headline)
+        return
+    local = f"http://localhost:{server.port}" if _is_every_address(settings.host) else address
+    url = settings.invitation_base() or local
+    print(headline)
+    print(f"  Play in a terminal:  {_client_command()} host --server {url}")
+    print(f"  Play in a browser:   {url}/", flush=True)
+
+
+def _bracketed(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
+
+
+def _is_every_address(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_unspecified
+    except ValueError:
+        return not host
+
+
+def _client_command() -> str:
+    """How to run the client that was installed with this server, from where we are."""
+    beside = Path(sys.executable).with_name("milligan")
+    if not beside.exists() or shutil.which("milligan") == str(beside):
+        return "milligan"
+    here = Path.cwd()
+    return shlex.quote(str(beside.relative_to(here) if beside.is_relative_to(here) else beside))
+
+
+def _allow_more_open_files() -> None:
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else hard
+    with contextlib.suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

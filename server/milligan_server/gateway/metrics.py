@@ -1,0 +1,66 @@
+"""This process's figures, in Prometheus's format."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
+from typing import Final
+
+from prometheus_client import CONTENT_TYPE_LATEST, ProcessCollector, generate_latest
+from prometheus_client.core import (
+    CounterMetricFamily,
+    GaugeMetricFamily,
+    HistogramMetricFamily,
+    Metric,
+)
+from prometheus_client.registry import Collector
+
+from milligan_protocol.vocabulary import ErrorCode
+from milligan_server.service.meters import LATENCY_BOUNDS
+from milligan_server.service.services import Services
+from milligan_server.store.database import Unavailable
+
+CONTENT_TYPE: Final = CONTENT_TYPE_LATEST
+
+
+class _Reading(Collector):
+    def __init__(self, families: Iterable[Metric]) -> None:
+        self._families = families
+
+    def collect(self) -> Iterable[Metric]:
+        return self._families
+
+
+async def measure(services: Services, *, connections: int) -> bytes:
+    pool = GaugeMetricFamily(
+        "milligan_deal_pool", "Proven deals in the shared pool.", labels=["variant", "grade"]
+    )
+    with contextlib.suppress(Unavailable):
+        for shelf, count in (await services.store.deals.counts()).items():
+            pool.add_metric(shelf, count)
+    process = ProcessCollector(registry=None).collect()
+    return generate_latest(_Reading([*_local(services, connections), pool, *process]))
+
+
+def _local(services: Services, connections: int) -> Iterator[Metric]:
+    meters = services.meters
+    yield GaugeMetricFamily("milligan_connections", "Open WebSockets.", connections)
+    yield GaugeMetricFamily(
+        "milligan_rooms", "Rooms with somebody on this process.", len(services.hub.channels)
+    )
+    yield CounterMetricFamily(
+        "milligan_moves", "Moves stored and acknowledged.", sum(meters.latency_counts)
+    )
+    refusals = CounterMetricFamily("milligan_refusals", "Refused requests.", labels=["code"])
+    for code in ErrorCode:
+        refusals.add_metric([code], meters.refusals[code])
+    yield refusals
+    bounds = [*map(str, LATENCY_BOUNDS), "+Inf"]
+    yield HistogramMetricFamily(
+        "milligan_move_latency_seconds",
+        "From accepting a move to acknowledging it.",
+        buckets=list(zip(bounds, accumulate(meters.latency_counts), strict=True)),
+        sum_value=meters.latency_sum,
+    )
+    yield CounterMetricFamily(
+        "milligan_redis_errors", "Calls to Redis that failed.", services.store.database.errors
+    )

@@ -1,0 +1,46 @@
+"""The calendar of the daily challenge."""
+
+import calendar
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta, tzinfo
+from typing import Final
+
+from milligan_protocol.vocabulary import Period
+
+ATTEMPT_SECONDS: Final = 1800
+ONE_DAY: Final = timedelta(days=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Calendar:
+    zone: tzinfo
+
+    def day_of(self, instant: int) -> date:
+        return datetime.fromtimestamp(instant // 1000, self.zone).date()
+
+    def opens_at(self, day: date) -> int:
+        return 1000 * int(datetime.combine(day, time.min, self.zone).timestamp())
+
+    def reveals_at(self, day: date) -> int:
+        """When an attempt begun in the day's last moment has run out."""
+        return self.opens_at(day + ONE_DAY) + 1000 * ATTEMPT_SECONDS
+
+
+def span(period: Period, day: date) -> tuple[date, date]:
+    """The first and last day of the period that holds `day`. Weeks begin on Monday."""
+    if period is Period.WEEK:
+        monday = day - timedelta(days=day.weekday())
+        return monday, monday + timedelta(days=6)
+    if period is Period.MONTH:
+        return day.replace(day=1), day.replace(day=calendar.monthrange(day.year, day.month)[1])
+    return day, day
+
+
+def streaks(played: Collection[date], today: date) -> tuple[int, int]:
+    """The current and the longest run of consecutive days. Today breaks nothing until it ends."""
+    ending_on: dict[date, int] = {}
+    for day in sorted(played):
+        ending_on[day] = ending_on.get(day - ONE_DAY, 0) + 1
+    current = ending_on.get(today) or ending_on.get(today - ONE_DAY, 0)
+    return current, max(ending_on.values(), default=0)

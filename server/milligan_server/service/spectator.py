@@ -1,0 +1,64 @@
+"""Following a rival's board, for a seated player who has nothing left to gain from seeing it."""
+
+from milligan_protocol import messages
+from milligan_protocol.vocabulary import ErrorCode, Phase, PlayerKind
+from milligan_server.engine import IllegalMove
+from milligan_server.race.model import State
+from milligan_server.race.refusal import Refusal
+from milligan_server.race.runs import beats_so_far, is_running
+from milligan_server.service import views
+from milligan_server.service.live_run import Replay
+from milligan_server.store.rooms import RoomStore
+
+
+def objection(state: State, viewer: str, rival: str) -> Refusal | None:
+    room, race = state.room, state.room.race
+    if not room.settings.spectate:
+        return Refusal(ErrorCode.FORBIDDEN, "Boards are private in this room.")
+    if race.phase not in (Phase.RACING, Phase.FINISHED):
+        return Refusal(ErrorCode.WRONG_PHASE, "There are no boards to see before the race starts.")
+    if is_running(state, viewer):
+        return Refusal(ErrorCode.WRONG_PHASE, "You can see other boards once your run has ended.")
+    if rival not in race.racers:
+        return Refusal(ErrorCode.NO_SUCH_PLAYER, "That player is not in this race.")
+    if race.racers[rival].kind is PlayerKind.GHOST:
+        return Refusal(ErrorCode.FORBIDDEN, "A ghost shows its count, but no cards.")
+    return None
+
+
+class Spectator:
+    __slots__ = ("_replay", "_rooms", "_viewer")
+
+    def __init__(self, rooms: RoomStore, state: State, viewer: str, rival: str) -> None:
+        self._rooms = rooms
+        self._viewer = viewer
+        self._replay = Replay(state.room, rival)
+
+    def may_go_on(self, state: State) -> bool:
+        same_race = self._replay.race == state.room.race.id
+        return same_race and objection(state, self._viewer, self._replay.player) is None
+
+    def board(self) -> messages.Rival:
+        replay = self._replay
+        return views.rival(replay.player, replay.race, replay.seq, replay.game.position)
+
+    async def next_board(self, state: State) -> messages.Rival | None:
+        """Catch up, and return the rival's board if it has changed."""
+        race, rival = state.room.race, self._replay.player
+        before = (self._replay.seq, self._replay.chain)
+        if race.racers[rival].recorded:
+            beats = beats_so_far(race, rival, state.now)[self._replay.seq :]
+            self._replay.catch_up(beat.played for beat in beats)
+        elif not await self._extend(state):  # A failover took back moves that we had followed.
+            self._replay = Replay(state.room, rival)
+            await self._extend(state)
+        return None if before == (self._replay.seq, self._replay.chain) else self.board()
+
+    async def _extend(self, state: State) -> bool:
+        head = state.head(self._replay.player)
+        if head.seq > self._replay.seq:
+            try:
+                await self._replay.load(self._rooms, up_to=head.seq)
+            except IllegalMove:
+                return False
+        return self._replay.matches(head)

@@ -1,0 +1,55 @@
+"""Finished races, kept as compressed race files until they are too old or take too much room."""
+
+import zlib
+from collections.abc import Callable
+from typing import Final
+
+from msgspec import Struct
+
+from milligan_server.store import keys
+from milligan_server.store.database import Database
+
+_TRIMMED_AT_ONCE: Final = 64
+
+
+class KeptRace(Struct, frozen=True):
+    json: bytes
+    reveals_at: int
+
+
+class Archive:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def keep(self, race: str, kept: KeptRace, *, finished_at: int) -> None:
+        """Safe to repeat: the first file stays."""
+        packed = zlib.compress(kept.json, 3)
+        # Indexed first, so that no crash can leave a file which trimming does not know of.
+        await self._database.run(
+            "index_race", [keys.ARCHIVE_AGES, keys.ARCHIVE_SIZES], race, finished_at, len(packed)
+        )
+        await self._database.run("keep_race", [keys.race_file(race)], packed, kept.reveals_at)
+
+    async def get(self, race: str) -> KeptRace | None:
+        packed, reveals_at = await self._database.call(
+            "HMGET", keys.race_file(race), "file", "reveals_at"
+        )
+        return KeptRace(zlib.decompress(packed), int(reveals_at)) if packed else None
+
+    async def rewrite(self, race: str, edit: Callable[[bytes], bytes]) -> None:
+        """Edit a race file if it is still kept, without losing anyone else's edit."""
+        key = keys.race_file(race)
+        while old := await self._database.call("HGET", key, "file"):
+            new = zlib.compress(edit(zlib.decompress(old)), 3)
+            if await self._database.run("swap_race", [key], old, new):
+                return
+
+    async def trim(self, *, older_than: int, most_bytes: int) -> None:
+        """Drop races, oldest first, until none is too old and the rest fit."""
+        index = [keys.ARCHIVE_AGES, keys.ARCHIVE_SIZES]
+        while surplus := await self._database.run(
+            "surplus_races", index, older_than, most_bytes, _TRIMMED_AT_ONCE
+        ):
+            for race in surplus:
+                await self._database.call("DEL", keys.race_file(race.decode()))
+            await self._database.run("unindex_races", index, *surplus)

@@ -1,0 +1,78 @@
+"""The daily tables, with their sums for each week and month."""
+
+from datetime import date
+from typing import Final
+
+from msgspec import Struct
+
+from milligan_protocol.messages import Entry
+from milligan_protocol.vocabulary import Period, Variant
+from milligan_server.race.days import span
+from milligan_server.store import keys
+from milligan_server.store.database import Database
+
+# A row sorts by `ms - score * _POINT`. A point outweighs a month of time limits, so the keys of a
+# period's days add up to the key of its totals.
+_POINT: Final = 2**27
+
+
+class Page(Struct, frozen=True):
+    total: int
+    entries: list[Entry]
+    me: Entry | None
+
+
+class Leaderboards:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def enter(
+        self, variant: Variant, day: date, player: str, *, name: str, race: str, score: int, ms: int
+    ) -> None:
+        """Count an attempt, once however often this is called."""
+        key_names = self._keys(variant, day, player)
+        await self._database.run(
+            "enter_daily", key_names, player, str(day), race, name, ms - score * _POINT
+        )
+
+    async def remove(self, variant: Variant, day: date, player: str) -> bool:
+        """Take an attempt out of its day, week and month. False if it was not there."""
+        bounds = (str(end) for period in (Period.WEEK, Period.MONTH) for end in span(period, day))
+        key_names = self._keys(variant, day, player)
+        return bool(await self._database.run("remove_daily", key_names, player, str(day), *bounds))
+
+    async def days_played(self, variant: Variant, player: str) -> set[date]:
+        days = await self._database.call("SMEMBERS", keys.days_played(variant, player))
+        return {date.fromisoformat(day.decode()) for day in days}
+
+    async def page(
+        self, variant: Variant, period: Period, day: date, *, me: str, offset: int, limit: int
+    ) -> Page:
+        key_names = [
+            keys.table(variant, period, span(period, day)[0]),
+            keys.daily_names(variant),
+            keys.day_races(variant, day),
+        ]
+        total, rows, own_row = await self._database.run("read_table", key_names, offset, limit, me)
+
+        def entry(player: bytes, name: bytes, race: bytes, place: int, key: int) -> Entry:
+            negative_score, ms = divmod(key, _POINT)
+            return Entry(
+                id=player.decode(),
+                name=name.decode(),
+                place=place,
+                score=-negative_score,
+                ms=ms,
+                race=race.decode() if period is Period.DAY else None,
+            )
+
+        return Page(total, [entry(*row) for row in rows], entry(*own_row) if own_row else None)
+
+    @staticmethod
+    def _keys(variant: Variant, day: date, player: str) -> list[str]:
+        return [
+            *(keys.table(variant, period, span(period, day)[0]) for period in Period),
+            keys.day_races(variant, day),
+            keys.days_played(variant, player),
+            keys.daily_names(variant),
+        ]

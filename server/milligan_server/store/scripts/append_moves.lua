@@ -1,0 +1,81 @@
+#!lua
+-- Store a batch of moves that the engine has accepted. Each is stored whole or not at all.
+-- KEYS: for each move its room and its turns, and then its shard's due set if it wins.
+-- ARGV: the moves in msgpack, the calling process, the clock's skew in ms.
+-- Returns, in msgpack, each run's new head, or false where the move does not fit what is stored.
+local WON = 104
+local UNMOVED = {0, 0, 0, 0, 0, 12, 0, 0, 0}
+local NO_GATE = {'', 0, 0, {}, {}}
+
+local caller = ARGV[2]
+local time = redis.call('TIME')
+local stamp = time[1] * 1e6 + time[2]
+local now = math.floor(stamp / 1000) + ARGV[3]
+
+local gates, stored_in, news, heads = {}, {}, {}, {}
+
+local function gate_of(room)
+  if not gates[room] then
+    local packed = redis.call('HGET', room, 'gate')
+    gates[room] = packed and cmsgpack.unpack(packed) or NO_GATE
+  end
+  return unpack(gates[room])
+end
+
+local function tell_others(room, processes, item)
+  for _, process in ipairs(processes) do
+    if process ~= caller then
+      local channel = string.match(room, '^.-}') .. ':news:' .. process
+      news[channel] = news[channel] or {}
+      table.insert(news[channel], item)
+    end
+  end
+end
+
+local function append(move, room, turns, due)
+  local code, race, player, link, seq, old_chain, chain, request, played, foundation, rows_left =
+    unpack(move)
+  local current_race, starts_at, ends_at, links, processes = gate_of(room)
+  if race ~= current_race or links[player] ~= link or now < starts_at or now >= ends_at then
+    return false
+  end
+
+  local field = 'head:' .. player
+  local packed = redis.call('HGET', room, field)
+  local last_seq, last_chain, _, score, score_ms, _, moved_ms, undo_seq =
+    unpack(packed and cmsgpack.unpack(packed) or UNMOVED)
+  if seq ~= last_seq + 1 or old_chain ~= last_chain or score == WON then
+    return false
+  end
+
+  local ms = math.max(now - starts_at, moved_ms)
+  if foundation > score then
+    score, score_ms = foundation, ms
+  end
+  if played == 'u' then
+    undo_seq = seq
+  end
+  local head = {seq, chain, foundation, score, score_ms, rows_left, ms, undo_seq, stamp}
+  redis.call('RPUSH', turns, cmsgpack.pack({ms, request, played, foundation, rows_left}))
+  redis.call('HSET', room, field, cmsgpack.pack(head))
+  stored_in[room] = (stored_in[room] or 0) + 1
+  if due then
+    redis.call('ZADD', due, 0, code)
+  end
+  tell_others(room, processes, {code, race, player, head})
+  return head
+end
+
+local key = 1
+for index, move in ipairs(cmsgpack.unpack(ARGV[1])) do
+  local due = move[10] == WON and KEYS[key + 2]
+  heads[index] = append(move, KEYS[key], KEYS[key + 1], due)
+  key = key + (due and 3 or 2)
+end
+for room, count in pairs(stored_in) do
+  redis.call('HINCRBY', room, 'moves', count)
+end
+for channel, items in pairs(news) do
+  redis.call('SPUBLISH', channel, cmsgpack.pack(items))
+end
+return cmsgpack.pack(heads)
