@@ -1,7 +1,7 @@
 /** Turns taps, drops and picks into moves, using only the shorthands and the `legal` list. */
 
 import { recall } from "../memory.js";
-import { cardsOf, readTransfer, writeTransfer } from "../net/moves.js";
+import { cardsOf, RANKS, readTransfer, writeTransfer } from "../net/moves.js";
 import { cardName, pileName } from "../words.js";
 
 /** @import {Transfer} from "../net/moves.js" */
@@ -91,7 +91,8 @@ export class Hand {
   /** Take more or fewer cards of the picked pile. @param {number} change */
   resize(change) {
     if (!this.picked) return;
-    const most = this.#table.pile(this.picked.source).cards.length;
+    const { cards } = this.#table.pile(this.picked.source);
+    const most = this.run?.unforeseen ? RANKS.length : cards.length;
     this.pick(this.picked.source, Math.max(1, Math.min(this.#pickedCount() + change, most)));
     this.#describePick();
   }

@@ -69,7 +69,7 @@ function upright(width, height) {
  */
 export function fanOut({ slots, bottom, reserveSpread }, pile, count) {
   const slot = slots[pile];
-  let strip = Math.min(slot.width * 0.56, 14 + slot.width * 0.2);
+  let strip = Math.min(slot.width * 0.62, 22 + slot.width * 0.12);
   let offset = (/** @type {number} */ _index) => ({});
   if (COLUMNS.includes(pile)) {
     const room = bottom - slot.y - slot.width * CARD_RATIO;

@@ -95,7 +95,8 @@ function pileUnder(table, hand, from, dx, dy) {
   for (const [name, slot] of Object.entries(table.layout.slots)) {
     if (name === "d" || table.pile(name).group.hidden) continue;
     const depth = COLUMNS.includes(name) ? Number.POSITIVE_INFINITY : slot.width * CARD_RATIO;
-    const across = overlap(x + dx, width, slot.x, slot.width);
+    const breadth = slot.width + (name === "r" ? table.layout.reserveSpread : 0);
+    const across = overlap(x + dx, width, slot.x, breadth);
     const down = overlap(y + dy, width * CARD_RATIO, slot.y, depth);
     const welcome = moves.some(({ target }) => target === name[0]);
     const score = across * down * (welcome ? 4 : 1);

@@ -192,6 +192,7 @@ export class Table {
   /** @param {{animate: boolean}} options */
   #arrange({ animate }) {
     this.layout = layOut(this.element.clientWidth, this.element.clientHeight);
+    this.element.style.setProperty("--spread", `${this.layout.reserveSpread}px`);
     let lowest = 0;
     /** @type {{card: HTMLElement, from: Spot, order: number}[]} */
     const moved = [];
@@ -206,7 +207,7 @@ export class Table {
         this.#spots.set(card, spot);
         place(card, spot);
         card.style.zIndex = `${index + 1}`;
-        card.style.setProperty("--strip", `${strip}px`);
+        card.style.setProperty("--strip", `${card === cards.at(-1) ? spot.width : strip}px`);
         lowest = Math.max(lowest, spot.y + spot.width * CARD_RATIO);
       }
     }

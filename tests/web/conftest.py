@@ -1,0 +1,68 @@
+"""Headless Chromium, and players in it. A console error fails the test that caused it."""
+
+import shutil
+
+import pytest
+from playwright.async_api import async_playwright, expect
+
+from milligan_client import Client
+from tests.web.tab import LAPTOP, PATIENCE_MS, Tab
+
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+]
+
+
+@pytest.fixture
+async def open_tab():
+    """`await open_tab(url)` is a new person; `beside=tab` is the same person in another tab."""
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if path is None:
+        pytest.skip("the browser tests need `chromium` on PATH")
+    expect.set_options(timeout=PATIENCE_MS)
+    tabs = []
+
+    async def open_tab(url, *, device=LAPTOP, motion="reduce", beside=None):
+        context = (
+            beside.page.context
+            if beside
+            else await browser.new_context(**device, reduced_motion=motion)
+        )
+        context.set_default_timeout(PATIENCE_MS)
+        tabs.append(Tab(await context.new_page()))
+        await tabs[-1].page.goto(url)
+        return tabs[-1]
+
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield open_tab
+        errors = [error for tab in tabs for error in tab.errors]
+        await browser.close()
+    assert errors == []
+
+
+@pytest.fixture
+async def owl(server):
+    """A rival on the Python client library."""
+    async with Client(server.url, "Owl") as client:
+        yield client
+
+
+@pytest.fixture
+def race(server, owl, open_tab):
+    """`await race()` is Fox's tab, at the first row of a race that Owl hosts."""
+
+    async def race(*, variant="miss-milligan", seed="1", address=None, **options):
+        room = await owl.create(variant=variant, seed=seed, countdown=0)
+        fox = await open_tab(f"{address or server.http_url}/r/{room.code}", **options)
+        await fox.accept("Fox")
+        await owl.start()
+        await owl.wait_for_board()
+        await expect(fox.cards).to_have_count(8)
+        return fox
+
+    return race

@@ -1,0 +1,100 @@
+"""A race outlives a refresh, a broken connection and a restarted server, and has one seat."""
+
+from playwright.async_api import expect
+
+from milligan_client import Client
+from tests.support.data import winning_line
+from tests.support.proxy import TcpProxy
+from tests.support.waiting import until
+
+LINE = winning_line("miss-milligan", "1")
+
+
+def rows_left(client, name):
+    return next(player.rows_left for player in client.room.players if player.name == name)
+
+
+async def test_a_refresh_in_mid_race_returns_to_the_same_cards(race, owl):
+    fox = await race()
+    await fox.type_moves(LINE[:8])
+    await until(lambda: rows_left(owl, "Fox") == 10)
+    await expect(fox.cards).to_have_count(24)
+    before = await fox.columns()
+
+    await fox.page.reload()
+
+    await expect(fox.cards).to_have_count(24)
+    assert await fox.columns() == before
+    await fox.press("Deal")
+    await until(lambda: rows_left(owl, "Fox") == 9)
+
+
+async def test_moves_in_flight_when_the_connection_breaks_are_played_once(server, race, owl):
+    async with TcpProxy(server.port, delay=0.05) as proxy:
+        fox = await race(address=f"http://127.0.0.1:{proxy.port}")
+        await fox.type_moves(LINE[:4])
+        proxy.cut()
+        await fox.type_moves(LINE[4:8])
+
+        for move in LINE[:8]:
+            await owl.move(move)
+        await fox.shows(owl.board)
+        await fox.page.close()
+    fox.forgive_refused_connections()
+
+
+async def test_a_restarted_server_gets_the_moves_made_while_it_was_down(
+    server, start_server, race, owl
+):
+    fox = await race()
+    await fox.type_moves(LINE[:2])
+    await expect(fox.cards).to_have_count(16)
+
+    await server.stop()
+    await fox.sees("Reconnecting")
+    await fox.type_moves(LINE[2:8])
+    await start_server(port=server.port)
+
+    for move in LINE[:8]:
+        await owl.move(move)
+    await fox.shows(owl.board)
+    await expect(fox.page.get_by_text("Reconnecting")).to_be_hidden()
+    fox.forgive_refused_connections()
+
+
+async def test_a_second_tab_takes_the_seat_and_the_first_stays_out(race, open_tab):
+    first = await race()
+    sockets = []
+    first.page.on("websocket", lambda socket: sockets.append(socket))
+
+    second = await open_tab(first.page.url, beside=first)
+
+    await first.sees("You are playing elsewhere")
+    await first.page.evaluate("() => dispatchEvent(new Event('online'))")
+    await second.press("Deal")
+    await expect(second.cards).to_have_count(16)
+    assert sockets == []
+
+    await first.press("Play here instead")
+    await second.sees("You are playing elsewhere")
+    await expect(first.cards).to_have_count(16)
+
+
+async def test_a_private_server_asks_for_its_password_once(start_server, open_tab):
+    private = await start_server(password="open sesame")
+    async with Client(private.url, "Owl", password="open sesame") as owl:
+        room = await owl.create(seed="1")
+        fox = await open_tab(f"{private.http_url}/r/{room.code}")
+        await fox.give_name("Fox")
+        await fox.press("Join the race")
+        password = fox.page.get_by_label("Password")
+
+        await password.fill("open barley")
+        await fox.press("Enter")
+        await fox.sees("That is not its password")
+        await password.fill("open sesame")
+        await fox.press("Enter")
+        await fox.sees("Owl starts the race")
+
+        await fox.page.reload()
+        await fox.sees("Owl starts the race")

@@ -1,0 +1,151 @@
+"""Getting into games, and what surrounds them: lobby, watching, results and the daily."""
+
+import json
+from importlib.resources import files
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from playwright.async_api import expect
+
+from tests.support.waiting import until
+from tests.web.tab import PHONE
+
+HOSTILE_NAME = "<img src=x onerror=a()>"
+
+
+def test_the_whole_client_is_under_150_kb():
+    static = Path(str(files("milligan_web"))) / "static"
+    sizes = [path.stat().st_size for path in static.rglob("*") if path.is_file()]
+    assert 0 < sum(sizes) < 150_000
+
+
+async def test_a_host_under_a_sub_path_invites_sets_up_races_and_rematches(server, owl, open_tab):
+    fox = await open_tab("about:blank")
+    addresses = []
+    fox.page.on("request", lambda request: addresses.append(request.url))
+    fox.page.on("websocket", lambda socket: addresses.append(socket.url))
+    await fox.page.goto(f"{server.http_url}/games/")
+    await fox.give_name("Fox")
+    await fox.press("Host a race")
+
+    link = fox.page.get_by_label("Send this link")
+    await expect(link).to_be_visible()
+    base, _, code = (await link.input_value()).rpartition("/r/")
+    assert base == f"{server.http_url}/games"
+    await owl.join(code)
+    await fox.page.reload()
+    await fox.page.get_by_role("combobox", name="Time").select_option("10 minutes")
+    await fox.press("Add a bot")
+    await fox.sees("regular bot")
+    await until(lambda: owl.room.time_limit == 600)
+
+    await fox.press("Start the race")
+    await expect(fox.page.locator("#countdown")).to_be_visible()
+    await server.advance(5)
+    await expect(fox.cards).to_have_count(8)
+    await fox.press("Menu", "End the race for everyone", "End the race")
+    await expect(fox.page.locator("#standings-rows tr")).to_have_count(3)
+    async with fox.page.expect_download() as download:
+        await fox.press("Save the race file")
+    saved = await (await download.value).path()
+    assert json.loads(saved.read_text())["race"] == owl.room.race
+
+    await fox.press("Rematch")
+    await until(lambda: owl.room.number == 2)
+    assert [url for url in addresses if not urlsplit(url).path.startswith("/games/")] == []
+
+
+async def test_a_name_is_only_ever_text(server, owl, open_tab):
+    room = await owl.create(seed="1", countdown=0)
+    fox = await open_tab(f"{server.http_url}/r/{room.code}")
+    await fox.accept(HOSTILE_NAME)
+    await expect(fox.page.locator("#seats")).to_contain_text(HOSTILE_NAME)
+    await owl.start()
+    await expect(fox.page.locator("#rivals")).to_contain_text(HOSTILE_NAME)
+    await owl.end()
+    await expect(fox.page.locator("#standings")).to_contain_text(HOSTILE_NAME)
+    assert await fox.page.locator("img").count() == 0
+
+
+async def test_a_watcher_sees_bars_and_a_player_who_is_out_sees_a_rivals_cards(race, owl, open_tab):
+    fox = await race()
+    elk = await open_tab(fox.page.url, device=PHONE)
+    await elk.press("Just watch")
+    await owl.move("d")
+    await expect(elk.page.locator("#rivals li", has_text="Owl")).to_contain_text("11 rows left")
+    assert await elk.cards.count() == 0
+
+    await fox.page.keyboard.press("q")
+    await fox.press("Resign", "Watch Owl")
+    await fox.shows(owl.board)
+    await owl.move("d")
+    await fox.shows(owl.board)
+
+    await owl.resign()
+    await expect(elk.page.locator("#standings-rows tr")).to_have_count(2)
+
+
+async def test_a_challenge_link_deals_the_same_cards_beside_ghosts(server, owl, open_tab):
+    room = await owl.create(seed="1", countdown=0)
+    await owl.start()
+    opening = await owl.wait_for_board()
+    for move in ("65", "d", "d", "d", "1f"):
+        await owl.move(move)
+    await owl.resign()
+    await owl.wait_for_result()
+
+    fox = await open_tab(f"{server.http_url}/c/{room.race}")
+    await fox.give_name("Fox")
+    await fox.press("Take the challenge")
+    await fox.sees("A known deal")
+    await fox.press("Start the race")
+    await expect(fox.page.locator("#countdown")).to_be_visible()
+    await server.advance(5)
+
+    await fox.shows(opening)
+    await expect(fox.page.locator("#rivals li", has_text="Owl")).to_contain_text("ghost")
+
+
+async def test_the_daily_is_played_once_and_lands_on_the_leaderboard(server, open_tab):
+    fox = await open_tab(server.http_url, device=PHONE)
+    await fox.give_name(HOSTILE_NAME)
+    await fox.press("Daily challenge and leaderboards", "Play today\u2019s deal", "Start")
+    await expect(fox.cards).to_have_count(8)
+    await fox.page.reload()
+    await fox.press("Menu", "Resign", "Resign")
+
+    await fox.sees("1 day in a row")
+    await fox.press("Leaderboard")
+
+    await expect(fox.page.locator("#board-rows .mine")).to_contain_text(HOSTILE_NAME)
+    await expect(fox.page.locator("#daily-play")).to_be_hidden()
+    assert await fox.page.locator("img").count() == 0
+
+
+async def test_practice_starts_at_once_gives_hints_and_deals_again(server, open_tab):
+    fox = await open_tab(server.http_url)
+    await fox.give_name("Fox")
+    await fox.press("Practise alone", "Hint")
+    await expect(fox.remark).to_contain_text("Hint:")
+
+    await fox.press("Deal", "Menu", "Resign", "Resign", "New deal")
+
+    await expect(fox.button("Deal, 12 rows left")).to_be_visible()
+
+
+async def test_a_wrong_code_and_a_removal_are_explained(server, owl, open_tab):
+    room = await owl.create(seed="1")
+    fox = await open_tab(server.http_url)
+    await fox.give_name("Fox")
+    code = fox.page.get_by_label("Room code or link")
+    await code.fill("222-222")
+    await code.press("Enter")
+    await expect(fox.page.locator("#notice")).to_contain_text("room")
+
+    await code.fill(str(owl.invitation()))
+    await code.press("Enter")
+    await until(lambda: len(owl.room.players) == 2)
+    await owl.remove(next(player.id for player in owl.room.players if player.id != room.host))
+
+    await fox.sees("The host removed you")
+    await expect(fox.button("Host a race")).to_be_visible()
