@@ -1,0 +1,3 @@
+from milligan_client.cli import main
+
+main()

@@ -1,0 +1,232 @@
+"""This machine's own server: finding it, and starting one that outlives the client."""
+
+import asyncio
+import http.client
+import os
+import signal
+import socket
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Final
+
+import msgspec
+from filelock import AsyncFileLock
+from msgspec import Struct
+
+from milligan_client.address import DEFAULT_PORT, Address
+from milligan_client.app.profile import home, write_privately
+from milligan_client.errors import MilliganError
+from milligan_protocol.text import printable
+
+_LOOPBACK: Final = "127.0.0.1"
+_EVERYWHERE: Final = "0.0.0.0"
+_IDLE_SECONDS: Final = "600"
+_START_SECONDS: Final = 180  # The first start may have to download Redis.
+_STOP_SECONDS: Final = 20
+_RIVAL_SECONDS: Final = 5
+_POLL_SECONDS: Final = 0.05
+
+
+class Started(Struct):
+    """The server that a client started last."""
+
+    pid: int
+    port: int
+    public_url: str | None
+    """Set if it listens beyond this machine."""
+    format: int = 1
+
+
+class LocalServer:
+    def __init__(self, report: Callable[[str], None] = lambda _: None) -> None:
+        self._report = report
+        self._record = home() / "local-server.json"
+        self._log = home() / "local-server.log"
+        port = os.environ.get("MILLIGAN_PORT") or str(DEFAULT_PORT)
+        if not (port.isdecimal() and int(port) < 2**16):
+            raise MilliganError(f"MILLIGAN_PORT must be a port number, not '{printable(port)}'.")
+        self._usual_port = int(port)
+
+    def started(self) -> Started | None:
+        """The server that a client started, if that very process still runs."""
+        try:
+            started = msgspec.json.decode(self._record.read_bytes(), type=Started)
+        except (OSError, ValueError):
+            return None
+        return started if _is_server_process(started) else None
+
+    def is_at(self, address: Address) -> bool:
+        plain = address.host in (_LOOPBACK, "localhost") and not (address.tls or address.path)
+        return plain and address.port in self._ports()
+
+    async def find(self) -> Address | None:
+        for port in self._ports():
+            if await asyncio.to_thread(_answers_as_milligan, port):
+                return Address(_LOOPBACK, port)
+        return None
+
+    async def ensure(
+        self, *, lan: bool = False, public_url: str | None = None, port: int | None = None
+    ) -> Address:
+        """Find the server or start one. With `lan` or `public_url`, others can reach it."""
+        try:
+            home().mkdir(mode=0o700, parents=True, exist_ok=True)
+            async with AsyncFileLock(home() / "local-server.lock", timeout=_START_SECONDS):
+                address = await self.find()
+                if address and not (lan or public_url):
+                    return address
+                if lan and not public_url:
+                    network_address()  # Fail before stopping anything.
+                if address and not await self._make_way(address):
+                    return address
+                return await self._start(address.port if address else port, lan, public_url)
+        except OSError as error:
+            raise MilliganError(f"Cannot start a server: {error.strerror or error}.") from None
+
+    def _ports(self) -> list[int]:
+        started = self.started()
+        ports = [started.port if started else 0, self._usual_port]
+        return [port for port in dict.fromkeys(ports) if port]
+
+    async def _make_way(self, address: Address) -> bool:
+        """Stop a server that only this machine can reach. False if others can reach it already."""
+        started = self.started()
+        if started is None or started.port != address.port:
+            if not _is_free(network_address(), address.port):
+                return False
+            raise MilliganError(
+                f"The server running on port {address.port} takes only this machine's players; "
+                "stop it, or start it again with --host 0.0.0.0."
+            )
+        if started.public_url:
+            return False
+        # Its races are stored, and its players reconnect by themselves.
+        self._report("Opening this machine's server to others…")
+        os.kill(started.pid, signal.SIGTERM)
+        await self._wait_for_exit(started)
+        return True
+
+    async def _wait_for_exit(self, started: Started) -> None:
+        for _ in range(round(_STOP_SECONDS / _POLL_SECONDS)):
+            if not _is_server_process(started):
+                return
+            await asyncio.sleep(_POLL_SECONDS)
+        raise MilliganError(f"This machine's server (process {started.pid}) is not answering.")
+
+    async def _start(self, port: int | None, lan: bool, public_url: str | None) -> Address:
+        if sys.platform == "win32" and not os.environ.get("MILLIGAN_REDIS"):
+            raise MilliganError("Windows cannot run a server by itself; name one with --server.")
+        if previous := self.started():  # On its way out, or on its way in for a client that quit.
+            if address := await self._await_answer(lambda: _is_server_process(previous)):
+                return address
+            await self._wait_for_exit(previous)
+        self._report("Starting a server on this machine…")
+        host = _EVERYWHERE if lan or public_url else _LOOPBACK
+        port = port or self._usual_port
+        if not (port and _is_free(host, port, reuse=True)):
+            port = _free_port()
+        if lan and not public_url:
+            public_url = str(Address(network_address(), port))
+        process = self._spawn(host, port, public_url)
+        write_privately(self._record, msgspec.json.encode(Started(process.pid, port, public_url)))
+        for _ in range(round(_START_SECONDS / _POLL_SECONDS)):
+            exited = process.poll() is not None
+            lines = self._log.read_text(encoding="utf-8", errors="replace").splitlines()
+            if exited:
+                break
+            if any("serving http" in line for line in lines):
+                return Address(_LOOPBACK, port)
+            if lines and "download" in lines[-1].lower():
+                self._report(printable(lines[-1]))
+            await asyncio.sleep(_POLL_SECONDS)
+        else:
+            process.terminate()
+            raise MilliganError(f"The server did not start in time; see {self._log}.")
+        # A client with other settings, or `make serve`, may have been a moment quicker.
+        if not public_url and (address := await self._await_answer(lambda: _is_taken(port))):
+            return address
+        cause = printable(lines[-1]) if lines else f"it exited with status {process.returncode}."
+        raise MilliganError(f"Cannot start a server: {cause}")
+
+    async def _await_answer(self, worth_waiting: Callable[[], bool]) -> Address | None:
+        for _ in range(round(_RIVAL_SECONDS / _POLL_SECONDS)):
+            if not worth_waiting():
+                break
+            if address := await self.find():
+                return address
+            await asyncio.sleep(_POLL_SECONDS)
+        return None
+
+    def _spawn(self, host: str, port: int, public_url: str | None) -> subprocess.Popen[bytes]:
+        command = [sys.executable, "-m", "milligan_server", "--host", host, "--port", str(port)]
+        command += ["--exit-when-idle", os.environ.get("MILLIGAN_EXIT_WHEN_IDLE") or _IDLE_SECONDS]
+        if public_url:
+            command += ["--public-url", public_url]
+        # Otherwise it keeps its data where a server started by hand does, and they share a record.
+        if os.environ.get("MILLIGAN_HOME") and not os.environ.get("MILLIGAN_DATA_DIR"):
+            command += ["--data-dir", str(home() / "server")]
+        with self._log.open("wb") as log:
+            return subprocess.Popen(
+                command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+            )
+
+
+def network_address() -> str:
+    """This machine's address on its network."""
+    try:
+        with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
+            probe.connect(("192.0.2.1", 9))  # Only picks a route: nothing is sent.
+            return str(probe.getsockname()[0])
+    except OSError:
+        pass
+    with suppress(OSError):  # A network with no way out has no default route.
+        if not (address := socket.gethostbyname(socket.gethostname())).startswith("127."):
+            return address
+    raise MilliganError("This machine is on no network, so there is no link to give to others.")
+
+
+def _answers_as_milligan(port: int) -> bool:
+    connection = http.client.HTTPConnection(_LOOPBACK, port, timeout=3)
+    try:
+        connection.request("GET", "/healthz")
+        return connection.getresponse().read(64).startswith(b"milligan ok")
+    except (OSError, http.client.HTTPException):
+        return False
+    finally:
+        connection.close()
+
+
+def _is_free(host: str, port: int, *, reuse: bool = False) -> bool:
+    with socket.socket() as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, reuse and os.name == "posix")
+        try:
+            probe.bind((host, port))
+        except OSError:
+            return False
+    return True
+
+
+def _is_taken(port: int) -> bool:
+    return not _is_free(_LOOPBACK, port, reuse=True)
+
+
+def _free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind((_LOOPBACK, 0))
+        return int(probe.getsockname()[1])
+
+
+def _is_server_process(started: Started) -> bool:
+    # Process ids are used again, so only the command line can tell.
+    try:
+        if Path("/proc/self").exists():
+            words = Path(f"/proc/{started.pid}/cmdline").read_bytes().split(b"\0")
+        else:
+            command = ["ps", "-ww", "-o", "args=", "-p", str(started.pid)]
+            words = subprocess.run(command, capture_output=True, check=False).stdout.split()
+    except OSError:
+        return False
+    return {b"milligan_server", b"--exit-when-idle", b"%d" % started.port} <= set(words)

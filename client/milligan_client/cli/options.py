@@ -1,0 +1,144 @@
+"""What every command shares: its options, and the two ways of running."""
+
+import asyncio
+import functools
+import getpass
+import inspect
+import os
+import sys
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Annotated, Any, Concatenate, Literal, ParamSpec, TypeVar
+
+import typer
+
+from milligan_client.app.guest import Guest, Visit
+from milligan_client.app.profile import Profile
+
+if TYPE_CHECKING:
+    from milligan_client.ui.app import Activity
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+@dataclass
+class Common:
+    """The options that every command takes, before its name or after it."""
+
+    server: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ADDRESS", help="The server, or 'local' for this machine's; remembered."
+        ),
+    ] = None
+    name: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="The name that others see; remembered.")
+    ] = None
+    profile: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Another identity, with its own settings.")
+    ] = None
+    password: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", help="A private server's password; asked for if left out."),
+    ] = None
+    ascii_only: Annotated[
+        bool | None,
+        typer.Option("--ascii/--unicode", help="Cards as QH and 10S; by default, outside UTF-8."),
+    ] = None
+    theme: Annotated[
+        Literal["auto", "dark", "light", "terminal"] | None,
+        typer.Option(help="The colours; remembered."),
+    ] = None
+
+    def guest(self) -> Guest:
+        guest = Guest(
+            Profile(self.profile or "default"), server=self.server, password=self.password
+        )
+        if self.name is not None:
+            guest.rename(self.name)
+        if self.theme:
+            with guest.profile.editing() as saved:
+                saved.theme = self.theme
+        return guest
+
+    def draw(self, activity: "Activity") -> None:
+        """Run an activity on the whole terminal."""
+        from milligan_client.ui.app import MilliganApp
+        from milligan_client.ui.look import Look
+
+        guest = self.guest()
+        look = Look.detect(guest.profile.saved.theme, self.ascii_only)
+        # Without a terminal it runs up to the first page, so that a wrong address is still told.
+        has_terminal = os.isatty(0) and os.isatty(2)
+        app = MilliganApp(guest, look, activity, has_terminal=has_terminal)
+        app.run(headless=not has_terminal)
+        for text in app.parting_words:
+            print("\n".join(map(look.spell, text.splitlines())))
+        if app.failure:
+            raise app.failure
+        if seats := guest.seats():
+            command = f"milligan --profile {self.profile}" if self.profile else "milligan"
+            print(look.spell(f"Your seat is kept ({seats[0].title}). To go back: {command}"))
+        raise typer.Exit(app.return_code or 0)
+
+
+def talk(guest: Guest, server: str, work: Callable[[Visit], Awaitable[_Result]]) -> _Result:
+    """Do something on a server, with no screen."""
+
+    async def ask_password(question: str) -> str | None:
+        return getpass.getpass(f"{question} Password: ") if sys.stdin.isatty() else None
+
+    async def run() -> _Result:
+        async with guest.visit(server) as visit:
+            return await work(visit)
+
+    guest.ask_password = ask_password
+    return asyncio.run(run())
+
+
+def with_common(command: Callable[Concatenate[Common, _Arguments], None]) -> Callable[..., None]:
+    """Show Typer the fields of `Common` as options, in place of a command's first argument."""
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    shared = inspect.signature(Common).parameters
+    _, *own = inspect.signature(command).parameters.values()
+    context = inspect.Parameter("context", keyword, annotation=typer.Context)
+    parameters = [context, *(each.replace(kind=keyword) for each in (*own, *shared.values()))]
+
+    @functools.wraps(command)
+    def run(context: typer.Context, **values: Any) -> None:
+        given = {name: value for name in shared if (value := values.pop(name)) is not None}
+        context.obj = (context.obj or {}) | given
+        if context.invoked_subcommand is None:
+            call: Callable[..., None] = command
+            call(Common(**context.obj), **values)
+
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"milligan {version('milligan')}")
+        raise typer.Exit
+
+
+@cli.callback(invoke_without_command=True)
+@with_common
+def open_menu(
+    common: Common,
+    show_version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    """Race your friends at Miss Milligan solitaire. With no command, opens a menu."""
+    from milligan_client.ui.menu import menu
+
+    common.draw(menu)

@@ -1,0 +1,86 @@
+"""Foundation counts against the clock."""
+
+import math
+from collections.abc import Sequence
+from typing import Final
+
+from rich.style import Style
+
+from milligan_client.app import words
+from milligan_client.app.recording import Run
+from milligan_client.ui.canvas import Box, Canvas
+
+_LIGHT: Final = "─│╯╭╮╰"
+_HEAVY: Final = "━┃┛┏┓┗"
+_LEVELS: Final = "▁▂▃▄▅▆▇█"
+_ASCII_LEVELS: Final = "_.,-~=*#"
+_NAME_WIDTH: Final = 14
+
+
+def line_style(canvas: Canvas, index: int, chosen: int) -> Style:
+    lines = canvas.palette.lines
+    return canvas.palette.accent if index == chosen else lines[index % len(lines)]
+
+
+def draw_chart(canvas: Canvas, box: Box, runs: Sequence[Run], chosen: int, now: int) -> None:
+    """Everyone's count over the whole race, the chosen run in a heavier line on top."""
+    quiet = canvas.palette.quiet
+    end, top = _extent(runs)
+    plot = Box(box.x + 4, box.y, box.width - 5 - _NAME_WIDTH, box.height - 2)
+    if plot.width < 8 or plot.height < 3:
+        return
+
+    def row_of(count: int) -> int:
+        return plot.bottom - 1 - round(count / top * (plot.height - 1))
+
+    for y in range(plot.y, plot.bottom):
+        canvas.put(plot.x - 1, y, "│", quiet)
+    for count in (0, top // 2, top):
+        canvas.put(box.x, row_of(count), f"{count:>3}┤", quiet)
+    canvas.put(plot.x - 1, plot.bottom, "└" + "─" * plot.width, quiet)
+    canvas.put(plot.x, plot.bottom + 1, "0:00", quiet)
+    canvas.put(plot.x, plot.bottom + 1, words.clock(end), quiet, width=plot.width, align=">")
+    cursor = plot.x + round(min(now / end, 1) * (plot.width - 1))
+    for y in range(plot.y, plot.bottom):
+        canvas.put(cursor, y, "·", quiet)
+    canvas.put(cursor, plot.bottom, "^", canvas.palette.accent)
+
+    # The best are drawn last but one, so that they show where lines overlap.
+    order = [index for index in reversed(range(len(runs))) if index != chosen] + [chosen]
+    for index in order:
+        times = (end * column / (plot.width - 1) for column in range(plot.width))
+        rows = [row_of(runs[index].count_at(ms)) for ms in times]
+        strokes = _HEAVY if index == chosen else _LIGHT
+        _draw_steps(canvas, plot.x, rows, strokes, line_style(canvas, index, chosen))
+    free = set(range(plot.y, plot.bottom))
+    for index in reversed(order[-plot.height :]):
+        run = runs[index]
+        y = min(free, key=lambda row: (abs(row - row_of(run.counts[-1])), -row))
+        free.remove(y)
+        label, style = f"{run.counts[-1]} {run.player.name}", line_style(canvas, index, chosen)
+        canvas.put(plot.right + 1, y, label, style, width=_NAME_WIDTH)
+
+
+def sparklines(canvas: Canvas, runs: Sequence[Run], width: int) -> list[str]:
+    """Each run's count over the race in one line of text, all to the same scale."""
+    end, top = _extent(runs)
+    levels = _ASCII_LEVELS if canvas.look.ascii_only else _LEVELS
+    times = [end * column / max(width - 1, 1) for column in range(width)]
+    return ["".join(levels[7 * run.count_at(ms) // top] for ms in times) for run in runs]
+
+
+def _extent(runs: Sequence[Run]) -> tuple[int, int]:
+    best = max(max(run.counts) for run in runs)
+    return max(1, *(run.times[-1] for run in runs)), 8 * math.ceil(max(best, 1) / 8)
+
+
+def _draw_steps(canvas: Canvas, left: int, rows: list[int], strokes: str, style: Style) -> None:
+    flat, upright, rise_foot, rise_head, fall_head, fall_foot = tuple(strokes)
+    for x, (before, row) in enumerate(zip([rows[0], *rows], rows, strict=False), left):
+        for y in range(min(before, row) + 1, max(before, row)):
+            canvas.put(x, y, upright, style)
+        if row == before:
+            canvas.put(x, row, flat, style)
+        else:
+            canvas.put(x, before, rise_foot if row < before else fall_head, style)
+            canvas.put(x, row, rise_head if row < before else fall_foot, style)

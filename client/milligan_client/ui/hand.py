@@ -1,0 +1,178 @@
+"""From keys and clicks to moves.
+
+A move leaves as soon as its second key is down, as a shorthand, so typing never waits for the
+board to catch up. The one exception is "so many fewer than the longest run" on a pile that
+unanswered moves may still change: guessing could move the wrong cards, so that move, and those
+behind it, wait for the answer.
+"""
+
+from collections import deque
+from dataclasses import dataclass
+from typing import Final
+
+from milligan_client import Client, boards
+from milligan_client.ui.cards import run_length
+from milligan_client.ui.tableau import Spot
+from milligan_protocol.notation import (
+    FOUNDATION,
+    RESERVE,
+    Action,
+    Shorthand,
+    Transfer,
+    parse_move,
+)
+
+REPEAT_DELAY: Final = 0.7
+"""The longest that a held key usually waits before it starts to repeat."""
+_REPEAT_GAP: Final = 0.2
+REACTION: Final = 0.3
+"""A key that comes sooner than this after a refusal was typed without having seen it."""
+
+
+@dataclass
+class Pick:
+    source: int
+    steps: int = 0
+    """0 is the longest run. Above 0 it is a count of cards; below, so many fewer."""
+    by_mouse: bool = False
+
+
+class Hand:
+    """Methods that take `now` return a sentence when they did not do what was asked."""
+
+    def __init__(self, client: Client, *, auto: bool) -> None:
+        self.auto = auto
+        self.pick: Pick | None = None
+        self._client = client
+        self._held: deque[Action | tuple[Pick, int]] = deque()
+        self._dealt_at = self._deal_key_at = self._refused_at = self._ignoring_since = -1e9
+
+    @property
+    def picked(self) -> Spot | None:
+        return Spot(self.pick.source, self._count(self.pick)) if self.pick else None
+
+    @property
+    def unanswered(self) -> int:
+        return len(self._client.pending) + len(self._held)
+
+    def targets(self) -> set[int]:
+        """Where the server says that the picked pile can go."""
+        board = self._client.board
+        if self.pick is None or board is None or self.unanswered:
+            return set()
+        moves = (parse_move(text) for text in board.legal or ())
+        return {
+            move.target
+            for move in moves
+            if isinstance(move, Transfer) and move.source == self.pick.source
+        }
+
+    def press(self, pile: int, now: float, *, clicked_depth: int | None = None) -> str | None:
+        """Pick a source or, with one picked, move it here."""
+        if self._still_typing(now):
+            return None
+        self._dealt_at = self._deal_key_at = -1e9
+        if self.pick:
+            pick, self.pick = self.pick, None
+            self._play((pick, pile))
+        elif pile == FOUNDATION:
+            return "Pick a column first, then press f to send its last card up."
+        elif clicked_depth is None:
+            self.pick = Pick(pile)
+        elif longest := run_length(self._pile(pile)):
+            self.pick = Pick(pile, clicked_depth if clicked_depth <= longest else 0, by_mouse=True)
+        return None
+
+    def adjust(self, steps: int) -> None:
+        if self.pick:
+            self.pick.steps += steps
+            self.pick.by_mouse = False
+
+    def deal(self, now: float) -> str | None:
+        if self._still_typing(now) or now - self._refused_at < REACTION:
+            return None
+        held = now - self._deal_key_at < _REPEAT_GAP or now - self._dealt_at < REPEAT_DELAY
+        self._deal_key_at = now
+        if self.pick:
+            self.pick, self._dealt_at = None, now
+            return "Pick cancelled; nothing was dealt."
+        if held:
+            return "One row at a time: pause a moment before dealing again."
+        self._dealt_at = now
+        self._play(Action.DEAL)
+        return None
+
+    def undo(self, now: float) -> None:
+        if not self._still_typing(now):
+            self.pick = None
+            self._play(Action.UNDO)
+
+    def refused(self, moves_behind: int, now: float) -> int:
+        """Give up all that was typed after a refused move. Returns how many moves that was."""
+        dropped = moves_behind + len(self._held)
+        self._refused_at = now
+        if dropped or self.pick:
+            self._ignoring_since = now
+        self._held.clear()
+        self.pick = None
+        return dropped
+
+    def release(self) -> None:
+        """Send whatever no longer has to wait."""
+        if not self._client.playing:
+            self._held.clear()
+            self.pick = None
+        while self._held and (move := self._spell(self._held[0])):
+            self._held.popleft()
+            self._client.move(move, auto=self.auto)
+
+    def is_ignoring(self, now: float) -> bool:
+        return now - self._ignoring_since < REACTION
+
+    def _still_typing(self, now: float) -> bool:
+        # The rest of a burst was meant for a board that never came about.
+        if ignoring := self.is_ignoring(now):
+            self._ignoring_since = max(now, self._ignoring_since)
+        return ignoring
+
+    def _play(self, move: Action | tuple[Pick, int]) -> None:
+        self._held.append(move)
+        self.release()
+
+    def _spell(self, move: Action | tuple[Pick, int]) -> str | None:
+        if isinstance(move, Action):
+            return move.value
+        pick, target = move
+        if target == pick.source:
+            return str(Shorthand(pick.source))
+        if target == FOUNDATION:
+            return str(Transfer(pick.source, target))
+        # Only one count can fit a column that has cards.
+        one_count = target != RESERVE and self._pile(target) and self._is_settled(target)
+        if not pick.steps or one_count or (pick.by_mouse and self._fits_otherwise(pick, target)):
+            return str(Shorthand(pick.source, target))
+        if self._is_settled(pick.source):
+            return str(Transfer(pick.source, target, max(self._count(pick), 1)))
+        return str(Transfer(pick.source, target, pick.steps)) if pick.steps > 0 else None
+
+    def _fits_otherwise(self, pick: Pick, target: int) -> bool:
+        """Whether a click on some card of a run should be taken as meaning the run."""
+        board = self._client.board
+        if board is None or self._client.pending:
+            return target != RESERVE and bool(self._pile(target))
+        return str(Transfer(pick.source, target, pick.steps)) not in (board.legal or ())
+
+    def _is_settled(self, pile: int) -> bool:
+        moves = (parse_move(text) for text in self._client.pending)
+        return not any(
+            isinstance(move, Action) or move.target in (None, pile) or move.source == pile
+            for move in moves
+        )
+
+    def _count(self, pick: Pick) -> int:
+        longest = run_length(self._pile(pick.source))
+        return longest and (pick.steps - 1) % longest + 1
+
+    def _pile(self, number: int) -> list[str]:
+        board = self._client.board
+        return boards.pile(board, number) if board else []

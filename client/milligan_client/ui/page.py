@@ -1,0 +1,285 @@
+"""The frame that every page shares: a title line, a body, a message line and the keys."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar, Final, NamedTuple, cast
+
+from rich.style import Style
+from textual import events
+from textual.app import ComposeResult
+from textual.geometry import Region
+from textual.screen import Screen
+from textual.strip import Strip
+from textual.widget import Widget
+
+from milligan_client.errors import MilliganError
+from milligan_client.ui.canvas import Box, Canvas
+
+if TYPE_CHECKING:
+    from milligan_client.ui.app import MilliganApp
+
+_SMALLEST: Final = (40, 12)
+_NOTE_SECONDS: Final = 6
+
+
+@dataclass(frozen=True)
+class Key:
+    """`names` are Textual's, or single characters. A key with a label is listed and clickable."""
+
+    names: str
+    action: Callable[[], object]
+    label: str = ""
+    shown_as: str = ""
+
+
+class Note(NamedTuple):
+    text: str
+    alarming: bool = False
+
+
+class Sheet(Widget):
+    """Shows a canvas, repainting only the lines that changed."""
+
+    DEFAULT_CSS = "Sheet { width: 100%; height: 100%; }"
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.strips: list[Strip] = []
+
+    def show(self, canvas: Canvas) -> None:
+        before, self.strips = self.strips, [Strip(row, canvas.width) for row in canvas.segments()]
+        changed = [y for y, strip in enumerate(self.strips) if before[y : y + 1] != [strip]]
+        if changed:
+            self.refresh(*(Region(0, y, canvas.width, 1) for y in changed))
+
+    def render_line(self, y: int) -> Strip:
+        strip = self.strips[y] if y < len(self.strips) else Strip.blank(0)
+        return strip.adjust_cell_length(self.size.width, Style())
+
+
+class Page(Screen[None], inherit_bindings=False):
+    """Subclasses give `heading`, `draw` and `keys`, and call `redraw` when something changes."""
+
+    TICK_SECONDS: ClassVar[float] = 0.5
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.closed = asyncio.Event()
+        self.sheet = Sheet()
+        self.canvas: Canvas | None = None
+        self.input_time = 0.0
+        """When the key or click being handled was read, on the monotonic clock."""
+        self._note: Note | None = None
+        self._note_until = 0.0
+        self._question: tuple[str, Sequence[Key]] | None = None
+        self._stale = False
+
+    @property
+    def shell(self) -> "MilliganApp":
+        return cast("MilliganApp", self.app)
+
+    # For subclasses to fill in
+
+    def heading(self) -> Sequence[str]:
+        return ("Milligan",)
+
+    def corner(self) -> Note | None:
+        """The right end of the title line."""
+        return None
+
+    def draw(self, canvas: Canvas, body: Box) -> None:
+        pass
+
+    def keys(self) -> Iterable[Key]:
+        return ()
+
+    def status(self) -> Note | None:
+        """The message line, when there is nothing more pressing."""
+        return None
+
+    def tick(self) -> None:
+        self.redraw()
+
+    def clicked(self, target: object) -> None:
+        if callable(target):
+            target()
+
+    # For subclasses to call
+
+    def say(self, text: str, *, alarming: bool = False, seconds: float = _NOTE_SECONDS) -> None:
+        """Show a message for a while, or until the next key."""
+        self._note, self._note_until = Note(text, alarming), time.monotonic() + seconds
+        self.redraw()
+
+    def hush(self) -> None:
+        self._note = self._question = None
+
+    def ask(self, question: str, *answers: Key, refusal: str = "no") -> None:
+        """Put a question on the message line. Any key but an answer dismisses it."""
+        self._question = (question, [*answers, Key("n", lambda: None, refusal)])
+
+    def attempt(self, work: Callable[[], Awaitable[object]], busy: str = "") -> None:
+        """Do something that takes time, and say so if it fails."""
+
+        async def run() -> None:
+            try:
+                await work()
+            except MilliganError as error:
+                self.say(str(error), alarming=True, seconds=2 * _NOTE_SECONDS)
+            if self._note == Note(busy):
+                self._note = None
+            self.redraw()
+
+        if busy:
+            self.say(busy, seconds=float("inf"))
+        self.run_worker(run())
+
+    def copy(self, text: str) -> None:
+        # Not every terminal lets a program set the clipboard, and none says whether it did.
+        self.app.copy_to_clipboard(text)
+        self.shell.print_on_exit(text)
+        self.say("Copied, if your terminal allows it. It is also printed when you quit.")
+
+    def close(self) -> None:
+        self.closed.set()
+
+    def redraw(self) -> None:
+        if not self._stale:
+            self._stale = self.call_later(self._paint)
+
+    # Textual's side
+
+    def compose(self) -> ComposeResult:
+        yield self.sheet
+
+    def on_mount(self) -> None:
+        self.set_interval(self.TICK_SECONDS, self.tick)
+
+    def on_resize(self) -> None:
+        self.redraw()
+
+    def on_screen_resume(self) -> None:
+        self.redraw()
+
+    def on_key(self, event: events.Key) -> None:
+        self.input_time = event.time
+        pressed = {event.key, event.character.lower() if event.character else None}
+        for key in self._open_keys():
+            if not pressed.isdisjoint(key.names.split()):
+                event.stop()
+                self.hush()
+                key.action()
+                break
+        else:
+            self._question = None
+        self.redraw()
+
+    def on_mouse_down(self, event: events.MouseDown) -> None:
+        self.input_time = event.time
+        target = self.canvas and self.canvas.target_at(event.screen_x, event.screen_y)
+        self.hush()
+        self.clicked(target if event.button == 1 else None)
+        self.redraw()
+
+    def on_mouse_scroll_down(self) -> None:
+        self.scrolled(1)
+        self.redraw()
+
+    def on_mouse_scroll_up(self) -> None:
+        self.scrolled(-1)
+        self.redraw()
+
+    def scrolled(self, lines: int) -> None:
+        pass
+
+    def _open_keys(self) -> Iterable[Key]:
+        return self._question[1] if self._question else self.keys()
+
+    def _paint(self) -> None:
+        self._stale = False
+        if not self.is_active or self.closed.is_set():
+            return
+        width, height = self.app.size
+        self.canvas = canvas = Canvas(width, height, self.shell.look)
+        if width < _SMALLEST[0] or height < _SMALLEST[1]:
+            canvas.paragraph(0, 0, width, "This window is too small. Milligan likes 80x24.")
+        else:
+            self.draw(canvas, Box(0, 1, width, height - 3))
+            self._draw_title(canvas)
+            self._draw_keys(canvas)
+            self._draw_message(canvas)
+        self.sheet.show(canvas)
+
+    def _draw_title(self, canvas: Canvas) -> None:
+        palette, end = canvas.palette, canvas.width - 1
+        canvas.fill(Box(0, 0, canvas.width, 1), palette.band)
+        if corner := self.corner():
+            end -= canvas.measure(corner.text) + 1
+            style = palette.alarm if corner.alarming else palette.accent
+            canvas.put(end, 0, f" {corner.text} ", style)
+        first, *rest = self.heading()
+        x = canvas.put(1, 0, first, palette.strong, width=end - 1)
+        canvas.put(x, 0, "".join(f" · {part}" for part in rest), palette.quiet, width=end - x)
+
+    def _draw_message(self, canvas: Canvas) -> None:
+        palette = canvas.palette
+        note = self._note if self._note and time.monotonic() < self._note_until else self.status()
+        style = palette.alarm if note and note.alarming else Style()
+        if self._question:
+            note, style = Note(self._question[0]), palette.chosen
+        # A long message grows upwards rather than lose its end.
+        lines = canvas.wrap(note.text, canvas.width - 2)[:4] if note else [""]
+        top = canvas.height - 1 - len(lines)
+        canvas.fill(Box(0, top, canvas.width, len(lines)), palette.band + style)
+        for y, line in enumerate(lines, top):
+            canvas.put(1, y, line)
+
+    def _draw_keys(self, canvas: Canvas) -> None:
+        palette, y, x = canvas.palette, canvas.height - 1, 1
+        canvas.fill(Box(0, y, canvas.width, 1), palette.band)
+        listed = [
+            (key.shown_as or key.names.split()[0], key) for key in self._open_keys() if key.label
+        ]
+        needed = sum(canvas.measure(f"{name} {key.label}") for name, key in listed)
+        gap = 3 if needed + 3 * len(listed) <= canvas.width else 2
+        for name, key in listed:
+            end = canvas.put(x, y, name, palette.accent)
+            end = canvas.put(end + 1, y, key.label, palette.quiet)
+            canvas.clickable(Box(x, y, end - x, 1), key.action)
+            x = end + gap
+
+
+class Scroll:
+    """A cursor in a list that may be longer than its window."""
+
+    def __init__(self) -> None:
+        self.cursor = 0
+        self._top = 0
+
+    def move(self, lines: int) -> None:
+        self.cursor += lines
+
+    def keys(self, label: str = "") -> list[Key]:
+        return [
+            Key("down", lambda: self.move(1), label, "↕"),
+            Key("up", lambda: self.move(-1)),
+            Key("pagedown", lambda: self.move(10)),
+            Key("pageup", lambda: self.move(-10)),
+        ]
+
+    def index(self, length: int) -> int:
+        self.cursor = max(min(self.cursor, length - 1), 0)
+        return self.cursor
+
+    def around_cursor(self, length: int, height: int) -> range:
+        cursor = self.index(length)
+        self._top = max(min(self._top, cursor, length - height), cursor - height + 1, 0)
+        return range(self._top, min(self._top + height, length))
+
+    def from_cursor(self, length: int, height: int) -> range:
+        """For text with no chosen line: the cursor is the first line shown."""
+        top = self.index(length - height + 1)
+        return range(top, min(top + height, length))

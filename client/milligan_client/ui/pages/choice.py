@@ -1,0 +1,93 @@
+"""A list to choose from, by letter, by arrows or by mouse."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from milligan_client.ui import cards
+from milligan_client.ui.canvas import Box, Canvas
+from milligan_client.ui.page import Key, Note, Page, Scroll
+
+
+class Choice(NamedTuple):
+    key: str
+    title: str
+    detail: str = ""
+
+
+class ChoicePage(Page):
+    def __init__(
+        self,
+        heading: Sequence[str],
+        intro: str,
+        choices: Sequence[Choice],
+        *,
+        note: Note | None = None,
+        banner: bool = False,
+        cursor: int = 0,
+    ) -> None:
+        super().__init__()
+        self.chosen: str | None = None
+        self.scroll = Scroll()
+        self.scroll.cursor = cursor
+        self._heading, self._intro, self._choices = heading, intro, choices
+        self._standing_note, self._banner = note, banner
+
+    def heading(self) -> Sequence[str]:
+        return self._heading
+
+    def status(self) -> Note | None:
+        return self._standing_note
+
+    def draw(self, canvas: Canvas, body: Box) -> None:
+        palette, box = canvas.palette, body.centred(68)
+        needed = len(self._choices) + 2
+        banner = 0
+        if self._banner and body.height >= needed + 3:
+            banner = 7 if body.height >= needed + 9 else 5 if body.height >= needed + 5 else 3
+        y = body.y + max((body.height - needed - banner) // 2, 0)
+        if banner:
+            _draw_banner(canvas, Box(box.x, y + 1, box.width, banner - 2))
+        y = canvas.paragraph(box.x + 2, y + banner, box.width - 2, self._intro, palette.quiet) + 1
+        titles = min(max(canvas.measure(choice.title) for choice in self._choices), 40)
+        for index in self.scroll.around_cursor(len(self._choices), body.bottom - y):
+            choice, row = self._choices[index], Box(box.x, y, box.width, 1)
+            here = index == self.scroll.cursor
+            if here:
+                canvas.fill(row, palette.chosen)
+            canvas.put(box.x + 2, y, choice.key, None if here else palette.accent)
+            canvas.put(box.x + 5, y, choice.title, None if here else palette.strong, width=titles)
+            x = box.x + 8 + titles
+            canvas.put(x, y, choice.detail, None if here else palette.quiet, width=box.right - x)
+            canvas.clickable(row, partial(self._choose, index))
+            y += 1
+
+    def keys(self) -> Iterator[Key]:
+        yield from self.scroll.keys("choose")
+        yield Key("enter", lambda: self._choose(self.scroll.index(len(self._choices))), "go")
+        for index, choice in enumerate(self._choices):
+            yield Key(choice.key, partial(self._choose, index))
+        yield Key("q escape", self.close, "quit" if self._banner else "back")
+
+    def scrolled(self, lines: int) -> None:
+        self.scroll.move(lines)
+
+    def _choose(self, index: int) -> None:
+        if self.chosen is None:
+            self.scroll.cursor, self.chosen = index, self._choices[index].key
+            self.close()
+
+
+def _draw_banner(canvas: Canvas, box: Box) -> None:
+    """The game's name, dealt as a row of cards."""
+    palette = canvas.palette
+    width = min(7 if box.height >= 5 else 5, box.width // 8 - 1)
+    x = box.x + (box.width - 8 * (width + 1) + 1) // 2
+    for letter, suit in zip("MILLIGAN", "SHCDSHCD", strict=True):
+        card, ink = Box(x, box.y, width, box.height), palette.red if suit in "DH" else palette.black
+        canvas.fill(card, palette.free if canvas.look.has_colour else palette.back)
+        canvas.put(x, box.y + box.height // 2, letter, ink, width=width, align="^")
+        if box.height >= 3 and not canvas.look.ascii_only:
+            canvas.put(x, box.y, cards.PIPS[suit], ink)
+            canvas.put(card.right - 1, card.bottom - 1, cards.PIPS[suit], ink)
+        x += width + 1

@@ -1,0 +1,132 @@
+"""The daily challenge: the page before the attempt, and the one after it."""
+
+import datetime
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from milligan_client.app import reports, words
+from milligan_client.app.guest import Visit
+from milligan_client.ui.canvas import Box, Canvas
+from milligan_client.ui.page import Key, Page
+from milligan_client.ui.pages.help import HelpPage
+from milligan_client.ui.pages.record import PAGE_SIZE, LeaderboardPage, following, race_keys
+from milligan_protocol.cards import CARDS_IN_PLAY
+from milligan_protocol.messages import DailyInfo
+from milligan_protocol.vocabulary import Attempt
+
+
+class DailyPage(Page):
+    TICK_SECONDS = 2
+
+    def __init__(self, visit: Visit, info: DailyInfo) -> None:
+        super().__init__()
+        self.info = info
+        self.wants_to_play = False
+        self._visit = visit
+
+    @property
+    def _date(self) -> datetime.date:
+        return datetime.date.fromisoformat(self.info.date)
+
+    def heading(self) -> Sequence[str]:
+        return ("Daily challenge", self._visit.server_name)
+
+    def tick(self) -> None:
+        # An attempt reaches the leaderboard a moment after it ends.
+        if self.info.attempt == Attempt.RUNNING or (
+            self.info.attempt == Attempt.PLAYED and self.info.me is None
+        ):
+            self._load(self.info.variant, self._date, only_if=self.info)
+        self.redraw()
+
+    def draw(self, canvas: Canvas, body: Box) -> None:
+        palette, info, box = canvas.palette, self.info, body.centred(64)
+        y = body.y + max((body.height - 18) // 2, 1)
+        title = (
+            f"{words.game(info.variant).title}, {self._date:%A} {self._date.day} {self._date:%B %Y}"
+        )
+        canvas.put(box.x, y, title, palette.strong)
+        y = canvas.paragraph(box.x, y + 2, box.width, self._standing(), palette.accent) + 1
+        for line in self._facts():
+            y = canvas.paragraph(box.x, y, box.width, line)
+        if info.me:
+            canvas.put(box.x, y + 1, "To paste into a chat:", palette.quiet)
+            share = self._share()
+            canvas.fill(Box(box.x, y + 2, box.width, len(share)), palette.panel)
+            for row, line in enumerate(share, y + 2):
+                canvas.put(box.x + 2, row, line, width=box.width - 2)
+
+    def keys(self) -> Iterator[Key]:
+        info, day = self.info, datetime.timedelta(days=1)
+        if info.attempt == Attempt.RUNNING:
+            yield Key("y enter", self._play, "resume")
+        elif info.seed:
+            yield Key("y p", self._play, "practise")
+        elif info.attempt == Attempt.OPEN:
+            yield Key("y", self._play, "start")
+        if info.me:
+            yield Key("c", lambda: self.copy("\n".join(self._share())), "copy")
+        if info.me and info.me.race and info.seed:
+            lost = info.me.score < CARDS_IN_PLAY
+            keys = race_keys(self, self._visit, info.me.race, lost=lost)
+            yield from (Key(key.names, key.action) for key in keys)
+        yield Key("l", partial(self.attempt, self._show_leaderboard), "leaderboard")
+        variant = following(self._visit.client.welcome.variants, info.variant)
+        yield Key("g", partial(self._load, variant, self._date), "game")
+        yield Key("left", partial(self._load, info.variant, self._date - day), "day", "↔")
+        if info.next_at <= self._visit.client.now:
+            yield Key("right", partial(self._load, info.variant, self._date + day))
+        yield Key("?", partial(self.attempt, lambda: self.shell.show(HelpPage(info.variant))))
+        yield Key("q escape n", self.close, "back")
+
+    def _standing(self) -> str:
+        info = self.info
+        if info.me:
+            outcome = words.outcome(info.me.score, info.me.ms)
+            return f"You are {words.ordinal(info.me.place)} of {info.total:,}: {outcome}."
+        if info.attempt == Attempt.OPEN:
+            return (
+                f"You get one attempt, of {words.span(info.time_limit)}, on "
+                f"{self._visit.server_name}. The clock starts at once. Start it now?"
+            )
+        if info.attempt == Attempt.RUNNING:
+            return "Your attempt is under way, and its clock is running."
+        if info.attempt == Attempt.PLAYED:
+            return "Your attempt is over."
+        return "You did not play this day."
+
+    def _facts(self) -> Iterator[str]:
+        info, now = self.info, self._visit.client.now
+        if not info.me:
+            yield f"{words.count(info.total, 'player')} finished it."
+        yield reports.daily_streak(info.streak, info.best_streak)
+        if info.next_at > now:
+            hours, minutes = divmod((info.next_at - now) // 60_000, 60)
+            opens = words.local_time(info.next_at)
+            yield f"The next opens {opens} your time, in {hours} h {minutes} min."
+        if info.seed and info.me:
+            yield "Its deal is open: practise it, replay yours (v), or see where it slipped (w)."
+        elif info.seed:
+            yield "Its deal is open, and can be played as practice."
+        elif info.reveals_at > now and info.attempt != Attempt.OPEN:
+            yield f"Its deal and replays open {words.local_time(info.reveals_at)}."
+
+    def _share(self) -> list[str]:
+        link = None if self._visit.public.is_loopback else str(self._visit.public)
+        return reports.daily_share(self.info, link, ascii_only=self.shell.look.ascii_only)
+
+    def _play(self) -> None:
+        self.wants_to_play = True
+        self.close()
+
+    def _load(self, variant: str, date: datetime.date, only_if: DailyInfo | None = None) -> None:
+        async def load() -> None:
+            info = await self._visit.client.daily_info(variant, date)
+            if only_if is None or only_if is self.info:
+                self.info = info
+
+        self.attempt(load)
+
+    async def _show_leaderboard(self) -> None:
+        board = await self._visit.client.leaderboard(self.info.variant, self._date, limit=PAGE_SIZE)
+        await self.shell.show(LeaderboardPage(self._visit, board))

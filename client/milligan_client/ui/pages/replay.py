@@ -1,0 +1,222 @@
+"""Stepping and playing through recorded games."""
+
+import time
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Final
+
+from milligan_client import boards
+from milligan_client.app import words
+from milligan_client.app.recording import Run, play_through
+from milligan_client.ui import cards, chart, tableau
+from milligan_client.ui.canvas import Box, Canvas
+from milligan_client.ui.page import Key, Note, Page, Scroll
+from milligan_protocol.messages import Analysis, Board
+from milligan_protocol.notation import FOUNDATION, RESERVE, Action, Transfer, parse_move
+from milligan_protocol.racefile import RaceFile
+
+_MOVES_A_SECOND: Final = (0.5, 1, 2, 4, 10)
+
+
+def describe(board: Board, turn: str) -> str:
+    """A turn that is about to be played on `board`, in words."""
+    move = parse_move(turn.split(" ")[0])
+    if not isinstance(move, Transfer):
+        return "deal a row" if move is Action.DEAL else "undo"
+
+    def place(pile: int) -> str:
+        return {RESERVE: "the reserve", FOUNDATION: "a foundation"}.get(pile, f"column {pile + 1}")
+
+    head = cards.name(boards.pile(board, move.source)[-move.count])
+    more = f" and {move.count - 1} more" if move.count > 1 else ""
+    return f"{head}{more} from {place(move.source)} to {place(move.target)}"
+
+
+def marks_for(turn: str) -> tableau.Marks:
+    move = parse_move(turn.split(" ")[0])
+    if isinstance(move, Transfer):
+        return tableau.Marks(tableau.Spot(move.source, move.count), {move.target})
+    return tableau.Marks(targets={tableau.STOCK} if move is Action.DEAL else ())
+
+
+class _Player(Page):
+    """A game on the table, with the next move marked."""
+
+    TICK_SECONDS = 0.05
+
+    def __init__(self, variant: str) -> None:
+        super().__init__()
+        self.variant = variant
+        self.turns: list[str] = []
+        self.boards: list[Board] = []
+        self.step = 0
+        self._speed = 2
+        self._next_step_at: float | None = None
+
+    def corner(self) -> Note:
+        return Note(f"move {self.step} of {len(self.turns)}")
+
+    def status(self) -> Note:
+        if self.step == len(self.turns):
+            return Note(
+                f"The end, with {words.count(sum(self.boards[-1].foundations), 'card')} up."
+            )
+        return Note(f"Next: {describe(self.boards[self.step], self.turns[self.step])}")
+
+    def draw_game(self, canvas: Canvas, body: Box) -> Box:
+        """Returns the panel's inside."""
+        board = self.boards[self.step]
+        table, panel = tableau.split(body, board)
+        marks = marks_for(self.turns[self.step]) if self.step < len(self.turns) else tableau.Marks()
+        reserve = words.game(self.variant).shows_reserve
+        tableau.draw_table(canvas, table, board, marks, reserve=reserve)
+        return tableau.draw_panel(canvas, panel)
+
+    def player_keys(self) -> Iterator[Key]:
+        yield Key("right", partial(self._skip, 1), "step", "↔")
+        yield Key("left", partial(self._skip, -1))
+        yield Key("down pagedown", partial(self._skip, 10))
+        yield Key("up pageup", partial(self._skip, -10))
+        yield Key("home", partial(self._skip, -len(self.turns)))
+        yield Key("end", partial(self._skip, len(self.turns)))
+        yield Key("space", self._toggle, "pause" if self._next_step_at else "play")
+        speed = f"{_MOVES_A_SECOND[self._speed]}/s"
+        yield Key("+ = >", partial(self._hurry, 1), speed, "-+")
+        yield Key("- <", partial(self._hurry, -1))
+
+    def tick(self) -> None:
+        if self._next_step_at and time.monotonic() >= self._next_step_at:
+            self._skip(1)
+            if self.step < len(self.turns):
+                self._next_step_at = time.monotonic() + 1 / _MOVES_A_SECOND[self._speed]
+            self.redraw()
+
+    def scrolled(self, lines: int) -> None:
+        self._skip(lines)
+
+    def _skip(self, steps: int) -> None:
+        self._next_step_at = None
+        self.step = min(max(self.step + steps, 0), len(self.turns))
+
+    def _toggle(self) -> None:
+        if self.step == len(self.turns):
+            self.step = 0
+        self._next_step_at = None if self._next_step_at else time.monotonic()
+
+    def _hurry(self, notches: int) -> None:
+        self._speed = min(max(self._speed + notches, 0), len(_MOVES_A_SECOND) - 1)
+
+
+class ReplayPage(_Player):
+    def __init__(self, race: RaceFile, runs: Sequence[Run], first: str | None = None) -> None:
+        super().__init__(race.variant)
+        self._race = race
+        self._runs = sorted(runs, key=lambda run: run.player.place)
+        self._chart_only = False
+        self._list = Scroll()
+        ids = [run.player.id for run in self._runs]
+        self._choose(ids.index(first) if first in ids else 0)
+        self.step = 0
+
+    @property
+    def _run(self) -> Run:
+        return self._runs[self._list.cursor]
+
+    @property
+    def _now(self) -> int:
+        return self._run.times[self.step]
+
+    def heading(self) -> Sequence[str]:
+        day = words.local_time(self._race.starts_at, "%d %b %Y")
+        return ("Replay", self._run.player.name, words.game(self.variant).title, day)
+
+    def corner(self) -> Note:
+        return Note(f"{words.clock(self._now)} · {super().corner().text}")
+
+    def draw(self, canvas: Canvas, body: Box) -> None:
+        chosen = self._list.cursor
+        if self._chart_only:
+            canvas.put(2, body.y + 1, "Cards on the foundations", canvas.palette.strong)
+            box = Box(1, body.y + 3, body.width - 2, body.height - 3)
+            chart.draw_chart(canvas, box, self._runs, chosen, self._now)
+            return
+        if body.height >= 40:
+            box = Box(1, body.bottom - 11, body.width - 2, 11)
+            canvas.fill(Box(0, box.y - 1, body.width, 12), canvas.palette.panel)
+            chart.draw_chart(canvas, box, self._runs, chosen, self._now)
+            body = body._replace(height=body.height - 12)
+        panel = self.draw_game(canvas, body)
+        if panel.width > 0:
+            self._draw_players(canvas, panel)
+
+    def _draw_players(self, canvas: Canvas, box: Box) -> None:
+        palette, chosen = canvas.palette, self._list.cursor
+        canvas.put(box.x, box.y, f"Cards at {words.clock(self._now)}", palette.strong)
+        lines = chart.sparklines(canvas, self._runs, box.width - 3)
+        shown = self._list.around_cursor(len(self._runs), (box.height - 1) // 3)
+        for row, index in enumerate(shown):
+            run, y = self._runs[index], box.y + 2 + 3 * row
+            count = run.counts[self.step] if index == chosen else run.count_at(self._now)
+            style = palette.chosen if index == chosen else palette.strong
+            canvas.put(box.x, y, str(run.player.place), palette.quiet, width=2, align=">")
+            canvas.put(box.x + 3, y, run.player.name, style, width=box.width - 7)
+            canvas.put(box.x, y, str(count), palette.strong, width=box.width, align=">")
+            canvas.put(box.x + 3, y + 1, lines[index], chart.line_style(canvas, index, chosen))
+            canvas.clickable(Box(box.x, y, box.width, 2), partial(self._choose, index))
+
+    def keys(self) -> Iterator[Key]:
+        yield from self.player_keys()
+        if len(self._runs) > 1:
+            yield Key("tab", lambda: self._choose(self._list.cursor + 1), "player")
+            yield Key("shift+tab", lambda: self._choose(self._list.cursor - 1))
+        yield Key("c", self._switch_view, "board" if self._chart_only else "chart")
+        yield Key("q escape", self.close, "back")
+
+    def _switch_view(self) -> None:
+        self._chart_only = not self._chart_only
+
+    def _choose(self, index: int) -> None:
+        """Turn to another player's game at the same moment of the race."""
+        now = self._now if self.step else -1
+        self._list.cursor = index % len(self._runs)
+        self.turns = self._run.turns
+        self.boards = play_through(self._race.seed, self.turns, self._run.player.name)
+        self.step = max(self._run.step_at(now), 0)
+
+
+class SlipPage(_Player):
+    """The last position of a lost game from which the solver won, and that win."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        super().__init__(analysis.variant)
+        self._analysis = analysis
+        self.turns = [*analysis.played, *(analysis.line or ())]
+        self.boards = play_through(analysis.seed, self.turns, "the solver's line")
+        self.step = len(analysis.played)
+
+    def heading(self) -> Sequence[str]:
+        return ("Where did it slip?", "a win found with the stock known")
+
+    def draw(self, canvas: Canvas, body: Box) -> None:
+        box, palette = self.draw_game(canvas, body), canvas.palette
+        if box.width <= 0:
+            return
+        played, total = len(self._analysis.played), self._analysis.total
+        if played == total:
+            finding = "There was still a win from where you stopped."
+        elif played:
+            finding = f"There was still a win after your move {played} of {total}."
+        else:
+            finding = "There was a win from the opening row."
+        y = canvas.paragraph(box.x, box.y, box.width, finding, palette.strong) + 1
+        caveat = "The solver knew the stock, which you could not."
+        if played < total:
+            caveat += " It found none from any later move, though one may exist."
+        y = canvas.paragraph(box.x, y, box.width, caveat, palette.quiet) + 1
+        whose = "Your own moves" if self.step < played else "The solver's moves"
+        canvas.paragraph(box.x, y, box.width, whose, palette.accent)
+
+    def keys(self) -> Iterator[Key]:
+        yield from self.player_keys()
+        yield Key("w", lambda: self._skip(len(self._analysis.played) - self.step), "to the slip")
+        yield Key("q escape", self.close, "back")

@@ -1,0 +1,318 @@
+"""The race itself: the player's board, a rival's once theirs is done, or just the standings."""
+
+import time
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Final
+
+from msgspec.structs import replace
+
+from milligan_client import Event, MovesDropped, Refused, boards
+from milligan_client.app import words
+from milligan_client.ui import cards, standings, tableau
+from milligan_client.ui.canvas import Box, Canvas
+from milligan_client.ui.hand import Hand
+from milligan_client.ui.page import Key, Note
+from milligan_client.ui.pages.replay import describe, marks_for
+from milligan_client.ui.room.view import View
+from milligan_client.ui.tableau import STOCK, Marks, Spot
+from milligan_protocol.messages import Board, Hint, Player
+from milligan_protocol.notation import FOUNDATION, PILE_LETTERS, RESERVE
+from milligan_protocol.vocabulary import ErrorCode, PlayerKind, RoomKind, Status
+
+if TYPE_CHECKING:
+    from milligan_client.ui.room.page import RoomPage
+
+_HURRY_MS: Final = 120_000
+_SLOW_SECONDS: Final = 1.5
+
+
+class RaceView(View):
+    def __init__(self, page: "RoomPage") -> None:
+        super().__init__(page)
+        self.hand = Hand(self.client, auto=page.shell.guest.profile.saved.auto_play)
+        self._has_reserve = words.game(self.room.variant).shows_reserve
+        self._cursor: int | None = None
+        self._hint: Hint | None = None
+        self._watched: str | None = None
+        self._seq = 0
+        self._answered_at = time.monotonic()
+        me = self.client.me
+        if me and me.status == Status.WAITING:
+            self._watch_next(1)
+
+    # What is shown
+
+    def corner(self) -> Note:
+        left = (self.room.ends_at or 0) - self.client.now
+        return Note(f"{words.clock(left + 999)} left", alarming=left <= _HURRY_MS)
+
+    def draw(self, canvas: Canvas, body: Box) -> None:
+        board, me = self._shown_board(), self.client.welcome.player
+        if board is None:
+            box = body.centred(70)._replace(y=body.y + 1, height=body.height - 1)
+            y = standings.draw_standings(canvas, box, self._players(), me=me, on_click=self._watch)
+            self._draw_news(canvas, box, y)
+            return
+        table, panel = tableau.split(body, board)
+        tableau.draw_table(canvas, table, board, self._marks(), reserve=self._has_reserve)
+        box = tableau.draw_panel(canvas, panel)
+        if panel.width:
+            y = standings.draw_standings(
+                canvas, box, self._players(), me=me, watched=self._watched, on_click=self._watch
+            )
+            self._draw_news(canvas, box, y)
+
+    def _draw_news(self, canvas: Canvas, box: Box, top: int) -> None:
+        news = list(self.page.news) or [f"The deal: {words.deal(self.room)}."]
+        y = box.bottom
+        for age, item in enumerate(reversed(news)):
+            y -= len(canvas.wrap(item, box.width - 1))
+            if y <= top:
+                break
+            style = canvas.palette.quiet if age or not self.page.fresh_news else None
+            canvas.paragraph(box.x + 1, y, box.width - 1, item, style)
+
+    def _shown_board(self) -> Board | None:
+        if self._watched and (rival := self.client.rival):
+            piles = (rival.columns, rival.foundations, rival.reserve)
+            return Board(rival.race, rival.seq, *piles, rival.rows_left)
+        return self.client.board
+
+    def _players(self) -> list[Player]:
+        """Broadcasts trail the player's own board a little; the two must not disagree."""
+        board, me = self.client.board, self.client.me
+        if board is None or me is None:
+            return self.room.players
+        count = sum(board.foundations)
+        if count > me.score:
+            me = replace(me, score=count, ms=self.client.now - (self.room.starts_at or 0))
+        me = replace(me, foundation=count, rows_left=board.rows_left)
+        return [me if player.id == me.id else player for player in self.room.players]
+
+    def _marks(self) -> Marks:
+        if not self.client.playing:
+            return Marks()
+        if (hint := self._open_hint()) and not self.hand.pick:
+            return marks_for(hint)
+        return Marks(self.hand.picked, self.hand.targets(), self._cursor)
+
+    def _open_hint(self) -> str | None:
+        board = self.client.board
+        return self._hint.move if self._hint and board and self._hint.seq == board.seq else None
+
+    def status(self) -> Note | None:
+        me, board = self.client.me, self.client.board
+        if me is None or board is None or not self.client.playing:
+            return self._onlooker_status(me)
+        if me.retire_at:
+            left = words.clock(me.retire_at - self.client.now)
+            return Note(f"Others are waiting: move within {left} or your run ends.", alarming=True)
+        if self.hand.pick:
+            return Note(self._describe_pick(board))
+        if not self.hand.unanswered:
+            self._answered_at = time.monotonic()
+        elif time.monotonic() - self._answered_at > _SLOW_SECONDS:
+            kept = words.count(self.hand.unanswered, "move")
+            return Note(f"Waiting for the server to store {kept}; nothing is lost.", alarming=True)
+        if me.status == Status.STUCK:
+            return Note("Dead end: no more cards can go up. Undo (u) or resign (q).", alarming=True)
+        if hint := self._open_hint():
+            return Note(f"Hint: {describe(board, hint)}. Press h again to play it.")
+        if board.seq == 0 and not self.hand.unanswered:
+            return Note("Press a column's number, then its target. New to the game? Press ?")
+        return self.page.fresh_news
+
+    def _onlooker_status(self, me: Player | None) -> Note | None:
+        for rival in self.room.players:
+            if rival.id == self._watched:
+                waits = me and me.status == Status.WAITING
+                return Note(f"Watching {rival.label}." + " You are in the next race." * bool(waits))
+        if me is None:
+            return self.page.fresh_news or Note("You are watching, without a seat.")
+        if me.status == Status.WAITING:
+            return Note("A race is under way. You are in the next one.")
+        if not me.ended:
+            return None
+        ending = (
+            "You" if me.status == Status.WON else f"Your run is over ({words.status(me.status)}):"
+        )
+        watch = "Press tab to watch a rival." if self._rivals() else "Others are still racing."
+        return Note(f"{ending} {words.outcome(me.score, me.ms)}. {watch}")
+
+    def _describe_pick(self, board: Board) -> str:
+        picked = self.hand.picked
+        assert picked
+        where = "The reserve" if picked.pile == RESERVE else f"Column {picked.pile + 1}"
+        if not picked.depth:
+            return f"{where} is empty. Press esc to pick another."
+        pile = boards.pile(board, picked.pile)
+        what, count = cards.name(pile[-1]), ""
+        if picked.depth > 1:
+            what = f"{cards.name(pile[-picked.depth])} to {what} ({picked.depth} cards)"
+        if cards.run_length(pile) > 1:
+            count = " - + change the count."
+        if self.hand.unanswered:
+            return f"{where}: {what}. Press a target.{count}"
+        targets = " ".join(PILE_LETTERS[pile] for pile in sorted(self.hand.targets()))
+        if not targets:
+            return f"{where}: {what} has nowhere to go. Press esc to pick another."
+        return f"{where}: {what}. Press a target: {targets}.{count}"
+
+    # What is done
+
+    def keys(self) -> Iterator[Key]:
+        can_end = self.is_host and self.room.kind == RoomKind.RACE
+        if self.client.playing:
+            yield from self._playing_keys()
+            if can_end:
+                yield Key("e", self._ask_to_end)
+            return
+        if self._rivals():
+            yield Key("tab right", partial(self._watch_next, 1), "watch a rival")
+            yield Key("shift+tab left", partial(self._watch_next, -1))
+        if self._watched and self.client.board:
+            yield Key("escape", partial(self._watch, None), "my board", "esc")
+        if can_end:
+            yield Key("e", self._ask_to_end, "end the race")
+            for rival in self._rivals():
+                if rival.id == self._watched:
+                    yield Key("x", partial(self.ask_to_remove, rival), "remove")
+        yield from self.page.common_keys()
+
+    def _playing_keys(self) -> Iterator[Key]:
+        hand = self.hand
+        for pile, letter in enumerate(PILE_LETTERS):
+            yield Key(letter, partial(self._press, pile))
+        yield Key("none", lambda: None, "move", "1-8")
+        yield Key("f", partial(self._press, FOUNDATION), "foundation")
+        yield Key("d", partial(self._press, STOCK), "deal")
+        yield Key("u", lambda: hand.undo(self.page.input_time), "undo" if self.room.undo else "")
+        if self.room.kind == RoomKind.PRACTICE:
+            yield Key("h", self._take_hint, "hint")
+        yield Key("a", self._switch_auto, "auto" if hand.auto else "manual")
+        yield Key("q", self._ask_to_resign, "resign")
+        yield self.page.help_key()
+        yield Key("- < ,", partial(hand.adjust, -1))
+        yield Key("+ = > .", partial(hand.adjust, 1))
+        yield Key("down", partial(self._vertical, -1))
+        yield Key("up", partial(self._vertical, 1))
+        yield Key("left", partial(self._sideways, -1))
+        yield Key("right", partial(self._sideways, 1))
+        yield Key("enter space", self._press_cursor)
+        yield Key("escape backspace", self._put_down)
+
+    def clicked(self, target: object, *, dropped: bool = False) -> None:
+        if not self.client.playing:
+            return
+        if not isinstance(target, Spot):
+            if not dropped:
+                self._put_down()
+        elif not dropped or (self.hand.pick and target.pile not in (self.hand.pick.source, STOCK)):
+            self._cursor = None
+            self._press(target.pile, target.depth)
+
+    def hear(self, event: Event) -> None:
+        if isinstance(event, MovesDropped):
+            dropped = self.hand.refused(len(event.moves) - 1, time.monotonic())
+            over = isinstance(event.error, Refused) and event.error.code == ErrorCode.WRONG_PHASE
+            rest = f" Dropped the {words.count(dropped, 'move')} typed after it." if dropped else ""
+            if not over:
+                self.page.say(f"{event.error}{rest}", alarming=True, seconds=10)
+        if self.client.board and self.client.board.seq != self._seq:
+            self._seq, self._answered_at = self.client.board.seq, time.monotonic()
+        self.hand.release()
+
+    def _press(self, pile: int, clicked_depth: int | None = None) -> None:
+        now = self.page.input_time
+        if not self.hand.unanswered:
+            self._answered_at = time.monotonic()
+        if pile == STOCK:
+            remark = self.hand.deal(now)
+        else:
+            remark = self.hand.press(pile, now, clicked_depth=clicked_depth)
+        if remark:
+            self.page.say(remark)
+
+    def _put_down(self) -> None:
+        self.hand.pick = None
+
+    def _press_cursor(self) -> None:
+        if self._cursor is None:
+            self._cursor = 0
+        else:
+            self._press(self._cursor)
+
+    def _sideways(self, step: int) -> None:
+        assert self.client.board
+        piles = tableau.piles_in_order(self.client.board, reserve=self._has_reserve)
+        here = self._cursor if self._cursor in piles else self.hand.pick and self.hand.pick.source
+        self._cursor = piles[(piles.index(here) + step) % len(piles)] if here in piles else 0
+
+    def _vertical(self, step: int) -> None:
+        if self.hand.pick:
+            self.hand.adjust(step)
+        else:
+            self._cursor = 0 if self._cursor in (None, FOUNDATION) else self._cursor
+
+    def _switch_auto(self) -> None:
+        async def remember() -> None:
+            with self.page.shell.guest.profile.editing() as saved:
+                saved.auto_play = self.hand.auto
+
+        self.hand.auto = not self.hand.auto
+        effect = "on: safe cards go up by themselves" if self.hand.auto else "off"
+        self.page.say(f"Auto-play is {effect}.")
+        self.page.attempt(remember)
+
+    def _take_hint(self) -> None:
+        async def fetch() -> None:
+            self._hint = await self.client.hint()
+            if self._hint.move is None:
+                self.page.say("The search sees no way forward from here.")
+
+        self._put_down()
+        if (hint := self._open_hint()) is None or self.hand.unanswered:
+            self.page.attempt(fetch, "Thinking…")
+        elif hint == "d":
+            self._press(STOCK)
+        else:
+            self.client.move(hint, auto=self.hand.auto)
+
+    def _ask_to_resign(self) -> None:
+        self._put_down()
+        self.page.ask(
+            "Resign? Your run ends, and keeps its score.",
+            Key("y", partial(self.page.attempt, self.client.resign), "resign"),
+            Key("l", self.page.close, "come back later (the clock runs on)"),
+            refusal="play on",
+        )
+
+    def _ask_to_end(self) -> None:
+        end = Key("y", partial(self.page.attempt, self.client.end), "end it")
+        self.page.ask("End the race for everyone, at their present scores?", end)
+
+    def _rivals(self) -> list[Player]:
+        """Those whose boards this player may look at."""
+        if self.client.playing or self.client.me is None or not self.room.spectate:
+            return []
+        return [
+            player
+            for player in self.room.players
+            if player.id != self.client.welcome.player
+            and player.kind != PlayerKind.GHOST
+            and player.status != Status.WAITING
+        ]
+
+    def _watch_next(self, step: int) -> None:
+        rivals = self._rivals()
+        ids = [rival.id for rival in rivals]
+        if self._watched in ids:
+            self._watch(ids[(ids.index(self._watched) + step) % len(ids)])
+        elif rivals:
+            self._watch(min(rivals, key=lambda rival: (rival.ended, -rival.score)).id)
+
+    def _watch(self, player: str | None) -> None:
+        if player is None or any(rival.id == player for rival in self._rivals()):
+            self._watched = player
+            self.page.attempt(partial(self.client.spectate, player))

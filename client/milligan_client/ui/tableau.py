@@ -1,0 +1,195 @@
+"""The cards on the table. A column too long for the window goes on in a second lane."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Final, NamedTuple
+
+from rich.style import Style
+
+from milligan_client import boards
+from milligan_client.ui import cards
+from milligan_client.ui.canvas import Box, Canvas
+from milligan_protocol.cards import COLUMNS, RANKS, SUITS
+from milligan_protocol.messages import Board
+from milligan_protocol.notation import FOUNDATION, PILE_LETTERS, RESERVE
+
+STOCK: Final = FOUNDATION + 1
+
+_READABLE_PITCH: Final = 5
+_WIDEST_PITCH: Final = 11
+_NARROWEST_PANEL: Final = 16
+
+
+class Spot(NamedTuple):
+    """What a click lands on: a pile, and how many cards from its exposed end, if on a card."""
+
+    pile: int
+    depth: int = 0
+
+
+@dataclass(frozen=True)
+class Marks:
+    picked: Spot | None = None
+    targets: Collection[int] = ()
+    cursor: int | None = None
+
+
+def split(body: Box, board: Board | None) -> tuple[Box, Box]:
+    """Share the body between the table and the panel beside it. The cards come first."""
+    lanes = sum(_lanes(board, _card_rows(body))) if board else COLUMNS + 1
+    wanted = min(max(25, body.width // 4), 40)
+    panel = min(wanted, body.width - 1 - lanes * _READABLE_PITCH)
+    panel = panel if panel >= _NARROWEST_PANEL else 0
+    table = body._replace(width=body.width - panel)
+    return table, Box(table.right, body.y, panel, body.height)
+
+
+def draw_table(canvas: Canvas, box: Box, board: Board, marks: Marks, *, reserve: bool) -> None:
+    _Table(canvas, box, board, marks, reserve).draw()
+
+
+def _top_height(box: Box) -> int:
+    return 4 if box.height >= 36 else 2 if box.height >= 26 else 1
+
+
+def _card_rows(box: Box) -> int:
+    top = _top_height(box)
+    return max(box.height - top - (2 if top == 1 else 3), 1)
+
+
+def _lanes(board: Board, rows: int) -> list[int]:
+    return [max(math.ceil(len(pile) / rows), 1) for pile in (*board.columns, board.reserve)]
+
+
+class _Table:
+    def __init__(self, canvas: Canvas, box: Box, board: Board, marks: Marks, reserve: bool) -> None:
+        self.canvas, self.palette = canvas, canvas.palette
+        self.box, self.board, self.marks, self.has_reserve = box, board, marks, reserve
+        self.rows = _card_rows(box)
+        self.top = box.bottom - self.rows
+        self.lanes = _lanes(board, self.rows)
+        narrowest = cards.narrowest(canvas.look)
+        if sum(self.lanes) * max(narrowest, 4) > box.width - 1:
+            self.lanes = [1] * len(self.lanes)  # Far below 80x24, only the exposed ends fit.
+        self.pitch = min((box.width - 1) // sum(self.lanes), _WIDEST_PITCH)
+        self.card_width = max(self.pitch - (2 if self.pitch >= 9 else 1), narrowest)
+        if not canvas.look.has_colour:  # With no face to fill, a card is only its name.
+            self.card_width = narrowest
+        self.card_height = min(self.card_width // 2 + 1, 5) if canvas.look.has_colour else 1
+        self.left = box.x + max((box.width - self.pitch * sum(self.lanes) + 1) // 2, 1)
+
+    def draw(self) -> None:
+        self._draw_foundations()
+        x = self.left
+        for number, lanes in enumerate(self.lanes):
+            if number < COLUMNS or (self.has_reserve and not self.board.rows_left):
+                self._draw_pile(number, x, lanes)
+            else:
+                self._draw_stock(x)
+            x += lanes * self.pitch
+
+    def _draw_foundations(self) -> None:
+        height = _top_height(self.box) if self.canvas.look.has_colour else 1
+        y = self.box.y + 1
+        for number, rank in enumerate(self.board.foundations):
+            box = Box(self.left + number * self.pitch, y, self.card_width, height)
+            suit = SUITS[number // 2]
+            if rank:
+                cards.draw_card(self.canvas, box, RANKS[rank - 1] + suit, self.palette.free)
+            else:
+                cards.draw_slot(self.canvas, box, cards.PIPS[suit], self.palette.slot)
+        self._draw_label(FOUNDATION, self.left + COLUMNS * self.pitch, y + (height - 1) // 2)
+        self.canvas.clickable(
+            Box(self.left, y, (COLUMNS + 1) * self.pitch, height), Spot(FOUNDATION)
+        )
+
+    def _draw_stock(self, x: int) -> None:
+        canvas, rows_left = self.canvas, self.board.rows_left
+        if not rows_left:
+            canvas.put(x, self.top, "no", self.palette.quiet, width=self.card_width, align="^")
+            canvas.put(x, self.top + 1, "stock", self.palette.quiet, width=5, align="^")
+            return
+        box = Box(x, self.top, self.card_width, min(self.card_height, self.rows))
+        self._draw_label(STOCK, x, self.top - 1)
+        canvas.fill(box, self.palette.back)
+        middle = box.y + (box.height - 1) // 2
+        for y in range(box.y, box.bottom):
+            canvas.put(
+                x, y, str(rows_left) if y == middle else "░" * box.width, width=box.width, align="^"
+            )
+        caption = "row" if rows_left == 1 else "rows"
+        canvas.put(x, box.bottom, caption, self.palette.quiet, width=max(box.width, 4), align="^")
+        canvas.clickable(Box(x, box.y - 1, box.width, box.height + 2), Spot(STOCK))
+
+    def _draw_label(self, pile: int, x: int, y: int) -> None:
+        palette, marks = self.palette, self.marks
+        letter = "d" if pile == STOCK else PILE_LETTERS[pile]
+        style = palette.accent
+        if marks.picked and marks.picked.pile == pile:
+            style = palette.chosen
+        elif pile in marks.targets:
+            style = palette.target
+        text = f"[{letter}]" if marks.cursor == pile else f" {letter} "
+        self.canvas.put(x, y, text, style, width=self.card_width, align="^")
+
+    def _draw_pile(self, number: int, x: int, lanes: int) -> None:
+        canvas, pile = self.canvas, boards.pile(self.board, number)
+        canvas.clickable(Box(x, self.top - 1, lanes * self.pitch, self.rows + 1), Spot(number))
+        self._draw_label(number, x, self.top - 1)
+        for lane in range(1, lanes):
+            more = f"»{PILE_LETTERS[number]}"
+            where = x + lane * self.pitch
+            canvas.put(
+                where, self.top - 1, more, self.palette.quiet, width=self.card_width, align="^"
+            )
+        if not pile:
+            box = Box(x, self.top, self.card_width, min(self.card_height, self.rows))
+            cards.draw_slot(canvas, box, "", self.palette.slot)
+            return
+        hidden = len(pile) - self.rows + 1 if len(pile) > lanes * self.rows else 0
+        if hidden:
+            canvas.put(x, self.top, f"+{hidden}", self.palette.quiet, width=self.card_width)
+        roomy = self.card_height >= 4 and 2 * (len(pile) - 1) + self.card_height <= self.rows
+        step = 2 if roomy else 1
+        faces = self._faces(number, pile)
+        for place, index in enumerate(range(hidden, len(pile)), bool(hidden)):
+            lane, row = divmod(place * step, self.rows)
+            exposed = index == len(pile) - 1
+            height = min(self.card_height, self.rows - row) if exposed else step
+            box = Box(x + lane * self.pitch, self.top + row, self.card_width, height)
+            breaks = not exposed and not cards.follows(pile[index + 1], pile[index])
+            edge = not exposed and (roomy or (breaks and not self._shades_runs))
+            cards.draw_card(canvas, box, pile[index], faces[index], edge=edge)
+            canvas.clickable(box, Spot(number, len(pile) - index))
+
+    @property
+    def _shades_runs(self) -> bool:
+        return self.palette.buried[0] != self.palette.buried[1]
+
+    def _faces(self, number: int, pile: list[str]) -> list[Style]:
+        faces: list[Style] = []
+        runs = 0
+        while len(faces) < len(pile):
+            face = self.palette.buried[(runs - 1) % 2] if runs else self.palette.free
+            faces[:0] = [face] * cards.run_length(pile[: len(pile) - len(faces)])
+            runs += 1
+        picked = self.marks.picked
+        if picked and picked.pile == number and picked.depth:
+            faces[-picked.depth :] = [self.palette.chosen] * min(picked.depth, len(pile))
+        return faces
+
+
+def piles_in_order(board: Board, *, reserve: bool) -> list[int]:
+    """The piles that the arrow keys visit, left to right."""
+    last = [STOCK] if board.rows_left else [RESERVE] if reserve else []
+    return [*range(COLUMNS), *last, FOUNDATION]
+
+
+def draw_panel(canvas: Canvas, panel: Box) -> Box:
+    """Paint the panel's ground, and return the room inside it."""
+    canvas.fill(panel, canvas.palette.panel)
+    if panel.width and not canvas.palette.panel:
+        for y in range(panel.y, panel.bottom):
+            canvas.put(panel.x, y, "│", canvas.palette.quiet)
+    return Box(panel.x + 1, panel.y + 1, panel.width - 2, panel.height - 1)
