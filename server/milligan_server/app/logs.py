@@ -37,4 +37,5 @@ def configure_logging(style: LogFormat = LogFormat.TEXT, level: LogLevel = LogLe
     handler.setFormatter(_JsonFormatter() if style is LogFormat.JSON else readable)
     # Libraries stay at warning: their debug logs hold commands and frames, secrets included.
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.captureWarnings(True)  # Or one would break a stream of JSON lines.
     logging.getLogger("milligan_server").setLevel(level.upper())

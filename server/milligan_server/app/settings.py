@@ -1,6 +1,7 @@
 """Every setting of a server, checked once and then frozen."""
 
 import ipaddress
+import re
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from pathlib import Path
@@ -13,7 +14,18 @@ import platformdirs
 from milligan_protocol.vocabulary import Variant
 from milligan_server.app.errors import OperatorError
 
+PREFIX: Final = "MILLIGAN_"
+RANGES: Final = {
+    "port": range(65536),
+    "deal-pool": range(10_001),
+    "room-idle": range(5, 30 * 86400 + 1),
+    "keep-races-days": range(2, 36501),
+    "keep-races-mib": range(1, 2**24 + 1),
+    "exit-when-idle": range(365 * 86400 + 1),
+}
+
 _REDIS_SCHEMES: Final = ("redis", "rediss", "unix", "redis+cluster", "rediss+cluster")
+_DATABASE: Final = re.compile(r"(/[0-9]*)?")
 _WEB_SCHEMES: Final = {"http": "http", "ws": "http", "https": "https", "wss": "https"}
 
 
@@ -21,9 +33,31 @@ def default_data_dir() -> Path:
     return platformdirs.user_data_path("milligan-server", appauthor=False)
 
 
-def _wrong(name: str, problem: str) -> OperatorError:
-    variable = "MILLIGAN_" + name.upper().replace("-", "_")
-    return OperatorError(f"--{name} ({variable}) {problem}.")
+def variable_for(flag: str) -> str:
+    return PREFIX + flag.upper().replace("-", "_")
+
+
+def _wrong(flag: str, problem: str) -> OperatorError:
+    return OperatorError(f"--{flag} ({variable_for(flag)}) {problem}.")
+
+
+def _check_redis_address(address: str) -> None:
+    """No message repeats any of the address: a wrong one may have its password anywhere."""
+    scheme, separator, _ = address.partition("://")
+    if scheme not in _REDIS_SCHEMES or not separator:
+        schemes = ", ".join(f"{scheme}://" for scheme in _REDIS_SCHEMES)
+        raise _wrong("redis", f"must begin with one of {schemes}")
+    try:
+        parts = urlsplit(address)
+        if scheme == "unix":
+            fits = bool(parts.path) and not parts.hostname
+        else:
+            fits = bool(parts.hostname and _DATABASE.fullmatch(parts.path)) and parts.port != 0
+    except ValueError:
+        fits = False
+    if not fits or parts.fragment:
+        shape = "unix:///PATH" if scheme == "unix" else f"{scheme}://[:PASSWORD@]HOST[:PORT][/DB]"
+        raise _wrong("redis", f"must look like {shape}, with any / ? # in a password %-encoded")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -34,9 +68,8 @@ class StoreSettings:
     data_dir: Path = field(default_factory=default_data_dir)
 
     def __post_init__(self) -> None:
-        if self.redis is not None and self.redis.partition("://")[0] not in _REDIS_SCHEMES:
-            schemes = ", ".join(f"{scheme}://" for scheme in _REDIS_SCHEMES)
-            raise _wrong("redis", f"must begin with one of {schemes}")
+        if self.redis is not None:
+            _check_redis_address(self.redis)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -57,17 +90,9 @@ class Settings:
     exit_when_idle: int = 0
 
     def __post_init__(self) -> None:
-        ranges = {
-            "port": (self.port, 0, 65535),
-            "deal-pool": (self.deal_pool, 0, 10_000),
-            "room-idle": (self.room_idle, 5, 30 * 86400),
-            "keep-races-days": (self.keep_races_days, 2, 36500),
-            "keep-races-mib": (self.keep_races_mib, 1, 2**24),
-            "exit-when-idle": (self.exit_when_idle, 0, 365 * 86400),
-        }
-        for name, (value, least, most) in ranges.items():
-            if not least <= value <= most:
-                raise _wrong(name, f"must be from {least} to {most}, not {value}")
+        for flag, allowed in RANGES.items():
+            if (value := getattr(self, flag.replace("-", "_"))) not in allowed:
+                raise _wrong(flag, f"must be from {allowed[0]} to {allowed[-1]}, not {value}")
         if self.password is not None and not 1 <= len(self.password) <= 256:
             raise _wrong("password", "must be 1 to 256 characters long")
         self.zone()
@@ -93,9 +118,9 @@ class Settings:
         if self.public_url is None:
             return None
         try:
-            parts = urlsplit(self.public_url.strip())
-            plain = not (parts.query or parts.fragment or parts.username) and parts.port != 0
-            if parts.hostname and plain:
+            parts = urlsplit(address := self.public_url.strip())
+            plain = not (parts.query or parts.fragment or "@" in parts.netloc) and parts.port != 0
+            if parts.hostname and plain and address.isprintable() and " " not in address:
                 return f"{_WEB_SCHEMES[parts.scheme]}://{parts.netloc}{parts.path.rstrip('/')}"
         except (ValueError, KeyError):
             pass

@@ -1,13 +1,15 @@
 """Finished races, kept as compressed race files until they are too old or take too much room."""
 
 import zlib
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from typing import Final
 
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from milligan_server.store import keys
+from milligan_server.store.bulk import each, scan_pairs
 from milligan_server.store.database import Database
+from milligan_server.store.records import RaceRecord
 
 _TRIMMED_AT_ONCE: Final = 64
 
@@ -53,3 +55,21 @@ class Archive:
             for race in surplus:
                 await self._database.call("DEL", keys.race_file(race.decode()))
             await self._database.run("unindex_races", index, *surplus)
+
+    async def export_races(self) -> AsyncIterator[RaceRecord]:
+        async def read(indexed: tuple[bytes, float]) -> RaceRecord | None:
+            race, finished_at = indexed[0].decode(), int(indexed[1])
+            if (kept := await self.get(race)) is None:
+                return None
+            return RaceRecord(
+                race=race, finished_at=finished_at, reveals_at=kept.reveals_at, file=Raw(kept.json)
+            )
+
+        async for record in each(
+            read, await scan_pairs(self._database, "ZSCAN", keys.ARCHIVE_AGES)
+        ):
+            yield record
+
+    async def restore_race(self, record: RaceRecord) -> None:
+        kept = KeptRace(bytes(record.file), record.reveals_at)
+        await self.keep(record.race, kept, finished_at=record.finished_at)

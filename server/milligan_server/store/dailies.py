@@ -1,5 +1,6 @@
 """Each day's deal, and each player's one claim on it. The first writer wins both."""
 
+from collections.abc import AsyncIterator
 from datetime import date
 from typing import Final
 
@@ -9,7 +10,9 @@ from msgspec import Struct
 from milligan_protocol.vocabulary import Variant
 from milligan_server.race.model import Deal
 from milligan_server.store import keys
+from milligan_server.store.bulk import each, scan_keys, scan_pairs
 from milligan_server.store.database import Database
+from milligan_server.store.records import ClaimRecord, DealRecord
 
 _CLAIM_SECONDS: Final = 3 * 24 * 3600
 
@@ -51,3 +54,47 @@ class Dailies:
         key, packed = keys.daily_claim(variant, day, player), msgspec.msgpack.encode(offer)
         await self._database.call("SET", key, packed, "NX", "EX", _CLAIM_SECONDS)
         return await self.claim(variant, day, player) or offer
+
+    async def latest_day(self, variant: Variant) -> date | None:
+        """The last day on which anybody asked for this variant's daily."""
+        days = await self._database.call("HKEYS", keys.daily_deals(variant))
+        return date.fromisoformat(max(days).decode()) if days else None
+
+    async def export_deals(self) -> AsyncIterator[DealRecord]:
+        for variant in Variant:
+            for day, packed in await scan_pairs(self._database, "HSCAN", keys.daily_deals(variant)):
+                daily = msgspec.msgpack.decode(packed, type=DailyDeal)
+                yield DealRecord(
+                    variant=variant,
+                    day=date.fromisoformat(day.decode()),
+                    seed=daily.deal.seed,
+                    source=daily.deal.source,
+                    grade=daily.deal.grade,
+                    proof=daily.deal.proof,
+                    reveals_at=daily.reveals_at,
+                )
+
+    async def restore_deal(self, record: DealRecord) -> None:
+        deal = Deal(record.variant, record.seed, record.source, record.grade, record.proof)
+        await self.offer_deal(record.day, DailyDeal(deal, record.reveals_at))
+
+    async def export_claims(self) -> AsyncIterator[ClaimRecord]:
+        async def read(key: str) -> ClaimRecord | None:
+            variant, day, player = keys.parse_claim(key)
+            if (claim := await self.claim(variant, day, player)) is None:
+                return None
+            return ClaimRecord(
+                variant=variant,
+                day=day,
+                player=player,
+                code=claim.code,
+                race=claim.race,
+                starts_at=claim.starts_at,
+            )
+
+        async for record in each(read, await scan_keys(self._database, keys.EVERY_CLAIM)):
+            yield record
+
+    async def restore_claim(self, record: ClaimRecord) -> None:
+        claim = Claim(record.code, record.race, record.starts_at)
+        await self.offer_claim(record.variant, record.day, record.player, claim)

@@ -17,8 +17,15 @@ SHARDS: Final = 64
 
 FORMAT: Final = PREFIX + "{meta}:format"
 PROCESSES: Final = PREFIX + "{meta}:processes"
+RESTORING: Final = PREFIX + "{meta}:restoring"
 ARCHIVE_AGES: Final = PREFIX + "{archive}:ages"
 ARCHIVE_SIZES: Final = PREFIX + "{archive}:sizes"
+
+# Patterns for SCAN.
+EVERY_KEY: Final = PREFIX + "*"
+EVERY_PLAYER: Final = PREFIX + "{*}:player:*:races"
+EVERY_CLAIM: Final = PREFIX + "{daily:*}:claim:*"
+EVERY_DAY_TABLE: Final = PREFIX + "{daily:*}:day:*"
 
 _RACE_ID: Final = re.compile(r"[0-3][0-9a-f]{33}")
 
@@ -130,3 +137,23 @@ def days_played(variant: Variant, player: str) -> str:
 def daily_names(variant: Variant) -> str:
     """Hash: player to the name of their latest attempt."""
     return _in_daily(variant, "names")
+
+
+def parse_player(key: str) -> str:
+    """The player of a key that matches `EVERY_PLAYER`."""
+    return key.split(":")[-2]
+
+
+def parse_claim(key: str) -> tuple[Variant, date, str]:
+    *_, variant, _, day, player = key.split(":")
+    return Variant(variant.rstrip("}")), date.fromisoformat(day), player
+
+
+def parse_day_table(key: str) -> tuple[Variant, date]:
+    *_, variant, _, day = key.split(":")
+    return Variant(variant.rstrip("}")), date.fromisoformat(day)
+
+
+def is_dispensable(key: str) -> bool:
+    """Whether a server that nobody has played on could have written this key."""
+    return key.startswith(PREFIX + "{deals}:") or key.endswith("}:probe")

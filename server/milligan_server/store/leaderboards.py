@@ -1,6 +1,8 @@
 """The daily tables, with their sums for each week and month."""
 
+from collections.abc import AsyncIterator
 from datetime import date
+from functools import partial
 from typing import Final
 
 from msgspec import Struct
@@ -9,7 +11,9 @@ from milligan_protocol.messages import Entry
 from milligan_protocol.vocabulary import Period, Variant
 from milligan_server.race.days import span
 from milligan_server.store import keys
+from milligan_server.store.bulk import each, scan_keys, scan_pairs
 from milligan_server.store.database import Database
+from milligan_server.store.records import EntryRecord
 
 # A row sorts by `ms - score * _POINT`. A point outweighs a month of time limits, so the keys of a
 # period's days add up to the key of its totals.
@@ -41,6 +45,23 @@ class Leaderboards:
         key_names = self._keys(variant, day, player)
         return bool(await self._database.run("remove_daily", key_names, player, str(day), *bounds))
 
+    async def rename(self, variant: Variant, player: str, name: str) -> None:
+        await self._database.run("rename_entrant", [keys.daily_names(variant)], player, name)
+
+    async def entry(self, variant: Variant, day: date, player: str) -> EntryRecord | None:
+        row = (await self.page(variant, Period.DAY, day, me=player, offset=0, limit=0)).me
+        if row is None or row.race is None:
+            return None
+        return EntryRecord(
+            variant=variant,
+            day=day,
+            player=player,
+            name=row.name,
+            race=row.race,
+            score=row.score,
+            ms=row.ms,
+        )
+
     async def days_played(self, variant: Variant, player: str) -> set[date]:
         days = await self._database.call("SMEMBERS", keys.days_played(variant, player))
         return {date.fromisoformat(day.decode()) for day in days}
@@ -67,6 +88,24 @@ class Leaderboards:
             )
 
         return Page(total, [entry(*row) for row in rows], entry(*own_row) if own_row else None)
+
+    async def export_entries(self) -> AsyncIterator[EntryRecord]:
+        for table in await scan_keys(self._database, keys.EVERY_DAY_TABLE):
+            rows = await scan_pairs(self._database, "ZSCAN", table)
+            read = partial(self.entry, *keys.parse_day_table(table))
+            async for record in each(read, (player.decode() for player, _ in rows)):
+                yield record
+
+    async def restore_entry(self, record: EntryRecord) -> None:
+        await self.enter(
+            record.variant,
+            record.day,
+            record.player,
+            name=record.name,
+            race=record.race,
+            score=record.score,
+            ms=record.ms,
+        )
 
     @staticmethod
     def _keys(variant: Variant, day: date, player: str) -> list[str]:

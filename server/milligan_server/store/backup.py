@@ -1,0 +1,133 @@
+"""Taking everything lasting out of a store, and putting it into another.
+
+Rooms, leases and the pool of unseen deals are left out: a restored pool would deal a seed twice.
+
+A restore cannot be one transaction, since it crosses slots. Instead it marks the store while it
+works. No server starts on a marked store, and a restore onto one begins again from nothing, so
+nobody is ever served half a backup.
+"""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator, Iterable
+from functools import partial
+from typing import Final, assert_never
+
+from milligan_server.store import keys
+from milligan_server.store.bulk import for_each, scan_keys
+from milligan_server.store.database import Unavailable
+from milligan_server.store.records import (
+    ClaimRecord,
+    DealRecord,
+    EntryRecord,
+    PlayerRecord,
+    RaceRecord,
+    Record,
+)
+from milligan_server.store.store import FORMAT, Store, UnusableStore
+
+# Longer than a lease, so that a server which was killed a moment ago is not taken for a live one.
+_LAPSE_SECONDS: Final = 6.0
+_POLL_SECONDS: Final = 0.2
+_RENEW_SECONDS: Final = 1.0
+
+
+async def export(store: Store) -> AsyncIterator[Record]:
+    """Every lasting record. This only reads, so it works on a Redis whose memory is full.
+
+    Servers may be writing meanwhile, so whatever a record refers to is read after that record.
+    """
+    for source in (
+        store.leaderboards.export_entries,
+        store.dailies.export_claims,
+        store.dailies.export_deals,
+        store.players.export_players,
+        store.archive.export_races,
+    ):
+        async for record in source():
+            yield record
+
+
+async def restore(store: Store, records: Iterable[Record], *, replace: bool) -> None:
+    """Make `records` all that the store holds. Keys that are not Milligan's are left alone."""
+    database = store.database
+    async with _holding_a_lease(store):
+        await _wait_until_alone(store)
+        resuming = await store.is_half_restored()
+        if not (replace or resuming) and await _has_data(store):
+            raise UnusableStore(
+                f"There is already data in {store.name}; add --replace to discard it."
+            )
+        await database.call("SET", keys.RESTORING, 1)
+        try:
+            # A server takes its lease and then looks for the mark, so one of us sees the other.
+            await _wait_until_alone(store)
+        except UnusableStore:
+            if not resuming:
+                await database.call("DEL", keys.RESTORING)
+            raise
+        await for_each(partial(database.call, "UNLINK"), await _content(store))
+        await database.call("SET", keys.FORMAT, FORMAT)
+        await for_each(partial(_put, store), records)
+        await database.call("DEL", keys.RESTORING)
+
+
+async def _put(store: Store, record: Record) -> None:
+    match record:
+        case RaceRecord():
+            await store.archive.restore_race(record)
+        case PlayerRecord():
+            await store.players.restore_player(record)
+        case DealRecord():
+            await store.dailies.restore_deal(record)
+        case ClaimRecord():
+            await store.dailies.restore_claim(record)
+        case EntryRecord():
+            await store.leaderboards.restore_entry(record)
+        case _:
+            assert_never(record)
+
+
+async def _content(store: Store) -> list[str]:
+    found = await scan_keys(store.database, keys.EVERY_KEY)
+    return [key for key in found if key not in (keys.FORMAT, keys.PROCESSES, keys.RESTORING)]
+
+
+async def _has_data(store: Store) -> bool:
+    return not all(map(keys.is_dispensable, await _content(store)))
+
+
+async def _wait_until_alone(store: Store) -> None:
+    leases, clock = store.leases, asyncio.get_running_loop().time
+    give_up_at = clock() + _LAPSE_SECONDS
+    while True:
+        await leases.renew()
+        if leases.alive <= {leases.process}:
+            return
+        if clock() >= give_up_at:
+            raise UnusableStore(
+                f"A server or another restore is using {store.name}; stop it first."
+            )
+        await asyncio.sleep(_POLL_SECONDS)
+
+
+@contextlib.asynccontextmanager
+async def _holding_a_lease(store: Store) -> AsyncIterator[None]:
+    """The lease is how a second restore tells one that is at work from one that died."""
+    done = asyncio.Event()
+
+    async def keep_renewing() -> None:
+        while not done.is_set():
+            with contextlib.suppress(Unavailable):
+                await store.leases.renew()
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(done.wait(), _RENEW_SECONDS)
+
+    renewing = asyncio.create_task(keep_renewing())
+    try:
+        yield
+    finally:
+        done.set()
+        await renewing
+        with contextlib.suppress(Unavailable):
+            await store.leases.release()
