@@ -6,6 +6,7 @@ from milligan_client import Client
 from tests.support.data import winning_line
 from tests.support.proxy import TcpProxy
 from tests.support.waiting import until
+from tests.web.tab import PHONE
 
 LINE = winning_line("miss-milligan", "1")
 
@@ -41,6 +42,35 @@ async def test_moves_in_flight_when_the_connection_breaks_are_played_once(server
         await fox.shows(owl.board)
         await fox.page.close()
     fox.forgive_refused_connections()
+
+
+async def test_a_phone_that_wakes_with_a_dead_socket_opens_another(server, owl, open_tab):
+    room = await owl.create(seed="1", countdown=0)
+    fox = await open_tab("about:blank", device=PHONE)
+    upstreams = []
+    await fox.page.clock.install()
+    await fox.page.route_web_socket("**", lambda route: upstreams.append(route.connect_to_server()))
+    await fox.page.goto(f"{server.http_url}/r/{room.code}")
+    await fox.accept("Fox")
+    await owl.start()
+    await expect(fox.cards).to_have_count(8)
+
+    upstreams[0].on_message(lambda _: None)  # Nothing arrives any more, and nothing closes.
+    await fox.press("Deal")
+    await fox.page.evaluate("() => document.dispatchEvent(new Event('visibilitychange'))")
+    await fox.page.clock.fast_forward(6000)
+
+    await expect(fox.button("Deal, 11 rows left")).to_be_visible()
+    assert len(upstreams) == 2
+
+
+async def test_moves_past_the_rate_limit_are_sent_again_in_order(race, owl):
+    fox = await race()
+    await fox.send_keys("65u" * 230 + "65d")
+
+    await owl.move("65")
+    await owl.move("d")
+    await fox.shows(owl.board)
 
 
 async def test_a_restarted_server_gets_the_moves_made_while_it_was_down(

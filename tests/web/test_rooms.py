@@ -85,6 +85,17 @@ async def test_a_watcher_sees_bars_and_a_player_who_is_out_sees_a_rivals_cards(r
     await expect(elk.page.locator("#standings-rows tr")).to_have_count(2)
 
 
+async def test_a_player_who_keeps_others_waiting_is_warned_until_they_move(server, race, owl):
+    fox = await race()
+    await owl.resign()
+    await server.advance(181)
+    await fox.sees("Others are waiting")
+
+    await fox.press("Deal")
+
+    await expect(fox.page.get_by_text("Others are waiting")).to_be_hidden()
+
+
 async def test_a_challenge_link_deals_the_same_cards_beside_ghosts(server, owl, open_tab):
     room = await owl.create(seed="1", countdown=0)
     await owl.start()

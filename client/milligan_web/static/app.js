@@ -133,7 +133,7 @@ export class App {
 
   #draw() {
     const wanted = this.#wanted();
-    const { room, interrupted } = this.session;
+    const { room, interrupted, connection } = this.session;
     if (wanted !== this.#current) {
       this.#current = wanted;
       for (const id of Object.keys(this.screens)) byId(id).hidden = id !== wanted;
@@ -143,7 +143,7 @@ export class App {
       scrollTo(0, 0);
       this.screens[wanted].open?.();
     }
-    showIf({ reconnecting: interrupted && wanted !== "home" });
+    showIf({ reconnecting: interrupted && room, dealing: connection.awaitsDeal });
     if (room) this.screens[wanted].draw?.(room);
   }
 }

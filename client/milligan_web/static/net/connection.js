@@ -59,6 +59,11 @@ export class Connection {
     return Date.now() + this.#clockOffset;
   }
 
+  /** Whether the server owes an answer for which it may be seeking a deal. */
+  get awaitsDeal() {
+    return [...this.#awaited.values()].some(({ slow }) => slow);
+  }
+
   /** Connect under a name, unless that is already so. @param {string} name */
   async open(name) {
     if (this.welcome && name === this.name) return;
@@ -171,8 +176,7 @@ export class Connection {
 
   async #probe() {
     if (!this.welcome) return;
-    const patient = [...this.#awaited.values()].some(({ slow }) => slow);
-    this.#expectNews(patient ? SLOW_SILENCE_MS : SILENCE_MS);
+    this.#expectNews(this.awaitsDeal ? SLOW_SILENCE_MS : SILENCE_MS);
     const sentAt = Date.now();
     const pong = await this.request({ t: "ping" }, "pong").catch(() => null);
     if (!pong) return;

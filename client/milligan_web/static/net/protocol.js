@@ -8,7 +8,7 @@
  * @typedef {{id: string, foundation: number, score: number, ms: number, rows_left: number,
  *   status: string, ended: boolean, retire_at?: number}} Progress
  * @typedef {Progress & {label: string, kind: string, ready: boolean, online: boolean,
- *   points: number, strength?: string}} Player
+ *   points: number}} Player
  * @typedef {{t: "room", code: string, race: string, kind: string, phase: string, variant: string,
  *   undo: boolean, time_limit: number, host: string, commitment: string, seed: string | null,
  *   seed_source: string, proven: boolean, grade: string | null, wanted_grade: string | null,

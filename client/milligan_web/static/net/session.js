@@ -76,7 +76,9 @@ export class Session {
   async ask(request, answer) {
     for (let attempt = 1; ; attempt++) {
       try {
-        return await this.connection.request(request, answer);
+        const answered = this.connection.request(request, answer);
+        this.onChange();
+        return await answered.finally(() => this.onChange());
       } catch (error) {
         if (!(error instanceof Refusal && error.passing) || attempt === ATTEMPTS) throw error;
         await pause(error.retryMs * attempt);

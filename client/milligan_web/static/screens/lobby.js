@@ -8,6 +8,9 @@ import { clock, dealSummary, plural, VARIANTS } from "../words.js";
 /** @import {App} from "../app.js" */
 /** @import {Player, Room} from "../net/protocol.js" */
 
+/** A change is broadcast after it is answered; until then the controls keep what was chosen. */
+const BROADCAST_LAG_MS = 300;
+
 /** @param {App} app */
 export function lobbyScreen({ session }) {
   const settings = byId("settings", HTMLFieldSetElement);
@@ -24,15 +27,11 @@ export function lobbyScreen({ session }) {
     control.addEventListener("change", async () => {
       unanswered++;
       setText("lobby-deal", "Changing the settings…");
-      let accepted = false;
-      await attempt(async () => {
-        await session.ask({ t: "configure", ...change() });
-        accepted = true;
-      });
-      unanswered--;
-      // An accepted change is drawn when its broadcast comes, which may be after the answer.
-      if (session.room && !accepted) drawSettings(session.room);
-      else if (session.room) setText("lobby-deal", dealSummary(session.room));
+      await attempt(() => session.ask({ t: "configure", ...change() }));
+      setTimeout(() => {
+        unanswered--;
+        if (session.room) drawSettings(session.room);
+      }, BROADCAST_LAG_MS);
     });
   }
 
@@ -108,8 +107,8 @@ export function lobbyScreen({ session }) {
 }
 
 /** @param {Player} player @param {Room} room */
-function seatState({ id, kind, strength, online, ready }, room) {
-  if (kind !== "human") return strength ? `${strength} ${kind}` : kind;
+function seatState({ id, kind, online, ready }, room) {
+  if (kind !== "human") return kind;
   if (!online) return "offline";
   if (id === room.host) return "host";
   return ready ? "ready" : "not ready";

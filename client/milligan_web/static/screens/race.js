@@ -84,6 +84,7 @@ export function raceScreen({ session }) {
     h: () => attempt(() => hand.askHint()),
     q: () => attempt(resign),
   });
+  addEventListener("resize", () => session.onChange());
   setInterval(tick, 200);
 
   /** Whatever changes with time alone. */
@@ -112,9 +113,8 @@ export function raceScreen({ session }) {
   /** @param {Room} room */
   function onlooking(room) {
     const { me, rival } = session;
-    const watched = room.players.find(({ id }) => id === rival?.player);
     if (room.phase !== "racing") return "";
-    if (watched) return `This is ${watched.label}’s table.`;
+    if (rival) return "Choose them again to stop watching.";
     if (!me) return "You are watching. Cards are hidden from spectators.";
     const offer = room.spectate ? " Choose a player to watch their table." : "";
     if (me.status === "waiting") return `You are in the next race.${offer}`;
@@ -133,7 +133,8 @@ export function raceScreen({ session }) {
       const where = room.kind === "race" ? `Room ${displayCode(room.code)}` : room.kind;
       screen.classList.toggle("no-table", !position);
       table.element.classList.toggle("idle", !racing);
-      setText("race-title", variantTitle(room.variant));
+      const watched = room.players.find(({ id }) => id === rival?.player);
+      setText("race-title", watched ? `${watched.label}’s table` : variantTitle(room.variant));
       setText("race-where", where);
       setText("countdown-deal", dealSummary(room));
       setText("options-deal", dealSummary(room));

@@ -39,7 +39,7 @@ export function resultScreen(app) {
     setText("result-note", `${place}${streak}. The next opens ${localTime(info.next_at)}.`);
     share.value = [
       `Milligan daily ${date} · ${variantTitle(variant)}`,
-      `${"■".repeat(filled)}${"□".repeat(8 - filled)} ${mine.score}/104 in ${clock(mine.ms)}`,
+      `${"●".repeat(filled)}${"○".repeat(8 - filled)} ${mine.score}/104 in ${clock(mine.ms)}`,
       place + streak,
       shareLink("#daily", session.publicUrl),
     ].join("\n");
@@ -86,6 +86,7 @@ export function resultScreen(app) {
         session.publicUrl,
       );
       byId("standings").classList.toggle("no-series", !series);
+      byId("standings").classList.toggle("solo", standings.length === 1);
       byId("standings-rows").replaceChildren(
         ...standings.map((standing) => standingRow(standing, room, standing === mine)),
       );

@@ -21,11 +21,11 @@ function racers({ players, phase }) {
 export function drawRivals(session, room, { roomy }) {
   const { me } = session;
   const ranked = racers(room);
-  const shown = ranked.slice(0, roomy ? undefined : narrow.matches ? 4 : 8);
+  const mayLook = me && room.spectate && room.phase === "racing" && !session.racing;
+  const shown = ranked.slice(0, roomy || mayLook ? undefined : narrow.matches ? 4 : 8);
   if (me && ranked.includes(me) && !shown.includes(me)) shown.splice(-1, 1, me);
   // Counts stay low and close for most of a race, so the bars grow a suit at a time.
   const scale = Math.min(104, 13 * Math.ceil(((ranked[0]?.score ?? 0) + 4) / 13));
-  const mayLook = me && room.spectate && room.phase === "racing" && !session.racing;
 
   syncList(byId("rivals"), shown, "rival-row", (part, player, row) => {
     const ahead = ranked.filter((other) => other.kind !== "ghost" && byRank(other, player) < 0);
@@ -51,7 +51,7 @@ function describe({ kind, status, ended, online, rows_left }) {
   const notes = kind === "human" ? [] : [kind];
   if (ended || status === "stuck") notes.push(statusName(status));
   else if (kind === "human" && !online) notes.push("offline");
-  else notes.push(`${plural(rows_left, "row")} left`);
+  else notes.push(rows_left ? `${plural(rows_left, "row")} left` : "all dealt");
   return notes.join(" · ");
 }
 

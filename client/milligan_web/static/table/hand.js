@@ -174,6 +174,6 @@ export class Hand {
     const card = this.#table.pile(this.picked.source).cards.at(-count)?.dataset.card;
     const what = card ? `the ${cardName(card)}` : pileName(this.picked.source);
     const more = count > 1 ? ` and ${count - 1} more` : "";
-    this.#say(`Picked ${what}${more}. Now choose where; < and > change how many.`);
+    this.#say(`Picked ${what}${more}. Where to?`);
   }
 }

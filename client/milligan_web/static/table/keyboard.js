@@ -5,6 +5,11 @@ import { COLUMNS } from "../net/moves.js";
 /** @import {Hand} from "./hand.js" */
 /** @import {Table} from "./table.js" */
 
+/** @param {Iterable<string>} keys @param {(key: string) => void} action */
+function each(keys, action) {
+  return Object.fromEntries([...keys].map((key) => [key, () => action(key)]));
+}
+
 /** @param {Table} table @param {Hand} hand @param {Record<string, () => unknown>} commands */
 export function listenToKeys(table, hand, commands) {
   /** @param {number} step */
@@ -27,18 +32,16 @@ export function listenToKeys(table, hand, commands) {
     arrowright: () => sideways(1),
     arrowup: () => upwards(1),
     arrowdown: () => upwards(-1),
-    "<": () => hand.resize(-1),
-    ",": () => hand.resize(-1),
-    ">": () => hand.resize(1),
-    ".": () => hand.resize(1),
+    ...each("<,-", () => hand.resize(-1)),
+    ...each(">.+=", () => hand.resize(1)),
   };
   /** @type {Record<string, () => unknown>} */
   const keys = {
     ...repeatable,
-    ...Object.fromEntries([...COLUMNS, "r", "f"].map((pile) => [pile, () => hand.choose(pile)])),
+    ...each([...COLUMNS, "r", "f"], (pile) => hand.choose(pile)),
     d: () => hand.deal(),
     u: () => hand.undo(),
-    escape: () => hand.cancel(),
+    ...each(["escape", "backspace"], () => hand.cancel()),
     ...commands,
   };
 

@@ -77,8 +77,8 @@ export function fanOut({ slots, bottom, reserveSpread }, pile, count) {
     offset = (index) => ({ y: slot.y + Math.round(index * strip) });
   } else if (pile === "r") {
     // The two ends of a run tell all of it, so its head gets most of the room.
-    const head = reserveSpread * 0.8;
-    const step = (reserveSpread - head) / Math.max(count - 2, 1);
+    const head = Math.min(reserveSpread * 0.8, slot.width * 0.95);
+    const step = Math.min((reserveSpread - head) / Math.max(count - 2, 1), 6);
     offset = (index) => ({ x: slot.x + (index && Math.round(head + (index - 1) * step)) });
   }
   const spots = Array.from({ length: count }, (_, index) => ({ ...slot, ...offset(index) }));
