@@ -18,7 +18,7 @@ from milligan_server.solver.solving import first_win
 DATA: Final = Path(__file__).parent / "milligan_seeds"
 FORMAT: Final = 1
 DEALS_PER_GRADE: Final = 12
-ATTEMPTS: Final = 6  # A bound in effort, not in time, so that a slow machine picks the same deals.
+ATTEMPTS: Final = 9  # A bound in effort, not in time, so that a slow machine picks the same deals.
 
 Entry = dict[str, Any]
 
@@ -62,8 +62,8 @@ DEALT_SEEDS: Final = (
 )
 
 # What a client sends. A trailing "+" asks for automatic moves.
-GAME_SEED: Final = "1"
-GAME_MOVES: Final = "u d"
+GAME_SEED: Final = "2"
+GAME_MOVES: Final = "u 8f u 15+ u 1*+ d u 58 58 58* 35 4r 14 d 74+ 8* 53 45x2 u u"
 
 
 def practice_entries(variant: Variant) -> Iterator[Entry]:

@@ -3,12 +3,14 @@
 from random import Random
 from typing import Final, NamedTuple
 
-from milligan_protocol.notation import FOUNDATION, Action, Transfer, parse_move
+from milligan_protocol.cards import COLUMNS
+from milligan_protocol.notation import FOUNDATION, RESERVE, Action, Transfer, parse_move
 from milligan_protocol.vocabulary import Strength, Variant
 from milligan_server.engine import RULES, Game, Position
 from milligan_server.engine.rules import is_safe
+from milligan_server.solver.dead_ends import way_out
 from milligan_server.solver.planning import plan_with
-from milligan_server.solver.weights import Weights, weights_for
+from milligan_server.solver.weights import weights_for
 
 
 class _Skill(NamedTuple):
@@ -23,17 +25,17 @@ class _Skill(NamedTuple):
 
 _SKILLS: Final = {
     Strength.BEGINNER: _Skill(budget=5, endgame_budget=10, whim=80, slowness=1.8),
-    Strength.REGULAR: _Skill(budget=20, endgame_budget=100, whim=50, slowness=1.35),
-    Strength.EXPERT: _Skill(budget=1000, endgame_budget=5000, whim=10, slowness=1.0),
+    Strength.REGULAR: _Skill(budget=12, endgame_budget=60, whim=50, slowness=1.35),
+    Strength.EXPERT: _Skill(budget=1000, endgame_budget=5000, whim=25, slowness=1.0),
 }
 
 # An expert's typical times, in milliseconds.
-_SAFE_CARD_MS: Final = 700
-_FOUNDATION_MS: Final = 1300
-_TRANSFER_MS: Final = 1900
-_DEAL_MS: Final = 2800
-_NEW_ROW_MS: Final = 3500
-_PONDER_MS: Final = 5000
+_SAFE_CARD_MS: Final = 900
+_FOUNDATION_MS: Final = 1800
+_TRANSFER_MS: Final = 2700
+_DEAL_MS: Final = 4000
+_NEW_ROW_MS: Final = 5000
+_PONDER_MS: Final = 7000
 _PONDER_CHANCE: Final = 0.06
 
 
@@ -58,9 +60,21 @@ def bot_run(
 def decide(variant: Variant, position: Position, strength: Strength, rng: Random) -> list[str]:
     """A bot's next moves. A position holds no card of the stock, and it is given nothing else."""
     skill = _SKILLS[strength]
-    weights: Weights = weights_for(variant, position.rows_left).varied(rng, skill.whim)
+    weights = weights_for(variant, position.rows_left).varied(rng, skill.whim)
     budget = skill.budget if position.rows_left else skill.endgame_budget
-    return plan_with(variant, position, weights, budget)
+    # Reading the columns in an order of its own settles equal choices differently from other bots.
+    order = rng.sample(range(COLUMNS), COLUMNS)
+    piles = (*(position.piles[column] for column in order), position.reserve)
+    view = Position(piles, position.foundations, position.rows_left)
+    moves = plan_with(variant, view, weights, budget) or way_out(variant, view, cap=budget)
+    return [_on_the_table(move, (*order, RESERVE, FOUNDATION)) for move in moves]
+
+
+def _on_the_table(text: str, real_pile: tuple[int, ...]) -> str:
+    move = parse_move(text)
+    if not isinstance(move, Transfer):
+        return text
+    return str(Transfer(real_pile[move.source], real_pile[move.target], move.count))
 
 
 def _time_taken(position: Position, text: str, new_row: bool, rng: Random) -> float:

@@ -12,8 +12,9 @@ from itertools import pairwise
 from typing import Final
 
 from milligan_protocol.cards import CARDS_IN_PLAY
+from milligan_protocol.notation import FOUNDATION, Transfer
 from milligan_protocol.vocabulary import Variant
-from milligan_server.engine import RULES, Position, Rules
+from milligan_server.engine import RULES, Position, Rules, legal_transfers
 from milligan_server.engine.cards import KING
 from milligan_server.solver.appraisal import KIND
 
@@ -25,33 +26,72 @@ _Layout = tuple[tuple[bytes, ...], bytes]
 """The columns, sorted, and the reserve."""
 
 
+class _Undecided(Exception):
+    """The search reached its cap."""
+
+
 def is_dead(variant: Variant, position: Position, *, cap: int) -> bool | None:
     """Never wrong. None if looking at `cap` positions did not decide it."""
     if position.rows_left or position.foundation_count == CARDS_IN_PLAY:
         return False
-    if any(pile and position.foundation_for(pile[-1]) is not None for pile in position.piles):
-        return False
+    try:
+        return _can_go_up(position) is None and _route(RULES[variant], position, cap) is None
+    except _Undecided:
+        return None
 
-    wanted = {
-        i // 2 * 13 + height for i, height in enumerate(position.foundations) if height < KING
-    }
-    reduced = bytes(2 * kind + (card in wanted) for card, kind in enumerate(KIND)).ljust(256)
-    *columns, reserve = (pile.translate(reduced) for pile in position.piles)
-    start = (tuple(sorted(columns)), reserve)
 
-    rules, disorder = RULES[variant], cache(_disorder)
-    seen = {start}
+def way_out(variant: Variant, position: Position, *, cap: int) -> list[str]:
+    """With the stock empty, moves that end with a card going up; none if none were found."""
+    rules, moves = RULES[variant], []
+    if _can_go_up(position) is None:
+        try:
+            route = _route(rules, position, cap) or []
+        except _Undecided:
+            return []
+        for layout in route:
+            transfers = legal_transfers(rules, position)
+            move = next(move for move in transfers if _reduced(position.after(move)) == layout)
+            moves.append(str(move))
+            position = position.after(move)
+    last = _can_go_up(position)
+    return [] if last is None else [*moves, str(last)]
+
+
+def _can_go_up(position: Position) -> Transfer | None:
+    for source, pile in enumerate(position.piles):
+        if pile and position.foundation_for(pile[-1]) is not None:
+            return Transfer(source, FOUNDATION)
+    return None
+
+
+def _route(rules: Rules, position: Position, cap: int) -> list[_Layout] | None:
+    """The layouts on the way to uncovering a wanted card, or None if there is no such way."""
+    start, disorder = _reduced(position), cache(_disorder)
+    came_from = {start: start}
     queue = [(0, start)]
     while queue:
-        for layout, uncovered in _successors(rules, heappop(queue)[1]):
+        _, current = heappop(queue)
+        for layout, uncovered in _successors(rules, current):
             if uncovered & _WANTED:
-                return False
-            if layout not in seen:
-                if len(seen) >= cap:
-                    return None
-                seen.add(layout)
+                route = [layout]
+                while current != start:
+                    route.append(current)
+                    current = came_from[current]
+                return route[::-1]
+            if layout not in came_from:
+                if len(came_from) >= cap:
+                    raise _Undecided
+                came_from[layout] = current
                 heappush(queue, (sum(map(disorder, layout[0])) + bool(layout[1]), layout))
-    return True
+    return None
+
+
+def _reduced(position: Position) -> _Layout:
+    heights = enumerate(position.foundations)
+    wanted = {foundation // 2 * 13 + height for foundation, height in heights if height < KING}
+    table = bytes([2 * kind + (card in wanted) for card, kind in enumerate(KIND)]).ljust(256)
+    *columns, reserve = (pile.translate(table) for pile in position.piles)
+    return tuple(sorted(columns)), reserve
 
 
 def _successors(rules: Rules, layout: _Layout) -> Iterator[tuple[_Layout, int]]:

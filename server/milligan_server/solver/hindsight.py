@@ -65,4 +65,4 @@ def _probes(won: int, lost: int, level: int) -> Iterator[tuple[int, int]]:
     A failure proves nothing, so bisection would be misled by one hard position.
     """
     for doublings in range((lost - won).bit_length(), -1, -1):
-        yield min(won + (1 << doublings), lost - 1), max(level - doublings, 0)
+        yield min(won + (1 << doublings), lost - 1), max(level - 2 * doublings, 0)

@@ -12,17 +12,21 @@ from typing import Final
 from milligan_protocol.notation import Action
 from milligan_protocol.vocabulary import Variant
 from milligan_server.engine import RULES, Position
+from milligan_server.solver.dead_ends import way_out
 from milligan_server.solver.search import Node, Stage
 from milligan_server.solver.weights import Weights, weights_for
 
 _HINT_BUDGET: Final = 1500
-_HINT_ENDGAME_BUDGET: Final = 5000
+_HINT_ENDGAME_BUDGET: Final = 4000
+_WAY_OUT_CAP: Final = 5000
 
 
 def plan(variant: Variant, position: Position) -> list[str]:
     """The next few moves, or none if the search sees no way forward."""
     budget = _HINT_BUDGET if position.rows_left else _HINT_ENDGAME_BUDGET
-    return plan_with(variant, position, weights_for(variant, position.rows_left), budget)
+    moves = plan_with(variant, position, weights_for(variant, position.rows_left), budget)
+    # That search can spend its budget on swaps that change nothing, to which this one is immune.
+    return moves or way_out(variant, position, cap=_WAY_OUT_CAP)
 
 
 def plan_with(variant: Variant, position: Position, weights: Weights, budget: int) -> list[str]:

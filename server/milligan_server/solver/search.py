@@ -34,24 +34,16 @@ _Step = tuple[int, int, bytes, Pile, Pile | None, int]
 class Node:
     """A position that the search has reached, and how."""
 
-    __slots__ = ("cost", "foundations", "key", "origin", "piles", "trail")
+    __slots__ = ("cost", "foundations", "key", "piles", "trail")
 
     def __init__(
-        self,
-        piles: list[Pile],
-        foundations: Foundations,
-        cost: int,
-        key: int,
-        trail: Trail,
-        origin: int,
+        self, piles: list[Pile], foundations: Foundations, cost: int, key: int, trail: Trail
     ) -> None:
         self.piles = piles
         self.foundations = foundations
         self.cost = cost
         self.key = key
         self.trail = trail
-        self.origin = origin
-        """Which of the stage's starting positions it descends from."""
 
     @property
     def won(self) -> bool:
@@ -91,8 +83,8 @@ class Stage:
         queue: list[tuple[int, int, Node, _Step | None]] = []
         order = count(0, -1)  # Among equals the newest goes first, which crosses plateaus sooner.
         seen: set[int] = set()
-        for origin, (position, trail) in enumerate(starts):
-            node = self._enter(position, trail, origin)
+        for position, trail in starts:
+            node = self._enter(position, trail)
             self._play_safe_cards(node)
             if node.key not in seen:
                 seen.add(node.key)
@@ -109,11 +101,11 @@ class Stage:
             for estimate, step in self._steps(node, seen):
                 heappush(queue, (estimate, next(order), node, step))
 
-    def _enter(self, position: Position, trail: Trail, origin: int) -> Node:
+    def _enter(self, position: Position, trail: Trail) -> Node:
         piles = [place[cards] for place, cards in zip(self._places, position.piles, strict=True)]
         foundations = self._foundations[position.foundations]
         cost = foundations.cost + sum([pile.cost for pile in piles])
-        return Node(piles, foundations, cost, sum([pile.key for pile in piles]), trail, origin)
+        return Node(piles, foundations, cost, sum([pile.key for pile in piles]), trail)
 
     def _steps(self, node: Node, seen: set[int]) -> list[tuple[int, _Step]]:
         """The moves to positions not yet `seen`, which now are, each with its likely cost."""
@@ -168,7 +160,7 @@ class Stage:
             foundations = self._foundations[foundations.wanted[run[0]]]
             cost += foundations.cost - node.foundations.cost
         trail = (node.trail, (source, target, len(run)))
-        return Node(piles, foundations, cost, key, trail, node.origin)
+        return Node(piles, foundations, cost, key, trail)
 
     def _play_safe_cards(self, node: Node) -> bool:
         """Change a new node in place, in the order of the engine's automatic moves."""

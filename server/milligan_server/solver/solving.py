@@ -1,8 +1,8 @@
 """Finding a win with the stock known.
 
 An attempt runs one search for each row of the stock, and deals the next row onto the most
-promising positions that it met. After a failure it starts again with twice the budget. Budgets
-count positions, so the clock decides only when to give up, never what is found.
+promising positions that it met. After a failure it starts again with a larger budget and
+other weights. Budgets count positions, so the clock decides when to give up, never what is found.
 """
 
 from collections import Counter
@@ -23,23 +23,20 @@ from milligan_server.engine import RULES, Game, Position
 from milligan_server.solver.search import Node, Stage, Trail
 from milligan_server.solver.weights import weights_for
 
-PROOF_SECONDS: Final = {Grade.EASY: 0.1, Grade.MEDIUM: 0.4, Grade.HARD: 2.0}
+PROOF_SECONDS: Final = {Grade.EASY: 0.1, Grade.MEDIUM: 0.3, Grade.HARD: 1.0}
 """How long to give each random seed when looking for a deal of a grade."""
 
-_FIRST_BUDGET: Final = 24
-_DOUBLINGS: Final = 8  # Bounds memory. Later attempts vary the weights instead.
-_VARIATION_PERCENT: Final = 40
-_ENDGAME_SHARE: Final = 5
+# Positions for each row, by effort. Later attempts repeat the last budget, which bounds memory.
+_BUDGETS: Final = (12, 24, 36, 54, 80, 120, 180, 270, 400, 600, 1000)
+_ENDGAME_SHARE: Final = 12
+_VARIATION_PERCENT: Final = 50
 _KEEP_ONE_IN: Final = 4
-_SIBLING_CHARGE: Final = 30
+_LOOKALIKE_CHARGE: Final = 300
 _CLOCK_EVERY: Final = 128
 
-# The last attempt, counting from 0, whose success makes a deal easy, and then medium.
-_GRADE_LIMITS: Final = {
-    Variant.MISS_MILLIGAN: (0, 2),
-    Variant.MILLIE: (0, 2),
-    Variant.IMPERIAL_GUARDS: (0, 2),
-}
+# The most effort that a deal of each grade needs; any more makes it hard.
+_EASY_EFFORT: Final = 0
+_MEDIUM_EFFORT: Final = 3
 
 
 class Proof(Struct, frozen=True):
@@ -76,20 +73,20 @@ def first_win(
     with suppress(OutOfTime, Exhausted):
         for effort in efforts:
             if (line := attempt(variant, deck, position, effort, deadline)) is not None:
-                return Proof(line, _grade(variant, effort))
+                return Proof(line, _grade(effort))
     return None
 
 
 def attempt(
     variant: Variant, deck: bytes, position: Position, effort: int, deadline: float
 ) -> list[str] | None:
-    """One try for a win, with a budget that doubles with each step of `effort` from 0."""
-    budget = _FIRST_BUDGET << min(effort, _DOUBLINGS)
+    """One try for a win, with a budget that grows with `effort`, which counts from 0."""
+    budget = _BUDGETS[min(effort, len(_BUDGETS) - 1)]
     rng = Random(effort)
 
     def stage(rows_left: int, stock: bytes) -> Stage:
         weights = weights_for(variant, rows_left)
-        if effort > _DOUBLINGS:
+        if effort:
             weights = weights.varied(rng, _VARIATION_PERCENT)
         return Stage(RULES[variant], weights, rows_left, stock)
 
@@ -114,9 +111,10 @@ def attempt(
     return None
 
 
-def _grade(variant: Variant, effort: int) -> Grade:
-    easy, medium = _GRADE_LIMITS[variant]
-    return Grade.EASY if effort <= easy else Grade.MEDIUM if effort <= medium else Grade.HARD
+def _grade(effort: int) -> Grade:
+    if effort <= _EASY_EFFORT:
+        return Grade.EASY
+    return Grade.MEDIUM if effort <= _MEDIUM_EFFORT else Grade.HARD
 
 
 def _limited(nodes: Iterator[Node], budget: int, deadline: float) -> Iterator[Node]:
@@ -127,12 +125,13 @@ def _limited(nodes: Iterator[Node], budget: int, deadline: float) -> Iterator[No
 
 
 def _most_promising(nodes: list[Node], keep: int) -> list[Node]:
-    """The cheapest, but spread over different origins, since close relatives fail together."""
-    siblings: Counter[int] = Counter()
+    """The cheapest, but varied: those with columns of the same lengths tend to fail together."""
+    lookalikes: Counter[bytes] = Counter()
     ranked = []
     for node in sorted(nodes, key=attrgetter("cost")):
-        ranked.append((node.cost + _SIBLING_CHARGE * siblings[node.origin], node))
-        siblings[node.origin] += 1
+        outline = bytes([len(pile.cards) for pile in node.piles])
+        ranked.append((node.cost + _LOOKALIKE_CHARGE * lookalikes[outline], node))
+        lookalikes[outline] += 1
     return [node for _, node in sorted(ranked, key=itemgetter(0))[:keep]]
 
 

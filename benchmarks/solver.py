@@ -1,0 +1,164 @@
+"""Measure the solver, the grades and the bots on seeds that nothing was tuned on."""
+
+import argparse
+import platform
+import resource
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean, median
+from time import process_time
+
+from milligan_protocol.cards import CARDS_IN_PLAY
+from milligan_protocol.deals import deck_for
+from milligan_protocol.vocabulary import Grade, Strength, Variant
+from milligan_server.engine import RULES, Game
+from milligan_server.solver import PROOF_SECONDS, bot_run, is_dead, plan, prove
+
+SOLVER_SECONDS = 5.0
+DEAD_END_CAP = 60_000
+
+
+@dataclass(frozen=True)
+class BotGame:
+    score: int
+    minutes: float
+    cpu: float
+    verdict: bool | None
+    """What `is_dead` said of its last position."""
+    verdict_cpu: float
+
+    @property
+    def won(self) -> bool:
+        return self.score == CARDS_IN_PLAY
+
+
+@dataclass(frozen=True)
+class Trial:
+    grade: Grade | None
+    cpu: float
+    bots: dict[Strength, BotGame]
+    hint_cpu: float
+    """The slowest plan on the way through the game."""
+
+
+Trials = Sequence[Trial]
+
+
+def run_trial(variant: Variant, seed: str, number: int) -> Trial:
+    start = process_time()
+    proof = prove(variant, seed, seconds=SOLVER_SECONDS)
+    cpu = process_time() - start
+    deck = deck_for(seed)
+    bots = {strength: play_bot(variant, deck, strength, number) for strength in Strength}
+    return Trial(proof.grade if proof else None, cpu, bots, slowest_hint(variant, deck))
+
+
+def play_bot(variant: Variant, deck: bytes, strength: Strength, rng_seed: int) -> BotGame:
+    start = process_time()
+    run = bot_run(variant, deck, strength, rng_seed=rng_seed)
+    cpu = process_time() - start
+    game = Game(RULES[variant], deck)
+    for _, move in run:
+        game.replay(move)
+    start = process_time()
+    verdict = is_dead(variant, game.position, cap=DEAD_END_CAP)
+    minutes = run[-1][0] / 60_000
+    return BotGame(game.position.foundation_count, minutes, cpu, verdict, process_time() - start)
+
+
+def slowest_hint(variant: Variant, deck: bytes) -> float:
+    game, slowest = Game(RULES[variant], deck), 0.0
+    while True:
+        start = process_time()
+        moves = plan(variant, game.position)
+        slowest = max(slowest, process_time() - start)
+        if not moves:
+            return slowest
+        for move in moves:
+            game.replay(move)
+
+
+def share(outcomes: Sequence[bool]) -> str:
+    return f"{fmean(outcomes):.0%}" if outcomes else "-"
+
+
+def solved_within(trials: Trials, seconds: float) -> str:
+    return share([trial.grade is not None and trial.cpu <= seconds for trial in trials])
+
+
+def cpu_per_proof(trials: Trials, seconds: float, grade: Grade | None = None) -> str:
+    """The cost of giving each seed `seconds`, failures included, for each deal that it yields."""
+    found = sum(
+        t.grade is not None and t.cpu <= seconds and grade in (None, t.grade) for t in trials
+    )
+    return f"{sum(min(t.cpu, seconds) for t in trials) / found:.2f} s" if found else "-"
+
+
+def minutes_to_win(games: Sequence[BotGame]) -> str:
+    wins = [game.minutes for game in games if game.won]
+    return f"{median(wins):.1f} min" if wins else "-"
+
+
+def column(trials: Trials) -> dict[str, str]:
+    """One variant's figures, by their row's heading."""
+    rows = {
+        "Solved within 1 s": solved_within(trials, 1),
+        "Solved within 5 s": solved_within(trials, SOLVER_SECONDS),
+        "CPU for each proven deal, 1 s a seed": cpu_per_proof(trials, 1),
+    }
+    for grade, seconds in PROOF_SECONDS.items():
+        rows[f"CPU for each {grade} deal, {seconds:g} s a seed"] = cpu_per_proof(
+            trials, seconds, grade
+        )
+    for strength in Strength:
+        games = [trial.bots[strength] for trial in trials]
+        rows[f"{strength.title()} bot wins"] = share([game.won for game in games])
+        rows[f"{strength.title()} bot's median score"] = f"{median(g.score for g in games):.0f}"
+        rows[f"{strength.title()} bot's median time to win"] = minutes_to_win(games)
+    for grade in Grade:
+        wins = [trial.bots[Strength.EXPERT].won for trial in trials if trial.grade is grade]
+        rows[f"Expert bot wins, {grade} deals"] = f"{share(wins)} of {len(wins)}"
+    games = [game for trial in trials for game in trial.bots.values()]
+    losses = [game for game in games if not game.won]
+    return rows | {
+        "Most CPU for a bot's game": f"{max(game.cpu for game in games):.2f} s",
+        "Most CPU for a hint": f"{max(trial.hint_cpu for trial in trials):.2f} s",
+        "Bots' lost games judged dead or alive": (
+            f"{sum(game.verdict is not None for game in losses)} of {len(losses)}"
+        ),
+        "Most CPU to judge one": f"{max(game.verdict_cpu for game in games):.2f} s",
+    }
+
+
+def print_table(columns: dict[Variant, dict[str, str]]) -> None:
+    print("| | " + " | ".join(columns) + " |")
+    print("|---" * (len(columns) + 1) + "|")
+    for heading in next(iter(columns.values())):
+        print(f"| {heading} | " + " | ".join(rows[heading] for rows in columns.values()) + " |")
+
+
+def peak_megabytes() -> float:
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=100, help="how many for each variant")
+    parser.add_argument("--prefix", default="benchmark", help="seeds are PREFIX-1, PREFIX-2, ...")
+    options = parser.parse_args()
+    if options.seeds < 1:
+        parser.error("--seeds must be at least 1.")
+
+    columns = {}
+    for variant in Variant:
+        print(f"Playing {options.seeds} deals of {variant} ...", file=sys.stderr)
+        numbers = range(1, options.seeds + 1)
+        columns[variant] = column([run_trial(variant, f"{options.prefix}-{n}", n) for n in numbers])
+    print_table(columns)
+    print(f"\nPeak memory {peak_megabytes():.0f} MB, on Python {platform.python_version()}.")
+
+
+if __name__ == "__main__":
+    main()
