@@ -1,0 +1,153 @@
+"""Starts the servers to be measured, all on loopback, and runs the load generator on them."""
+
+import asyncio
+import json
+import os
+import resource
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from milligan_seeds import practice_deals
+
+HERE = Path(__file__).parent
+PEERS = HERE.parent.parent / "shared" / "peers"
+CACHE = platformdirs.user_cache_path("milligan-bench")
+PEER_SCRIPTS = {"colyseus": "colyseus_server.mjs", "bgio": "bgio_server.cjs"}
+OLDEST_NODE = 22
+
+Report = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Server:
+    kind: str
+    port: int
+    pid: int
+    data_dir: Path
+
+    @property
+    def redis_pid(self) -> int | None:
+        pid_file = self.data_dir / "redis" / "redis.pid"
+        return int(pid_file.read_text()) if pid_file.exists() else None
+
+    def target(self, name: str, connections: int, *, seats: int = 4, **more: int) -> Report:
+        where = {"kind": self.kind, "port": self.port, "pid": self.pid, "redis_pid": self.redis_pid}
+        lead = {} if self.kind == "milligan" else {"lead": 1}
+        return where | lead | {"name": name, "connections": connections, "seats": seats} | more
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+@contextmanager
+def running(kind: str, *flags: str) -> Iterator[Server]:
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    port = free_port()
+    with tempfile.TemporaryDirectory() as data_dir:
+        if kind == "milligan":
+            command = [sys.executable, "-m", "milligan_server", "--port", str(port), *flags]
+            command += ["--data-dir", data_dir, "--no-rate-limit", "--deal-pool", "0"]
+            command += ["--log-level", "warning"]
+        elif kind == "echo":
+            command = [sys.executable, str(HERE / "echo.py"), str(port)]
+        else:
+            command = [str(node()), str(installed(PEERS) / PEER_SCRIPTS[kind]), str(port)]
+        environment = os.environ | {"NODE_ENV": "production"}
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment) as process:
+            try:
+                _await_port(port, process)
+                yield Server(kind, port, process.pid, Path(data_dir))
+            finally:
+                process.terminate()
+
+
+def load(
+    targets: Sequence[Report],
+    *,
+    interval_ms: int = 0,
+    rounds: int = 10,
+    slice_ms: int = 1000,
+    lines: Sequence[Report] | None = None,
+    reconnect: bool = False,
+) -> dict[str, Report]:
+    """Each target's figures by name. Any error or unanswered move fails the run."""
+    winning_lines = [
+        {"variant": deal.variant, "seed": deal.seed, "line": deal.line} for deal in practice_deals()
+    ]
+    plan = {
+        "targets": targets,
+        "interval_ms": interval_ms,
+        "rounds": rounds,
+        "slice_ms": slice_ms,
+        "lines": lines or winning_lines,
+        "reconnect": reconnect,
+        "peer_drivers": str(installed(PEERS) / "drivers.mjs") if PEERS.exists() else None,
+    }
+    command = [node(), installed(HERE / "load") / "main.mjs"]
+    done = subprocess.run(
+        command, input=json.dumps(plan), stdout=subprocess.PIPE, text=True, check=True
+    )
+    reports: dict[str, Report] = json.loads(done.stdout)
+    return reports
+
+
+@cache
+def node() -> Path:
+    """A recent enough Node: the one on PATH, or else conda-forge's."""
+    if found := shutil.which("node"):
+        version = subprocess.check_output([found, "--version"], text=True)
+        if int(version.lstrip("v").partition(".")[0]) >= OLDEST_NODE:
+            return Path(found)
+    prefix = CACHE / "node"
+    if not (prefix / "bin" / "npm").exists():
+        asyncio.run(_fetch_node(prefix))
+    return prefix / "bin" / "node"
+
+
+@cache
+def installed(package: Path) -> Path:
+    """A copy of a Node package with its dependencies, outside the source tree."""
+    copy = CACHE / package.name
+    copy.mkdir(parents=True, exist_ok=True)
+    for file in package.iterdir():
+        shutil.copyfile(file, copy / file.name)
+    path = f"{node().parent}{os.pathsep}{os.environ['PATH']}"
+    command = ["npm", "install", "--ignore-scripts", "--silent"]
+    subprocess.run(command, cwd=copy, env=os.environ | {"PATH": path}, check=True)
+    return copy
+
+
+async def _fetch_node(prefix: Path) -> None:
+    import rattler
+
+    records = await rattler.solve(
+        ["conda-forge"],
+        [f"nodejs {OLDEST_NODE}.*"],
+        virtual_packages=rattler.VirtualPackage.detect(),
+    )
+    await rattler.install(records, prefix, show_progress=False)
+
+
+def _await_port(port: int, process: subprocess.Popen[bytes]) -> None:
+    while process.poll() is None:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.05)
+    raise RuntimeError(f"{process.args!r} exited before it listened")

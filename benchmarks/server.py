@@ -1,0 +1,115 @@
+"""Measures the server beside its floor and its peers: `python benchmarks/server.py [PART ...]`."""
+
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+
+import solo
+from rig import PEERS, Report, load, running
+
+BACK_AND_FORTH = {"variant": "miss-milligan", "seed": "1", "line": ["65", "u"] * 2500}
+
+
+def show(reports: dict[str, Report]) -> None:
+    """CPU is in microseconds for each acknowledged move; latencies are p50/p99 in ms."""
+
+    def spread(pair: list[float | None]) -> str:
+        return "-" if None in pair else "{:.0f}/{:.0f}".format(*pair)
+
+    row = "  {:<14}{:>9}{:>8}{:>8}{:>9}{:>11}{:>11}{:>10}".format
+    print(row("", "moves/s", "CPU", "Redis", "workers", "broadcasts", "to ack", "to rival"))
+    for name, report in reports.items():
+        costs = (f"{report[key]:.1f}" for key in ("cpu", "redis_cpu", "worker_cpu", "broadcasts"))
+        latencies = (spread(report[key]) for key in ("to_ack", "to_rival"))
+        print(row(name, f"{report['moves_per_second']:.0f}", *costs, *latencies))
+
+
+def compare(reports: dict[str, Report], *pairs: tuple[str, str]) -> None:
+    show(reports)
+    for name, baseline in pairs:
+        if baseline in reports:
+            ratio = reports[name]["cpu"] / reports[baseline]["cpu"]
+            print(f"  CPU for each move, {name} / {baseline}: {ratio:.2f}")
+
+
+def beside(peer: str) -> list[str]:
+    if PEERS.exists():
+        return ["echo", "milligan", peer]
+    print(f"  (leaving out {peer}: the peers' servers are not at ../shared/peers)")
+    return ["echo", "milligan"]
+
+
+def flat_out() -> None:
+    """400 connections, each moving as soon as its last move is acknowledged."""
+    with ExitStack() as stack:
+        servers = [stack.enter_context(running(kind)) for kind in beside("bgio")]
+        targets = [server.target(server.kind, 400) for server in servers]
+        targets.append(
+            stack.enter_context(running("milligan")).target("rooms of 64", 384, seats=64)
+        )
+        reports = load(targets, rounds=15)
+    compare(reports, ("milligan", "echo"), ("milligan", "bgio"), ("rooms of 64", "milligan"))
+
+
+def paced() -> None:
+    """2,000 connections, one move a second each."""
+    with ExitStack() as stack:
+        servers = [stack.enter_context(running(kind)) for kind in beside("colyseus")]
+        targets = [server.target(server.kind, 2000) for server in servers]
+        reports = load(targets, interval_ms=1000, rounds=10, slice_ms=2000)
+    compare(reports, ("milligan", "echo"), ("milligan", "colyseus"))
+
+
+def memory() -> None:
+    """5,000 racers in mid-game, who then all reconnect at once."""
+    with running("milligan") as server:
+        targets = [server.target("milligan", 5000)]
+        (report,) = load(
+            targets, interval_ms=3000, rounds=1, slice_ms=3000, reconnect=True
+        ).values()
+    right, seconds = report["reconnect"]["right"], report["reconnect"]["seconds"]
+    print(f"  Memory for each racer: {report['kib_each']:.1f} KiB")
+    print(f"  Right boards after reconnecting: {right} of 5000, in {seconds:.1f} s")
+
+
+def capacity() -> None:
+    """15,000 racers on one process, a move every three seconds each (5,000 a second)."""
+    with running("milligan") as server:
+        targets = [server.target("milligan", 15_000)]
+        show(load(targets, interval_ms=3000, rounds=1, slice_ms=20_000))
+
+
+def growth() -> None:
+    """The same load among 100 or 1,000 racing rooms, and early or late in a long run."""
+    with running("milligan") as few, running("milligan") as many:
+        targets = [few.target("100 rooms", 400), many.target("1,000 rooms", 400, idle=3600)]
+        compare(load(targets), ("1,000 rooms", "100 rooms"))
+    with running("milligan") as early, running("milligan") as late:
+        targets = [
+            early.target("from move 1", 100, lead=0),
+            late.target("from 4,000", 100, lead=4000),
+        ]
+        reports = load(targets, interval_ms=25, lines=[BACK_AND_FORTH])
+        compare(reports, ("from 4,000", "from move 1"))
+
+
+PARTS: dict[str, Callable[[], None]] = {
+    part.__name__.replace("_", "-"): part
+    for part in (
+        flat_out,
+        paced,
+        memory,
+        capacity,
+        growth,
+        solo.expiry,
+        solo.leaderboard,
+        solo.first_board,
+    )
+}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(PARTS):
+        sys.exit(f"No such part: {', '.join(sorted(unknown))}. There are: {', '.join(PARTS)}.")
+    for name in sys.argv[1:] or PARTS:
+        print(f"\n{name}: {PARTS[name].__doc__}", flush=True)
+        PARTS[name]()
