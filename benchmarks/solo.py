@@ -69,8 +69,8 @@ def expiry() -> None:
                     other += size
             resident = psutil.Process(server.pid).memory_info().rss
             print(
-                f"  After {label}: server {resident / 2**20:.1f} MiB; Redis {other / 2**10:.0f} KiB, "
-                f"plus {kept / 2**20:.1f} MiB of race files"
+                f"  After {label}: server {resident / 2**20:.1f} MiB; "
+                f"Redis {other / 2**10:.0f} KiB, plus {kept / 2**20:.1f} MiB of race files"
             )
 
 
