@@ -90,7 +90,7 @@ class Invitation:
     @classmethod
     def parse(cls, text: str) -> Self:
         """Read a bare code, `ADDRESS/r/CODE` or `ADDRESS/c/RACE`."""
-        text = text.strip().removeprefix("milligan join ").strip("<>'\" ").rstrip(".,")
+        text = text.rpartition("milligan join ")[2].strip().strip("<>'\"").rstrip(".,")
         link = _LINK.fullmatch(text)
         if link is None and "/" in text:
             raise BadAddress("An invitation link ends in /r/ and a room code, as in /r/K7MQ4X.")

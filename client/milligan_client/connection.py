@@ -68,7 +68,9 @@ class Connection:
                 logger=_frame_log,
             )
         except (OSError, EOFError, ImportError, WebSocketException) as error:
-            raise Unreachable(f"Cannot reach {address}: {printable(_cause(error))}.") from error
+            raise Unreachable(
+                f"Cannot reach {address}: {printable(_cause(error, address))}."
+            ) from error
         return cls(websocket, receive)
 
     def send(self, request: Request) -> int:
@@ -135,12 +137,14 @@ class Connection:
             self._answers[ref].set_result(message)
 
 
-def _cause(error: Exception) -> str:
+def _cause(error: Exception, address: Address) -> str:
     match error:
         case ssl.SSLCertVerificationError():
             return f"its TLS certificate is not trusted ({error.verify_message.rstrip('.')})"
-        case ssl.SSLError():
-            return "it does not speak TLS; if it is a plain server, write its address with http://"
+        case ssl.SSLError() | ConnectionResetError() if address.tls:
+            return (
+                "the TLS handshake failed; if it is a plain server, write its address with http://"
+            )
         case socket.gaierror():
             return "no host of that name was found"
         case TimeoutError():

@@ -92,8 +92,9 @@ class Session:
         request that would be refused or doubled the second time.
         """
         trouble: MilliganError = Unreachable(f"{self.address} did not answer in time.")
+        deadline = time.monotonic() + self._patience
         with suppress(TimeoutError):
-            async with asyncio.timeout(self._patience) as deadline:
+            async with asyncio.timeout(self._patience):
                 for tries in itertools.count():
                     await self.wait_until(lambda: self.online)
                     if tries and done and done():
@@ -106,11 +107,8 @@ class Session:
                     except Refused as error:
                         if tries and done and error.code == ErrorCode.WRONG_PHASE:
                             return messages.Ok()
-                        trouble, pause = error, (error.retry_ms or 0) / 1000 or RETRY_SECONDS
-                        too_late = asyncio.get_running_loop().time() + pause > (
-                            deadline.when() or 0
-                        )
-                        if error.code not in TRY_AGAIN or too_late:
+                        trouble, pause = error, _wait_for(error) or RETRY_SECONDS
+                        if error.code not in TRY_AGAIN or time.monotonic() + pause > deadline:
                             raise
                     await asyncio.sleep(pause)
         raise trouble
@@ -149,8 +147,10 @@ class Session:
             # A server that accepts and then hangs up must not be hammered.
             if time.monotonic() - since > _STEADY_SECONDS:
                 failures = 0
+            asked_to_wait = 0.0
             while not self.online:
                 pause = _BACK_OFF[min(failures, len(_BACK_OFF) - 1)] * random.uniform(0.7, 1)
+                pause = max(pause, asked_to_wait)
                 failures += 1
                 self._announce(Disconnected(reason, pause))
                 await asyncio.sleep(pause)
@@ -159,6 +159,7 @@ class Session:
                     await self._reenter(connection)
                 except (Refused, Unreachable) as error:
                     reason = str(error)
+                    asked_to_wait = _wait_for(error)
                     if isinstance(error, Refused) and error.code not in TRY_AGAIN:
                         self._shut(error)
                         self._announce(Disconnected(reason, None))
@@ -242,6 +243,10 @@ class Session:
     def _wake(self) -> None:
         self._changed.set()
         self._changed = asyncio.Event()
+
+
+def _wait_for(error: MilliganError) -> float:
+    return (error.retry_ms or 0) / 1000 if isinstance(error, Refused) else 0
 
 
 def _departure(reason: str) -> str:

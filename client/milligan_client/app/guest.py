@@ -40,9 +40,9 @@ class Visit:
         if self.public.is_loopback:
             return "It works only on this machine. For friends elsewhere: milligan host --lan"
         if self.public.is_on_home_network:
-            return "Anyone on your network can reach this server; the internet cannot."
+            return "Anyone on your network can reach this server, and join with the link."
         if self.server == LOCAL:
-            return "Your network can reach this server, and so can anyone that address lets in."
+            return "This server is open to your network, and to whoever can reach that address."
         return "Anyone who has the link can join."
 
 
@@ -194,5 +194,5 @@ class Guest:
         client.subscribe(listen)
         while await broken.wait():
             with suppress(MilliganError):
-                await self.local.ensure(public_url=started.public_url, port=started.port)
+                await self.local.revive()
             broken.clear()

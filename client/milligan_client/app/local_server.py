@@ -52,11 +52,8 @@ class LocalServer:
 
     def started(self) -> Started | None:
         """The server that a client started, if that very process still runs."""
-        try:
-            started = msgspec.json.decode(self._record.read_bytes(), type=Started)
-        except (OSError, ValueError):
-            return None
-        return started if _is_server_process(started) else None
+        started = self._last_started()
+        return started if started and _is_server_process(started) else None
 
     def is_at(self, address: Address) -> bool:
         plain = address.host in (_LOOPBACK, "localhost") and not (address.tls or address.path)
@@ -85,6 +82,17 @@ class LocalServer:
                 return await self._start(address.port if address else port, lan, public_url)
         except OSError as error:
             raise MilliganError(f"Cannot start a server: {error.strerror or error}.") from None
+
+    async def revive(self) -> None:
+        """Start the last server that a client started again, as it was, if it has died."""
+        if last := self._last_started():
+            await self.ensure(public_url=last.public_url, port=last.port)
+
+    def _last_started(self) -> Started | None:
+        try:
+            return msgspec.json.decode(self._record.read_bytes(), type=Started)
+        except (OSError, ValueError):
+            return None
 
     def _ports(self) -> list[int]:
         started = self.started()

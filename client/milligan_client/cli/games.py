@@ -40,7 +40,8 @@ _Minutes = Annotated[
     int | None,
     typer.Option(metavar="N", min=1, max=limits.MAX_TIME_LIMIT // 60, help="The time limit."),
 ]
-_Link = Annotated[str, typer.Argument(metavar="CODE_OR_LINK", show_default=False)]
+# A code may be typed with a space in it.
+_Link = Annotated[list[str], typer.Argument(metavar="CODE_OR_LINK", show_default=False)]
 
 
 @commands.command()
@@ -114,7 +115,7 @@ def host(
 @with_common
 def join(common: Common, link: _Link) -> None:
     """Take a seat in a room, or take up a challenge."""
-    invitation = Invitation.parse(link)
+    invitation = Invitation.parse(" ".join(link))
     from milligan_client.ui import activities
 
     common.draw(partial(activities.join, invitation=invitation))
@@ -124,7 +125,7 @@ def join(common: Common, link: _Link) -> None:
 @with_common
 def watch(common: Common, link: _Link) -> None:
     """Follow a room's races without a seat."""
-    invitation = Invitation.parse(link)
+    invitation = Invitation.parse(" ".join(link))
     from milligan_client.ui import activities
 
     common.draw(partial(activities.watch, invitation=invitation))

@@ -43,7 +43,7 @@ def draw_card(canvas: Canvas, box: Box, card: str, face: Style, *, edge: bool = 
     if _brackets_red(canvas.look):
         label = f"({label})" if is_red else f" {label} "
     elif box.width >= 5:
-        label = f" {label}" if box.width == 5 else label
+        label = f" {label}"
     canvas.fill(box, face)
     canvas.put(box.x, box.y, label, ink, width=box.width)
     if box.width >= 8 and box.height >= 4:
@@ -52,7 +52,7 @@ def draw_card(canvas: Canvas, box: Box, card: str, face: Style, *, edge: bool = 
     if edge and box.height == 1:
         canvas.put(box.x, box.y, label.ljust(box.width), _UNDERLINE, width=box.width)
     elif edge:
-        canvas.put(box.x, box.bottom - 1, "▁" * box.width, canvas.palette.black + Style(bold=False))
+        canvas.put(box.x, box.bottom - 1, "▁" * box.width, canvas.palette.edge)
 
 
 def draw_slot(canvas: Canvas, box: Box, mark: str, style: Style) -> None:

@@ -52,11 +52,11 @@ def draw_chart(canvas: Canvas, box: Box, runs: Sequence[Run], chosen: int, now: 
         rows = [row_of(runs[index].count_at(ms)) for ms in times]
         strokes = _HEAVY if index == chosen else _LIGHT
         _draw_steps(canvas, plot.x, rows, strokes, line_style(canvas, index, chosen))
-    free = set(range(plot.y, plot.bottom))
-    for index in reversed(order[-plot.height :]):
+    named = sorted(order[-plot.height :], key=lambda index: runs[index].counts[-1])
+    y = plot.bottom
+    for place, index in enumerate(named):
         run = runs[index]
-        y = min(free, key=lambda row: (abs(row - row_of(run.counts[-1])), -row))
-        free.remove(y)
+        y = max(min(row_of(run.counts[-1]), y - 1), plot.y + len(named) - 1 - place)
         label, style = f"{run.counts[-1]} {run.player.name}", line_style(canvas, index, chosen)
         canvas.put(plot.right + 1, y, label, style, width=_NAME_WIDTH)
 

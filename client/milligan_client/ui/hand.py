@@ -22,10 +22,10 @@ from milligan_protocol.notation import (
     parse_move,
 )
 
-REPEAT_DELAY: Final = 0.7
+_REPEAT_DELAY: Final = 0.7
 """The longest that a held key usually waits before it starts to repeat."""
 _REPEAT_GAP: Final = 0.2
-REACTION: Final = 0.3
+_REACTION: Final = 0.3
 """A key that comes sooner than this after a refusal was typed without having seen it."""
 
 
@@ -89,9 +89,13 @@ class Hand:
             self.pick.by_mouse = False
 
     def deal(self, now: float) -> str | None:
-        if self._still_typing(now) or now - self._refused_at < REACTION:
+        if (
+            now - self._refused_at < _REACTION
+        ):  # A deal is for good, so it gets no benefit of doubt.
+            self._ignoring_since = now
+        if self._still_typing(now):
             return None
-        held = now - self._deal_key_at < _REPEAT_GAP or now - self._dealt_at < REPEAT_DELAY
+        held = now - self._deal_key_at < _REPEAT_GAP or now - self._dealt_at < _REPEAT_DELAY
         self._deal_key_at = now
         if self.pick:
             self.pick, self._dealt_at = None, now
@@ -127,7 +131,7 @@ class Hand:
             self._client.move(move, auto=self.auto)
 
     def is_ignoring(self, now: float) -> bool:
-        return now - self._ignoring_since < REACTION
+        return now - self._ignoring_since < _REACTION
 
     def _still_typing(self, now: float) -> bool:
         # The rest of a burst was meant for a board that never came about.

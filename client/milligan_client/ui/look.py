@@ -36,6 +36,7 @@ class Palette:
     """The face of a card in a column's last run."""
     buried: tuple[Style, Style]
     """The faces of the runs above it, by turns."""
+    edge: Style
     red: Style
     black: Style
     lines: tuple[Style, ...]
@@ -54,9 +55,10 @@ _DARK: Final = Palette(
     chosen=_style("#000000 on #ffd75f"),
     target=_style("bold #000000 on #87ff87"),
     slot=_style("#d7ffd7 on #2a6448"),
-    back=_style("#ffffff on #2f5fa8"),
+    back=_style("bold #ffffff on #2f5fa8"),
     free=_style("on #ffffff"),
     buried=(_style("on #d0d0d0"), _style("on #e4e4e4")),
+    edge=_style("#8a8a8a"),
     red=_style("bold #af0000"),
     black=_style("bold #000000"),
     lines=tuple(map(_style, ("#87d7ff", "#ffafd7", "#afff87", "#ffaf87", "#d7afff", "#87ffd7"))),
@@ -64,10 +66,10 @@ _DARK: Final = Palette(
 _LIGHT: Final = replace(
     _DARK,
     page=_style("#1c1c1c on #b4d8b8"),
-    band=_style("#1c1c1c on #eeeeee"),
+    band=_style("#1c1c1c on #9cc7a2"),
     panel=_style("on #d3ead3"),
     strong=_style("bold #000000"),
-    quiet=_style("not bold #444444"),
+    quiet=_style("not bold #3a3a3a"),
     accent=_style("bold #00308f"),
     good=_style("#005000"),
     target=_style("bold #ffffff on #005f00"),
@@ -91,6 +93,7 @@ _TERMINAL: Final = Palette(
     back=_style("bright_white on blue"),
     free=_style("on bright_white"),
     buried=(_style("on white"), _style("on white")),
+    edge=_style("bright_black"),
     red=_style("red"),
     black=_style("black"),
     lines=tuple(map(_style, ("green", "magenta", "red", "cyan", "bright_blue"))),
@@ -105,6 +108,7 @@ _PLAIN: Final = replace(
     back=_style("reverse"),
     free=_style("bold"),
     buried=(Style(), Style()),
+    edge=Style(),
     red=Style(),
     black=Style(),
     lines=(Style(),),
@@ -112,7 +116,7 @@ _PLAIN: Final = replace(
 _PALETTES: Final = {"dark": _DARK, "light": _LIGHT, "terminal": _TERMINAL, "plain": _PLAIN}
 
 _ASCII: Final = str.maketrans(
-    dict(zip("·»▸✓─━│┃╭╮╰╯┏┓┗┛┤└█▁░♣♢♡♠", "->>*-=||++++++++|+#_:CDHS", strict=True))
+    dict(zip("·»▸✓─━│┃╭╮╰╯┏┓┗┛┤└█▁♣♢♡♠", "->>*-=||++++++++|+#_CDHS", strict=True))
     | {"…": "...", "↔": "left/right", "↕": "up/down"}
 )
 

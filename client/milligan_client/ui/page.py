@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _SMALLEST: Final = (40, 12)
 _NOTE_SECONDS: Final = 6
+_ALARM_SECONDS: Final = 2
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ class Page(Screen[None], inherit_bindings=False):
         self.input_time = 0.0
         """When the key or click being handled was read, on the monotonic clock."""
         self._note: Note | None = None
-        self._note_until = 0.0
+        self._note_since = self._note_until = 0.0
         self._question: tuple[str, Sequence[Key]] | None = None
         self._stale = False
 
@@ -111,7 +112,8 @@ class Page(Screen[None], inherit_bindings=False):
 
     def say(self, text: str, *, alarming: bool = False, seconds: float = _NOTE_SECONDS) -> None:
         """Show a message for a while, or until the next key."""
-        self._note, self._note_until = Note(text, alarming), time.monotonic() + seconds
+        self._note, self._note_since = Note(text, alarming), time.monotonic()
+        self._note_until = self._note_since + seconds
         self.redraw()
 
     def hush(self) -> None:
@@ -170,7 +172,7 @@ class Page(Screen[None], inherit_bindings=False):
         for key in self._open_keys():
             if not pressed.isdisjoint(key.names.split()):
                 event.stop()
-                self.hush()
+                self._move_on()
                 key.action()
                 break
         else:
@@ -180,7 +182,7 @@ class Page(Screen[None], inherit_bindings=False):
     def on_mouse_down(self, event: events.MouseDown) -> None:
         self.input_time = event.time
         target = self.canvas and self.canvas.target_at(event.screen_x, event.screen_y)
-        self.hush()
+        self._move_on()
         self.clicked(target if event.button == 1 else None)
         self.redraw()
 
@@ -194,6 +196,12 @@ class Page(Screen[None], inherit_bindings=False):
 
     def scrolled(self, lines: int) -> None:
         pass
+
+    def _move_on(self) -> None:
+        # A quick typist's next key must not wipe an error before it can be read.
+        self._question = None
+        linger = _ALARM_SECONDS if self._note and self._note.alarming else 0
+        self._note_until = min(self._note_until, self._note_since + linger)
 
     def _open_keys(self) -> Iterable[Key]:
         return self._question[1] if self._question else self.keys()

@@ -12,6 +12,7 @@ from milligan_protocol.messages import Player
 from milligan_protocol.vocabulary import PlayerKind, Status
 
 _EIGHTHS: Final = " ▏▎▍▌▋▊▉"
+_ROOMY: Final = 40
 _SHORT_STATUS: Final[dict[str, str]] = {Status.RESIGNED: "quit", Status.TIMED_OUT: "time"}
 
 
@@ -56,7 +57,7 @@ def draw_standings(
     """As many as fit, always with `me` and `watched` among them. Returns the row below."""
     rows, top = ranked(players), scale(players)
     canvas.put(box.x, box.y, f"bars to {top}", canvas.palette.quiet, width=box.width, align=">")
-    canvas.put(box.x, box.y, "Race", canvas.palette.strong)
+    canvas.put(box.x, box.y, "Cards up", canvas.palette.strong)
     space = box.height - 1
     step = 3 if 3 * len(rows) <= space else 2
     fit = len(rows) if step * len(rows) <= space else (space - 1) // step
@@ -80,7 +81,14 @@ def _draw_entry(
 ) -> None:
     palette = canvas.palette
     style = palette.chosen if watched else palette.accent if mine else palette.strong
-    canvas.put(box.x, box.y, str(place or ""), palette.quiet, width=2, align=">")
+    canvas.put(
+        box.x,
+        box.y,
+        str(place) if place and player.score else "",
+        palette.quiet,
+        width=2,
+        align=">",
+    )
     x, width = box.x + 3, box.width - 3
     away = player.kind == PlayerKind.HUMAN and not player.online
     note = "you" if mine else "offline" if away else tag(player)
@@ -92,8 +100,8 @@ def _draw_entry(
         canvas.put(x, box.y + 1, "waits for the next", palette.quiet, width=width)
         return
     canvas.put(x, box.y, str(player.foundation), palette.strong, width=width, align=">")
-    state = _state(player, roomy=width >= 28)
-    bar = Box(x, box.y + 1, width - (18 if width >= 28 else 9), 1)
+    state = _state(player, roomy=width >= _ROOMY)
+    bar = Box(x, box.y + 1, width - (18 if width >= _ROOMY else 9), 1)
     draw_bar(canvas, bar, player.foundation / top, mine=mine)
     canvas.put(bar.right, box.y + 1, state, palette.quiet, width=width - bar.width, align=">")
 

@@ -10,6 +10,7 @@ from rich.style import Style
 from milligan_client import boards
 from milligan_client.ui import cards
 from milligan_client.ui.canvas import Box, Canvas
+from milligan_client.ui.look import Look
 from milligan_protocol.cards import COLUMNS, RANKS, SUITS
 from milligan_protocol.messages import Board
 from milligan_protocol.notation import FOUNDATION, PILE_LETTERS, RESERVE
@@ -18,7 +19,7 @@ STOCK: Final = FOUNDATION + 1
 
 _READABLE_PITCH: Final = 5
 _WIDEST_PITCH: Final = 11
-_NARROWEST_PANEL: Final = 16
+_NARROWEST_PANEL: Final = 18
 
 
 class Spot(NamedTuple):
@@ -35,18 +36,43 @@ class Marks:
     cursor: int | None = None
 
 
-def split(body: Box, board: Board | None) -> tuple[Box, Box]:
+def split(body: Box, board: Board, look: Look) -> tuple[Box, Box]:
     """Share the body between the table and the panel beside it. The cards come first."""
-    lanes = sum(_lanes(board, _card_rows(body))) if board else COLUMNS + 1
-    wanted = min(max(25, body.width // 4), 40)
-    panel = min(wanted, body.width - 1 - lanes * _READABLE_PITCH)
-    panel = panel if panel >= _NARROWEST_PANEL else 0
+    lanes = sum(_lanes(board, _card_rows(body)))
+    spare = body.width - 1 - lanes * max(cards.narrowest(look) + 1, _READABLE_PITCH)
+    if spare < _NARROWEST_PANEL:  # Give up the gaps between the lanes before the panel.
+        spare = body.width - 1 - lanes * _READABLE_PITCH
+    panel = min(max(25, body.width // 4), 48, spare) if spare >= _NARROWEST_PANEL else 0
     table = body._replace(width=body.width - panel)
     return table, Box(table.right, body.y, panel, body.height)
 
 
 def draw_table(canvas: Canvas, box: Box, board: Board, marks: Marks, *, reserve: bool) -> None:
     _Table(canvas, box, board, marks, reserve).draw()
+
+
+def draw_foundations(canvas: Canvas, first: Box, pitch: int, board: Board) -> None:
+    for number, rank in enumerate(board.foundations):
+        box, suit = first._replace(x=first.x + number * pitch), SUITS[number // 2]
+        if rank:
+            cards.draw_card(canvas, box, RANKS[rank - 1] + suit, canvas.palette.free)
+        else:
+            cards.draw_slot(canvas, box, cards.PIPS[suit], canvas.palette.slot)
+
+
+def piles_in_order(board: Board, *, reserve: bool) -> list[int]:
+    """The piles that the arrow keys visit, left to right."""
+    last = [STOCK] if board.rows_left else [RESERVE] if reserve else []
+    return [*range(COLUMNS), *last, FOUNDATION]
+
+
+def draw_panel(canvas: Canvas, panel: Box) -> Box:
+    """Paint the panel's ground, and return the room inside it."""
+    canvas.fill(panel, canvas.palette.panel)
+    if panel.width and not canvas.palette.panel:
+        for y in range(panel.y, panel.bottom):
+            canvas.put(panel.x, y, "│", canvas.palette.quiet)
+    return Box(panel.x + 1, panel.y + 1, panel.width - 2, panel.height - 1)
 
 
 def _top_height(box: Box) -> int:
@@ -91,14 +117,9 @@ class _Table:
 
     def _draw_foundations(self) -> None:
         height = _top_height(self.box) if self.canvas.look.has_colour else 1
-        y = self.box.y + 1
-        for number, rank in enumerate(self.board.foundations):
-            box = Box(self.left + number * self.pitch, y, self.card_width, height)
-            suit = SUITS[number // 2]
-            if rank:
-                cards.draw_card(self.canvas, box, RANKS[rank - 1] + suit, self.palette.free)
-            else:
-                cards.draw_slot(self.canvas, box, cards.PIPS[suit], self.palette.slot)
+        y = self.box.y + (_top_height(self.box) > 1)
+        first = Box(self.left, y, self.card_width, height)
+        draw_foundations(self.canvas, first, self.pitch, self.board)
         self._draw_label(FOUNDATION, self.left + COLUMNS * self.pitch, y + (height - 1) // 2)
         self.canvas.clickable(
             Box(self.left, y, (COLUMNS + 1) * self.pitch, height), Spot(FOUNDATION)
@@ -113,11 +134,7 @@ class _Table:
         box = Box(x, self.top, self.card_width, min(self.card_height, self.rows))
         self._draw_label(STOCK, x, self.top - 1)
         canvas.fill(box, self.palette.back)
-        middle = box.y + (box.height - 1) // 2
-        for y in range(box.y, box.bottom):
-            canvas.put(
-                x, y, str(rows_left) if y == middle else "░" * box.width, width=box.width, align="^"
-            )
+        canvas.put(x, box.y + (box.height - 1) // 2, str(rows_left), width=box.width, align="^")
         caption = "row" if rows_left == 1 else "rows"
         canvas.put(x, box.bottom, caption, self.palette.quiet, width=max(box.width, 4), align="^")
         canvas.clickable(Box(x, box.y - 1, box.width, box.height + 2), Spot(STOCK))
@@ -178,18 +195,3 @@ class _Table:
         if picked and picked.pile == number and picked.depth:
             faces[-picked.depth :] = [self.palette.chosen] * min(picked.depth, len(pile))
         return faces
-
-
-def piles_in_order(board: Board, *, reserve: bool) -> list[int]:
-    """The piles that the arrow keys visit, left to right."""
-    last = [STOCK] if board.rows_left else [RESERVE] if reserve else []
-    return [*range(COLUMNS), *last, FOUNDATION]
-
-
-def draw_panel(canvas: Canvas, panel: Box) -> Box:
-    """Paint the panel's ground, and return the room inside it."""
-    canvas.fill(panel, canvas.palette.panel)
-    if panel.width and not canvas.palette.panel:
-        for y in range(panel.y, panel.bottom):
-            canvas.put(panel.x, y, "│", canvas.palette.quiet)
-    return Box(panel.x + 1, panel.y + 1, panel.width - 2, panel.height - 1)

@@ -16,7 +16,7 @@ from milligan_protocol.vocabulary import Attempt
 
 
 class DailyPage(Page):
-    TICK_SECONDS = 2
+    TICK_SECONDS = 1
 
     def __init__(self, visit: Visit, info: DailyInfo) -> None:
         super().__init__()

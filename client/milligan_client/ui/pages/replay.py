@@ -66,7 +66,7 @@ class _Player(Page):
     def draw_game(self, canvas: Canvas, body: Box) -> Box:
         """Returns the panel's inside."""
         board = self.boards[self.step]
-        table, panel = tableau.split(body, board)
+        table, panel = tableau.split(body, board, canvas.look)
         marks = marks_for(self.turns[self.step]) if self.step < len(self.turns) else tableau.Marks()
         reserve = words.game(self.variant).shows_reserve
         tableau.draw_table(canvas, table, board, marks, reserve=reserve)

@@ -56,8 +56,9 @@ class LobbyView(View):
         return Note(f"{tally} ready. Press s to start.")
 
     def draw(self, canvas: Canvas, body: Box) -> None:
-        box, y = body.centred(100), body.y + 1
-        box = Box(box.x + 1, y, box.width - 2, body.height - 1)
+        y = body.y + 1 + max(body.height - max(len(self.room.players), 14) - 7, 0) // 3
+        box = body.centred(90)
+        box = Box(box.x + 1, y, box.width - 2, body.bottom - y)
         if self.room.kind == RoomKind.RACE:
             y = self._draw_invitation(canvas, box) + 1
         settings = min(box.width // 2 - 1, 40)
@@ -97,7 +98,7 @@ class LobbyView(View):
 
     def _state(self, player: Player) -> str:
         if player.kind != PlayerKind.HUMAN:
-            return f"{player.strength or ''} {player.kind}".strip()
+            return player.kind
         state = "offline" if not player.online else "ready ✓" if player.ready else ""
         if player.id == self.room.host:
             return f"host, {state}" if state else "host"

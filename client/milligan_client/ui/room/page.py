@@ -165,7 +165,6 @@ class RoomPage(Page):
         room = self.room = client.room
         if room.race != self.audit.race:
             self.audit = DealAudit(room)
-            self.news.clear()
         if client.board:
             self.audit.see(client.board)
         if news := self._commentary.update(room, client.now):
@@ -181,6 +180,7 @@ class RoomPage(Page):
         if phase == Phase.LOBBY and isinstance(self.view, LobbyView):
             return  # A new deal in the same lobby.
         self.hush()
+        self.news.clear()
         if phase in (Phase.COUNTDOWN, Phase.RACING):
             self.shell.return_to(self)
         if phase == Phase.COUNTDOWN and room.kind == RoomKind.RACE:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from milligan_client.ui.room.page import RoomPage
 
 _HURRY_MS: Final = 120_000
+_NO_HURRY_MS: Final = 30 * 60_000
 _SLOW_SECONDS: Final = 1.5
 
 
@@ -35,6 +36,7 @@ class RaceView(View):
         self._cursor: int | None = None
         self._hint: Hint | None = None
         self._watched: str | None = None
+        self._refusal = ""
         self._seq = 0
         self._answered_at = time.monotonic()
         me = self.client.me
@@ -44,7 +46,10 @@ class RaceView(View):
     # What is shown
 
     def corner(self) -> Note:
-        left = (self.room.ends_at or 0) - self.client.now
+        limit = 1000 * self.room.time_limit
+        left = min((self.room.ends_at or 0) - self.client.now, limit)
+        if self.room.kind == RoomKind.PRACTICE and left > _NO_HURRY_MS:
+            return Note(words.clock(limit - left))
         return Note(f"{words.clock(left + 999)} left", alarming=left <= _HURRY_MS)
 
     def draw(self, canvas: Canvas, body: Box) -> None:
@@ -54,7 +59,7 @@ class RaceView(View):
             y = standings.draw_standings(canvas, box, self._players(), me=me, on_click=self._watch)
             self._draw_news(canvas, box, y)
             return
-        table, panel = tableau.split(body, board)
+        table, panel = tableau.split(body, board, canvas.look)
         tableau.draw_table(canvas, table, board, self._marks(), reserve=self._has_reserve)
         box = tableau.draw_panel(canvas, panel)
         if panel.width:
@@ -129,7 +134,7 @@ class RaceView(View):
                 waits = me and me.status == Status.WAITING
                 return Note(f"Watching {rival.label}." + " You are in the next race." * bool(waits))
         if me is None:
-            return self.page.fresh_news or Note("You are watching, without a seat.")
+            return Note("You are watching, without a seat.")
         if me.status == Status.WAITING:
             return Note("A race is under way. You are in the next one.")
         if not me.ended:
@@ -190,7 +195,7 @@ class RaceView(View):
         yield Key("u", lambda: hand.undo(self.page.input_time), "undo" if self.room.undo else "")
         if self.room.kind == RoomKind.PRACTICE:
             yield Key("h", self._take_hint, "hint")
-        yield Key("a", self._switch_auto, "auto" if hand.auto else "manual")
+        yield Key("a", self._switch_auto, "auto on" if hand.auto else "auto off")
         yield Key("q", self._ask_to_resign, "resign")
         yield self.page.help_key()
         yield Key("- < ,", partial(hand.adjust, -1))
@@ -218,7 +223,8 @@ class RaceView(View):
             over = isinstance(event.error, Refused) and event.error.code == ErrorCode.WRONG_PHASE
             rest = f" Dropped the {words.count(dropped, 'move')} typed after it." if dropped else ""
             if not over:
-                self.page.say(f"{event.error}{rest}", alarming=True, seconds=10)
+                self._refusal = f"{event.error}{rest}"
+                self.page.say(self._refusal, alarming=True, seconds=10)
         if self.client.board and self.client.board.seq != self._seq:
             self._seq, self._answered_at = self.client.board.seq, time.monotonic()
         self.hand.release()
@@ -233,6 +239,8 @@ class RaceView(View):
             remark = self.hand.press(pile, now, clicked_depth=clicked_depth)
         if remark:
             self.page.say(remark)
+        elif self.hand.is_ignoring(now):
+            self.page.say(self._refusal, alarming=True, seconds=10)
 
     def _put_down(self) -> None:
         self.hand.pick = None

@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from milligan_client.app import reports, words
+from milligan_client.ui import tableau
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.page import Key, Note, Scroll
 from milligan_client.ui.pages.record import race_keys
@@ -43,7 +44,12 @@ class ResultView(View):
         (headings, _), *rows = self._rows(result)
         box = body.centred(max(canvas.measure(headings), 66))
         fit = max(body.height - 9, 1)
-        y = body.y + max((fit - len(rows)) // 3, 0) + 1
+        spare = max(fit - len(rows), 0)
+        y = body.y + spare // 3 + 1
+        if spare >= 4:
+            y = body.y + (spare - 4) // 3 + 1
+            self._draw_foundations(canvas, Box(box.x, y, box.width, 3))
+            y += 4 * bool(self.client.board)
         canvas.put(box.x, y, self._headline(result), palette.accent, width=box.width)
         canvas.put(box.x, y + 2, headings, palette.quiet)
         y += 3
@@ -62,6 +68,11 @@ class ResultView(View):
             canvas.put(box.x, y + 2, f"Seed  {result.seed}", palette.quiet)
             canvas.put(box.x, y + 3, verdict, palette.good if sound else palette.alarm)
 
+    def _draw_foundations(self, canvas: Canvas, box: Box) -> None:
+        if board := self.client.board:
+            pitch = min(box.width // len(board.foundations), 6)
+            tableau.draw_foundations(canvas, box._replace(width=pitch - 1), pitch, board)
+
     def _headline(self, result: Result) -> str:
         mine, standings = self._mine, result.standings
         if mine and mine.score == CARDS_IN_PLAY and mine.place == 1:
@@ -75,7 +86,9 @@ class ResultView(View):
         if len(winners) > 1:
             return f"A tie for first place: {outcome}."
         who = "You take" if winners[0] is mine else f"{winners[0].label} takes"
-        return f"{who} the race: {outcome}."
+        if winners[0].score == CARDS_IN_PLAY:
+            outcome = f"all 104 cards in {words.clock(winners[0].ms)}"
+        return f"{who} the race, with {outcome}."
 
     def _rows(self, result: Result) -> list[tuple[str, bool]]:
         series = {player.id: player.points for player in self.room.players}

@@ -1,0 +1,191 @@
+"""Playing by keys and mouse, against a real server."""
+
+import pytest
+from textual import events
+
+from milligan_client.ui import activities
+from milligan_client.ui.tableau import STOCK, Spot
+from milligan_protocol.messages import Ack
+from tests.support.data import ENDINGS, winning_line
+from tests.support.proxy import TcpProxy
+from tests.support.waiting import until
+
+LINE = winning_line("miss-milligan", "1")
+
+
+@pytest.fixture
+def practice(terminal):
+    async def begin(server, seed="1", variant="miss-milligan", *, auto=False, bots=()):
+        settings = {"variant": variant, "seed": seed}
+        fox = await terminal(server, "Fox", activities.play, settings, bots, auto=auto)
+        await fox.sees("New to the game?")
+        fox.played = []
+        fox.client.subscribe(lambda e: isinstance(e, Ack) and fox.played.append(" ".join(e.moves)))
+        return fox
+
+    return begin
+
+
+async def test_a_game_is_won_by_keys_alone(server, practice):
+    fox = await practice(server)
+    await fox.play_by_keys(LINE)
+    await fox.sees("You won! All 104 cards", "matches the commitment and the 13 rows you saw")
+    assert fox.played == LINE
+
+
+async def test_a_game_is_won_by_mouse_alone(server, practice):
+    line = winning_line("miss-milligan", "3")
+    fox = await practice(server, "3")
+    await fox.play_by_mouse(line)
+    await fox.sees("You won!")
+    assert fox.played == line
+
+
+async def test_ten_typed_moves_all_leave_before_the_first_is_answered(server, practice, player):
+    async with TcpProxy(server.port, delay=0.1) as proxy:
+        fox = await practice(proxy)
+        # The answers are held back altogether, so no move can have waited for one.
+        held = []
+        proxy.filter = lambda data, upstream: data if upstream else held.append(data) or b""
+        fox.type(*"".join(move[:2] for move in LINE[:10]))
+        await until(lambda: b"".join(held).count(b"\xa3ack") == 10)
+        assert fox.client.board.seq == 0
+
+        proxy.filter = None
+        proxy.cut()
+        await until(lambda: fox.played == LINE[:10])
+
+
+async def test_a_refusal_says_why_and_drops_what_was_typed_after_it(server, practice):
+    async with TcpProxy(server.port, delay=0.1) as proxy:
+        fox = await practice(proxy)
+        fox.type(*"65", *"1r", "d", *"38", after=0.001)
+        await fox.sees("The reserve opens when the stock is empty.")
+        await fox.settle()
+        assert fox.played == ["65"]
+        assert (fox.client.pending, fox.client.board.rows_left) == ([], 12)
+
+        fox.type("d")
+        await until(lambda: fox.played == ["65", "d"])
+
+
+async def test_a_shorter_count_typed_ahead_is_taken_from_the_board_to_come(server, practice):
+    async with TcpProxy(server.port, delay=0.05) as proxy:
+        fox = await practice(proxy, variant="millie")
+        fox.type(*"65", *"5-6")
+        await until(lambda: len(fox.played) == 2)
+        assert fox.played == ["65", "56"]
+
+
+async def test_the_longest_run_is_the_default_and_a_key_changes_it(server, practice):
+    fox = await practice(server, variant="millie")
+    await fox.play_by_keys(["65"])
+    fox.type("5")
+    await fox.sees("3♠ to 2♡ (2 cards)")
+    fox.type("6", "u")
+    await until(lambda: fox.played[1:] == ["56x2", "u"])
+    fox.type(*"5+6")
+    await until(lambda: fox.played[3:] == ["56"])
+
+
+async def test_twice_means_the_best_place_and_arrows_and_dragging_work(server, practice):
+    fox = await practice(server)
+    fox.type(*"66", "u")
+    fox.type("right", *["right"] * 5, "enter", "left", "space", "u")
+    await fox.reaches(4)
+    fox.mouse(events.MouseDown, await fox.find(Spot(5, 1)))
+    fox.mouse(events.MouseUp, await fox.find(Spot(4, 1)))
+    await until(lambda: fox.played == ["65", "u", "65", "u", "65"])
+
+
+async def test_nothing_deals_by_accident(server, practice):
+    fox = await practice(server)
+    fox.type("3", "d")
+    await fox.sees("nothing was dealt")
+    fox.type("d")
+    fox.type("d", after=0.66)
+    fox.type(*"d" * 60, after=0.04)
+    fox.type(*"1f")
+    await fox.sees("No foundation is ready")
+    assert fox.played == ["d"]
+
+
+async def test_a_double_click_deals_one_row(server, practice):
+    fox = await practice(server)
+    stock = await fox.find(Spot(STOCK))
+    for kind in (events.MouseDown, events.MouseUp) * 2:
+        fox.mouse(kind, stock)
+    await fox.sees("One row at a time")
+    await until(lambda: not fox.client.pending)
+    assert fox.played == ["d"]
+
+
+async def test_auto_play_can_be_switched_off_and_that_is_remembered(server, practice):
+    fox = await practice(server, "3", auto=True)
+    fox.type(*"16", "u", "a", *"16")
+    await until(lambda: len(fox.played) == 3)
+    assert fox.played[0].startswith("16 5f")
+    assert fox.played[2] == "16"
+    await until(lambda: not fox.app.guest.profile.saved.auto_play)
+
+
+async def test_resigning_asks_first_and_the_deal_can_be_tried_again(server, practice):
+    fox = await practice(server)
+    opening = fox.client.board.columns
+    fox.type("d", "q")
+    await fox.sees("Resign?")
+    fox.type("n", "d")
+    await fox.reaches(2)
+    fox.type("q", "y")
+    await fox.sees("You put up 0 cards")
+    fox.type("t")
+    await fox.sees("New to the game?")
+    assert fox.client.board.columns == opening
+
+
+async def test_a_break_in_mid_race_is_shown_and_costs_no_move(server, practice):
+    async with TcpProxy(server.port) as proxy:
+        fox = await practice(proxy)
+        await fox.play_by_keys(LINE[:3])
+        proxy.filter = lambda data, upstream: None
+        proxy.cut()
+        await fox.sees("Reconnecting")
+        fox.type(*"".join(move[:2] for move in LINE[3:7]))
+        await fox.sees("Reconnecting, with 4 moves kept")
+        proxy.filter = None
+        await until(lambda: fox.played == LINE[:7])
+
+
+async def test_a_hint_is_shown_and_a_second_press_plays_it(server, practice):
+    fox = await practice(server, bots=["beginner"])
+    fox.type("h")
+    await fox.sees("Hint:", "Beginner bot")
+    fox.type("h")
+    await fox.reaches(1)
+
+
+async def test_a_dead_end_offers_undo_or_resigning(server, practice):
+    dead = min((each for each in ENDINGS if each["dead"]), key=lambda each: each["reachable"])
+    fox = await practice(server, dead["seed"], dead["variant"])
+    for move in dead["moves"]:
+        fox.client.move(move)
+    await fox.sees("Dead end", "Undo (u) or resign (q)")
+
+
+async def test_the_help_tells_this_variant_s_rules(server, practice):
+    fox = await practice(server, variant="millie")
+    fox.type("?")
+    await fox.sees("An empty column takes any card or run", "Reserve This game has none")
+    fox.type("space")
+    await fox.sees("Send to the best place")
+
+
+async def test_any_window_size_is_safe(server, practice):
+    fox = await practice(server)
+    for move in LINE[:100]:
+        fox.client.move(move)
+    await fox.reaches(100)
+    for size in [(1, 1), (20, 5), (40, 12), (55, 17), (300, 90), (80, 24)]:
+        await fox.pilot.resize_terminal(*size)
+        await until(lambda size=size: (len(fox.lines[0]), len(fox.lines)) == size)
+    await fox.play_by_keys(LINE[100:102])

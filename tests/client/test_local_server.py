@@ -1,0 +1,79 @@
+"""The server that a client starts by itself, as a real process."""
+
+import asyncio
+import os
+import signal
+import socket
+
+import psutil
+import pytest
+
+from milligan_client import Address, MilliganError
+from milligan_client.app import local_server
+from milligan_client.app.guest import Guest
+from milligan_client.app.local_server import LocalServer
+from milligan_client.app.profile import LOCAL, Profile
+from tests.support.waiting import until
+
+
+@pytest.fixture
+async def local():
+    yield LocalServer()
+    if started := LocalServer().started():
+        os.kill(started.pid, signal.SIGTERM)
+        await until(lambda: not LocalServer().started())
+
+
+async def test_two_clients_start_one_server_even_with_a_stranger_on_the_port(local, monkeypatch):
+    async def stranger(reader, writer):
+        writer.write(b"HTTP/1.0 200 OK\r\n\r\nhello")
+        writer.close()
+
+    async with await asyncio.start_server(stranger, "127.0.0.1", 0) as taken:
+        port = taken.sockets[0].getsockname()[1]
+        monkeypatch.setenv("MILLIGAN_PORT", str(port))
+        first, second = await asyncio.gather(LocalServer().ensure(), LocalServer().ensure())
+
+    assert first == second == Address("127.0.0.1", local.started().port)
+    assert first.port != port
+    assert os.getsid(local.started().pid) != os.getsid(0)
+
+
+async def test_a_race_outlives_the_server_being_opened_to_others_and_killed(local, monkeypatch):
+    # Loopback stands in for the network, so that nothing listens beyond this machine.
+    monkeypatch.setattr(local_server, "_EVERYWHERE", "127.0.0.1")
+    async with Guest(Profile("fox")).visit(LOCAL) as visit:
+        fox = visit.client
+        assert "only on this machine" in visit.reach
+        await fox.create(seed="1", countdown=0)
+        await fox.start()
+        await fox.wait_for_board()
+        private = local.started()
+
+        public = Address.parse("cards.example.org")
+        async with Guest(Profile("owl")).visit(LOCAL, public_url=public) as hosting:
+            assert hosting.link(code="K7MQ4X") == "https://cards.example.org/r/K7MQ4X"
+            assert hosting.client.welcome.public_url == "https://cards.example.org"
+        assert local.started().pid != private.pid
+        assert (await fox.move("d")).seq == 1
+
+        psutil.Process(local.started().pid).kill()
+        assert (await fox.move("d")).seq == 2
+        assert local.started().public_url == "https://cards.example.org"
+
+
+async def test_a_server_started_by_hand_is_used_and_never_stopped(server, local, monkeypatch):
+    monkeypatch.setenv("MILLIGAN_PORT", str(server.port))
+    monkeypatch.setattr(local_server, "network_address", lambda: "127.0.0.2")
+    assert (await LocalServer().ensure()).port == server.port
+    with pytest.raises(MilliganError, match=r"--host 0\.0\.0\.0"):
+        await LocalServer().ensure(lan=True)
+    assert local.started() is None
+
+
+async def test_a_server_that_cannot_start_says_why(local, monkeypatch):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("MILLIGAN_REDIS", f"redis://127.0.0.1:{unused.getsockname()[1]}")
+        with pytest.raises(MilliganError, match=r"^Cannot start a server: .*Redis"):
+            await local.ensure()

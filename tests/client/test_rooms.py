@@ -1,0 +1,190 @@
+"""An evening in a room, as its players see it."""
+
+from rich.cells import cell_len
+
+from milligan_client import Invitation
+from milligan_client.ui import activities
+from milligan_client.ui.menu import menu
+from tests.support.data import winning_line
+from tests.support.waiting import until
+
+LINE = winning_line("miss-milligan", "1")
+AT_ONCE = {"seed": "1", "countdown": 0}
+
+
+async def hosted(terminal, server, settings=AT_ONCE, name="Fox"):
+    host = await terminal(server, name, activities.host, settings, auto=False)
+    await host.sees("Invite a friend")
+    (line,) = (line for line in host.lines if "milligan join" in line)
+    return host, Invitation.parse(line)
+
+
+async def test_three_players_race_and_then_race_again(server, terminal):
+    fox, link = await hosted(terminal, server, {"seed": "1"})
+    owl = await terminal(None, "Owl", activities.join, link, auto=False)
+    await owl.sees("r ready")
+    elk = await terminal(None, "Elk", activities.join, link, auto=False)
+    await elk.sees("r ready")
+    owl.type("r")
+    await fox.sees("3 players", "Owl ready ✓", "Elk not ready")
+
+    fox.type("s")
+    await elk.sees("The race starts in")
+    await server.advance(5)
+    for racer in (fox, owl, elk):
+        await racer.sees("New to the game?")
+    await owl.play_by_keys(LINE[:40])
+    await fox.sees("Owl takes the lead")
+    await fox.play_by_keys(LINE[:10])
+    for racer in (elk, fox):
+        racer.type("q", "y")
+        await racer.sees("Your run is over")
+    elk.type("tab")
+    await elk.sees("Watching Owl")
+    await owl.play_by_keys(LINE[40:45])
+    await until(lambda: elk.client.rival and elk.client.rival.columns == owl.client.board.columns)
+    owl.type("q", "y")
+
+    await owl.sees("You take the race")
+    await elk.sees("Owl takes the race", "1st Owl", "2nd Fox", "3rd Elk", "Waiting for Fox")
+    await fox.sees("n rematch")
+    fox.type("n")
+    await owl.sees("race 2", "Owl not ready 3", "Elk not ready 1")
+    await fox.sees("s start")
+    fox.type("s")
+    await owl.sees("The race starts in")
+    await server.advance(5)
+    await owl.sees("New to the game?")
+    owl.type("d")
+    await owl.reaches(1)
+
+
+async def test_the_host_changes_settings_seats_a_bot_and_removes_a_player(server, terminal):
+    fox, link = await hosted(terminal, server)
+    owl = await terminal(None, "Owl", activities.join, link)
+    await fox.sees("2 players")
+    fox.type("t", "t", "u", "b", "1")
+    await owl.sees("Time limit 10 minutes", "Undo off", "Beginner bot")
+
+    fox.type("down", "x")
+    await fox.sees("Remove Owl from the room?")
+    fox.type("y")
+    await owl.sees("The host removed you.")
+    assert not owl.app.guest.seats()
+
+
+async def test_a_late_arrival_watches_and_the_host_can_end_the_race(server, terminal):
+    fox, link = await hosted(terminal, server)
+    fox.type("s")
+    await fox.sees("New to the game?")
+    owl = await terminal(None, "Owl", activities.join, link)
+    bat = await terminal(None, "Bat", activities.watch, link)
+    await owl.sees("Watching Fox. You are in the next race.", "9♠")
+    await bat.sees("without a seat", "Fox")
+    assert "9♠" not in bat.text
+
+    fox.type("e", "y")
+    await bat.sees("1st Fox")
+
+
+async def test_an_idle_racer_is_warned(server, terminal, player):
+    fox, link = await hosted(terminal, server)
+    owl = await player(server, "Owl")
+    await owl.join(link.code)
+    fox.type("s")
+    await owl.wait_for_board()
+    await owl.resign()
+    while not fox.client.me.retire_at:
+        await server.advance(10)
+        await fox.settle()
+    await fox.sees("Others are waiting: move within")
+
+
+async def test_names_are_only_text_and_keep_the_layout(server, terminal, player):
+    fox, link = await hosted(terminal, server, name="[/x]")
+    names = ["[@click=app.quit]", "猫" * 24, "👩\u200d👩\u200d👧 e\u0301\u200d", "[/x]"]
+    for name in names:
+        await (await player(server, name)).join(link.code)
+    await fox.sees("5 players", "[@click=app.quit]", "[/x]")
+    for keys, phrase in (([], "Invite"), (["s"], "Cards up"), (["e", "y"], "Checked")):
+        fox.type(*keys)
+        await fox.sees(phrase, "猫猫")
+        assert {cell_len(line) for line in fox.lines} == {80}
+    await fox.click("[@click=app.quit]")
+    await fox.settle()
+    assert fox.app.return_code is None
+
+
+async def test_a_second_window_takes_the_seat_and_the_first_can_take_it_back(server, terminal):
+    first, link = await hosted(terminal, server)
+    first.type("s")
+    await first.sees("New to the game?")
+    second = await terminal(server, "Fox", activities.join, link)
+    await first.sees("from another window")
+    first.type("j")
+    await second.sees("from another window")
+    await first.sees("New to the game?")
+
+
+async def test_a_race_left_open_is_offered_again(server, terminal):
+    first, _ = await hosted(terminal, server)
+    first.type("s")
+    await first.sees("New to the game?")
+    await first.play_by_keys(LINE[:5])
+    board = first.client.board
+    first.type("ctrl+c")
+    await first.exits()
+
+    again = await terminal(None, "Fox", menu)
+    await again.sees("r Resume Miss Milligan, room")
+    again.type("enter")
+    await again.sees("Cards up")
+    assert again.client.board == board
+
+
+async def test_first_use_asks_for_a_name_and_renaming_keeps_the_identity(server, terminal):
+    fox = await terminal(server, "Fox", menu, named=False)
+    await fox.sees("What name")
+    fox.type(*"x" * 25, "enter")
+    await fox.sees("A name must be 1 to 24 characters long.")
+    fox.type("ctrl+u")
+    await fox.settle()
+    fox.type(*"Vixen", "enter")
+    await fox.sees("Milligan · Vixen")
+    fox.type("s")
+    await fox.sees("no games here yet")
+    (before,) = fox.app.guest.profile.saved.servers.values()
+
+    for keys, phrase in (
+        (["q"], "Options"),
+        (["o"], "These are remembered"),
+        (["n"], "What name"),
+        ([*"Tod", "enter"], "Name Tod"),
+        (["q"], "Options"),
+        (["s"], "Stats · Tod"),
+    ):
+        fox.type(*keys)
+        await fox.sees(phrase)
+    assert list(fox.app.guest.profile.saved.servers.values()) == [before]
+
+
+async def test_a_password_is_asked_for_once(start_server, terminal):
+    server = await start_server(password="sesame")
+    fox = await terminal(server, "Fox", activities.stats)
+    await fox.sees("needs a password")
+    fox.type(*"oops", "enter")
+    await fox.sees("did not take that password")
+    fox.type(*"sesame", "enter")
+    await fox.sees("no games here yet")
+
+    again = await terminal(server, "Fox", activities.stats)
+    await again.sees("no games here yet")
+
+
+async def test_an_unknown_room_is_told_in_the_menu(server, terminal):
+    fox = await terminal(server, "Fox", menu)
+    await fox.sees("Join a race")
+    fox.type("j")
+    await fox.sees("Paste the link")
+    fox.type(*"k7m-q4x", "enter")
+    await fox.sees("Join a race", "no room")
