@@ -67,12 +67,12 @@ class Tab:
         await self.page.keyboard.type("".join(move[:2] for move in moves))
 
     async def type_exactly(self, moves):
-        """Spell out each count, for lines that do not always move the longest run."""
+        """Play from the first row with each count spelt out, as it may not be the longest."""
         keys = []
         for move in moves:
             piles, _, count = move.partition("x")
-            # The page is told the count from one upwards, since its default depends on timing.
-            resize = "<" * 13 + ">" * (int(count or 1) - 1) if piles[1:] else ""
+            # While moves are in flight the page cannot know the longest run, and counts from one.
+            resize = "<" + ">" * (int(count or 1) - 1) if piles[1:] else ""
             keys.append(piles[0] + resize + piles[1:])
         await self.send_keys("".join(keys))
 

@@ -23,7 +23,8 @@ async def test_a_browser_player_wins_a_race_against_the_client_library(race, owl
     await owl.resign()
 
     await fox.switch_auto_play_off()
-    await fox.type_moves(LINE)
+    await fox.type_moves(LINE[:20])
+    await fox.send_keys("".join(move[:2] for move in LINE[20:]))
 
     await fox.sees("You win!")
     standings = (await owl.wait_for_result()).standings

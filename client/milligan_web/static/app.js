@@ -93,6 +93,7 @@ export class App {
       showIf({ return: recall().seat });
       throw error;
     }
+    notify("");
     const { code, challenge } = currentRoute();
     const path = `r/${this.session.room?.code}${this.session.watching ? "#watch" : ""}`;
     setRoute(path, { replace: Boolean(code || challenge) });

@@ -111,7 +111,7 @@ export class Run {
       if (!preview) break;
       previews.push(preview);
     }
-    this.shown = afterMoves(this.board, previews);
+    this.shown = previews.length ? afterMoves(this.board, previews) : this.board;
     this.onChange();
   }
 }

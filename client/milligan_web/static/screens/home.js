@@ -83,7 +83,9 @@ export function homeScreen(app) {
       setText("return", `Return to room ${displayCode(seat?.code ?? "")}`);
       setText(
         "terminal-command",
-        code ? `milligan join ${shareLink(`r/${code}`)}` : `milligan --server ${shareLink("")}`,
+        invited
+          ? `milligan join ${shareLink(code ? `r/${code}` : `c/${challenge}`)}`
+          : `milligan --server ${shareLink("")}`,
       );
       describeVariant();
       if (!name.value) name.focus();

@@ -8,6 +8,8 @@ import { COLUMNS } from "../net/moves.js";
  */
 
 export const CARD_RATIO = 1.4;
+/** A narrower card has one large pip, and a strip deep enough for a finger. */
+export const SMALL_CARD = 62;
 export const FOUNDATIONS = [..."01234567"].map((index) => `f${index}`);
 
 /** Below this a rank cannot be read, so the table scrolls instead. */
@@ -69,7 +71,7 @@ function upright(width, height) {
  */
 export function fanOut({ slots, bottom, reserveSpread }, pile, count) {
   const slot = slots[pile];
-  let strip = Math.min(slot.width * 0.62, 22 + slot.width * 0.12);
+  let strip = slot.width < SMALL_CARD ? Math.min(slot.width * 0.62, 28) : slot.width * 0.34;
   let offset = (/** @type {number} */ _index) => ({});
   if (COLUMNS.includes(pile)) {
     const room = bottom - slot.y - slot.width * CARD_RATIO;

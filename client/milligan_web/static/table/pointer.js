@@ -16,8 +16,9 @@ export function listenToPointer(table, hand, dealButton) {
   let lastClick = { pile: "", at: 0 };
 
   /** @param {string} pile @param {MouseEvent} event */
-  function repeats(pile, { timeStamp }) {
-    const repeated = pile === lastClick.pile && timeStamp - lastClick.at < DOUBLE_CLICK_MS;
+  function repeats(pile, { timeStamp, detail }) {
+    const soon = timeStamp - lastClick.at < DOUBLE_CLICK_MS || (pile === "d" && detail === 2);
+    const repeated = pile === lastClick.pile && soon;
     if (!repeated) lastClick = { pile, at: timeStamp };
     return repeated;
   }

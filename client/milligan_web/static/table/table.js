@@ -4,14 +4,13 @@ import { make, motionAllowed, setText } from "../dom.js";
 import { COLUMNS, cardsOf, RANKS, SUITS } from "../net/moves.js";
 import { cardName, plural, suitName } from "../words.js";
 import { makeCard, suitIcon } from "./cards.js";
-import { CARD_RATIO, FOUNDATIONS, fanOut, layOut } from "./layout.js";
+import { CARD_RATIO, FOUNDATIONS, fanOut, layOut, SMALL_CARD } from "./layout.js";
 
 /** @import {Position} from "../net/protocol.js" */
 /** @import {Spot} from "./layout.js" */
 /** @typedef {{group: HTMLElement, slot: HTMLElement, cards: HTMLElement[]}} Pile */
 
 const GLIDE_MS = 170;
-const SMALL_CARD = 62;
 const IN_FLIGHT = 200;
 
 /** @type {Position} */
