@@ -8,7 +8,25 @@ from playwright.async_api import async_playwright, expect
 from milligan_client import Client
 from tests.web.tab import LAPTOP, PATIENCE_MS, Tab
 
+# Chromium reads one such list only, so this repeats what keeps Playwright's own off the network.
+UNWANTED_FEATURES = [
+    "AutofillServerCommunication",
+    "DialMediaRouteProvider",
+    "HttpsUpgrades",
+    "MediaRouter",
+    "OptimizationHints",
+    "PaintHolding",
+    "Translate",
+    # The browser's own toolbar, which otherwise costs a second of CPU for every window.
+    "InitialWebUI",
+    "PreloadTopChromeWebUI",
+    "SpareRendererForSitePerProcess",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxPopup",
+    "WebUIReloadButton",
+]
 QUIET = [
+    f"--disable-features={','.join(UNWANTED_FEATURES)}",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-gpu",
