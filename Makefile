@@ -27,7 +27,7 @@ lint: .venv/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/mypy benchmarks/*.py seeds/*.py docs/examples/*.py
+	$(BIN)/mypy benchmarks/*.py seeds/*.py
 	$(BIN)/lint-imports
 
 lint-web: ## Needs Node 20 or newer

@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+from typing import cast
 
 import msgpack
 import uvloop
@@ -12,7 +13,7 @@ from websockets.exceptions import ConnectionClosed
 async def echo(connection: ServerConnection) -> None:
     with contextlib.suppress(ConnectionClosed):
         async for frame in connection:
-            await connection.send(msgpack.packb(msgpack.unpackb(frame)))
+            await connection.send(msgpack.packb(msgpack.unpackb(cast(bytes, frame))))
 
 
 async def main(port: int) -> None:

@@ -14,7 +14,7 @@ def show(reports: dict[str, Report]) -> None:
     """CPU is in microseconds for each acknowledged move; latencies are p50/p99 in ms."""
 
     def spread(pair: list[float | None]) -> str:
-        return "-" if None in pair else "{:.0f}/{:.0f}".format(*pair)
+        return "/".join("-" if ms is None else f"{ms:.0f}" for ms in pair)
 
     row = "  {:<14}{:>9}{:>8}{:>8}{:>9}{:>11}{:>11}{:>10}".format
     print(row("", "moves/s", "CPU", "Redis", "workers", "broadcasts", "to ack", "to rival"))

@@ -32,7 +32,7 @@ def redis_url(server: Server) -> str:
 
 async def ask(socket: ClientConnection, answer: str, **request: Any) -> None:
     await socket.send(msgpack.packb(request))
-    while (message := msgpack.unpackb(await socket.recv()))["t"] != answer:
+    while (message := msgpack.unpackb(await socket.recv(decode=False)))["t"] != answer:
         if message["t"] == "error":
             raise RuntimeError(message["message"])
 
