@@ -1,0 +1,235 @@
+# Three server processes, a Redis and a daily backup, for a namespace of their own.
+# Replace example.org, and the image with your build of deploy/Dockerfile. See docs/hosting.md.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: milligan
+data:
+  MILLIGAN_PUBLIC_URL: https://example.org
+  MILLIGAN_REDIS: redis://redis:6379
+  MILLIGAN_LOG_FORMAT: json
+  # Where the ingress controller's requests come from.
+  MILLIGAN_TRUSTED_PROXIES: 10.0.0.0/8
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: milligan
+spec:
+  replicas: 3
+  strategy:
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
+  selector:
+    matchLabels: {app: milligan}
+  template:
+    metadata:
+      labels: {app: milligan, uses-redis: "true"}
+    spec:
+      # Or the Service below would set MILLIGAN_PORT to tcp://...
+      enableServiceLinks: false
+      automountServiceAccountToken: false
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: {type: RuntimeDefault}
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels: {app: milligan}
+      containers:
+        - name: milligan
+          image: registry.example.org/milligan:0.1.0
+          envFrom:
+            - configMapRef: {name: milligan}
+            - secretRef: {name: milligan, optional: true}
+          ports:
+            - {name: http, containerPort: 8765}
+          startupProbe:
+            httpGet: {path: /healthz, port: http}
+            periodSeconds: 2
+            failureThreshold: 30
+          livenessProbe:
+            httpGet: {path: /healthz, port: http}
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: http}
+            periodSeconds: 5
+            timeoutSeconds: 4
+          lifecycle:
+            # Keep serving until the ingress controller has heard that this pod is going.
+            preStop:
+              exec: {command: [sleep, "5"]}
+          resources:
+            requests: {cpu: 250m, memory: 256Mi}
+            limits: {memory: 1Gi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - {name: tmp, emptyDir: {}}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: milligan
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {app: milligan}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: milligan
+spec:
+  selector: {app: milligan}
+  ports:
+    - {name: http, port: 8765, targetPort: http}
+---
+# It has no pods. An Ingress cannot refuse a path, so /metrics is sent here.
+apiVersion: v1
+kind: Service
+metadata:
+  name: nowhere
+spec:
+  ports:
+    - {name: http, port: 80}
+---
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  name: milligan
+spec:
+  tls:
+    - hosts: [example.org]
+      secretName: milligan-tls
+  rules:
+    - host: example.org
+      http:
+        paths:
+          - path: /metrics
+            pathType: Prefix
+            backend:
+              service: {name: nowhere, port: {name: http}}
+          - path: /
+            pathType: Prefix
+            backend:
+              service: {name: milligan, port: {name: http}}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata:
+  name: redis
+spec:
+  serviceName: redis
+  selector:
+    matchLabels: {app: redis}
+  template:
+    metadata:
+      labels: {app: redis}
+    spec:
+      enableServiceLinks: false
+      automountServiceAccountToken: false
+      securityContext:
+        runAsNonRoot: true
+        runAsUser: 999
+        fsGroup: 999
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+        - name: redis
+          image: redis:8-alpine
+          args: [redis-server, --appendonly, "yes", --appendfsync, always, --aof-use-rdb-preamble, "no", --save, ""]
+          ports:
+            - {name: redis, containerPort: 6379}
+          readinessProbe:
+            exec: {command: [sh, -c, "redis-cli ping | grep -q PONG"]}
+            periodSeconds: 5
+          resources:
+            requests: {cpu: 100m, memory: 512Mi}
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities: {drop: [ALL]}
+          volumeMounts:
+            - {name: data, mountPath: /data}
+  volumeClaimTemplates:
+    - metadata:
+        name: data
+      spec:
+        accessModes: [ReadWriteOnce]
+        resources:
+          requests: {storage: 4Gi}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: redis
+spec:
+  clusterIP: None
+  selector: {app: redis}
+  ports:
+    - {name: redis, port: 6379}
+---
+# Redis has no password, and it holds seeds that are still secret.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: redis
+spec:
+  podSelector:
+    matchLabels: {app: redis}
+  ingress:
+    - from:
+        - podSelector:
+            matchLabels: {uses-redis: "true"}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  name: backups
+spec:
+  accessModes: [ReadWriteOnce]
+  resources:
+    requests: {storage: 8Gi}
+---
+apiVersion: batch/v1
+kind: CronJob
+metadata:
+  name: backup
+spec:
+  schedule: 0 4 * * *
+  concurrencyPolicy: Forbid
+  jobTemplate:
+    spec:
+      template:
+        metadata:
+          labels: {app: backup, uses-redis: "true"}
+        spec:
+          enableServiceLinks: false
+          automountServiceAccountToken: false
+          restartPolicy: OnFailure
+          securityContext:
+            runAsNonRoot: true
+            fsGroup: 10001
+            fsGroupChangePolicy: OnRootMismatch
+            seccompProfile: {type: RuntimeDefault}
+          containers:
+            - name: backup
+              image: registry.example.org/milligan:0.1.0
+              args: [backup, /backups, --keep-days, "14"]
+              envFrom:
+                - configMapRef: {name: milligan}
+                - secretRef: {name: milligan, optional: true}
+              securityContext:
+                allowPrivilegeEscalation: false
+                readOnlyRootFilesystem: true
+                capabilities: {drop: [ALL]}
+              volumeMounts:
+                - {name: backups, mountPath: /backups}
+          volumes:
+            - name: backups
+              persistentVolumeClaim: {claimName: backups}

@@ -1,0 +1,91 @@
+"""Two days in the life of a server, played over the wire, and what players can see of them."""
+
+from datetime import UTC, datetime
+from hashlib import sha256
+
+from milligan_protocol.vocabulary import Grade, SeedSource, Variant
+from milligan_server.race.model import Deal
+from tests.support.data import winning_line
+from tests.support.wire import gather_in_room, start, start_race
+
+# In one week but in two months.
+FIRST_DAY, SECOND_DAY = "2026-03-31", "2026-04-01"
+FIRST_NOON = datetime(2026, 3, 31, 12, tzinfo=UTC)
+LAST_EVENING = datetime(2026, 4, 1, 20, tzinfo=UTC)
+NAMES = ("Fox", "Owl \u732b\U0001f989", 'Elk "\\n" {0}')
+
+
+def token_of(name):
+    return sha256(name.encode()).hexdigest()
+
+
+async def stock_deal(server, seed, variant="miss-milligan"):
+    """Put a deal that is known to be winnable in the pool, to spare the solver."""
+    proof = " ".join(winning_line(variant, seed))
+    deal = Deal(Variant(variant), seed, SeedSource.SERVER, Grade.EASY, proof)
+    await server.store.deals.stock(deal, Grade.EASY, most=9)
+
+
+async def play_daily(player, moves, variant="miss-milligan"):
+    room = await player.do("daily", variant=variant)
+    player.seq = 0
+    acks = await player.play(*moves)
+    if acks[-1]["foundation"] < 104:
+        await player.do("resign")
+    await player.expect("result", race=room["race"])
+    return room["race"]
+
+
+async def make_history(server, connect):
+    """Returns the ids of the races played; the first has three players and a winner."""
+    await server.travel_to(FIRST_NOON)
+    fox, owl, elk = [await connect(server, name, token=token_of(name)) for name in NAMES]
+    line = winning_line()
+
+    race = (await start_race(fox, owl, elk, seed="1"))["race"]
+    await owl.play(*line[:90], "u")
+    await elk.play("d")
+    await owl.do("resign")
+    await elk.do("leave")
+    await fox.play(*line)
+    await fox.expect("result", race=race)
+    practice = await gather_in_room(owl, kind="practice", seed="pysol:617", variant="millie")
+    await start(owl)
+    await owl.do("resign")
+    await owl.expect("result", race=practice["race"])
+    races = [race, practice["race"]]
+
+    await stock_deal(server, "2")
+    line = winning_line(seed="2")
+    races += [await play_daily(fox, line[:120]), await play_daily(owl, line)]
+    await server.advance(24 * 3600)
+    await stock_deal(server, "3")
+    await stock_deal(server, "1", "millie")
+    line = winning_line(seed="3")
+    races += [await play_daily(fox, line[:100]), await play_daily(elk, line[:1])]
+    races.append(await play_daily(owl, winning_line("millie")[:80], "millie"))
+    await server.travel_to(LAST_EVENING)
+    return races
+
+
+async def what_players_see(server, connect, races):
+    """Every answer that depends on lasting data, on the evening of the second day."""
+    await server.travel_to(LAST_EVENING)
+    days = [
+        {"variant": variant, "date": day}
+        for variant in ("miss-milligan", "millie")
+        for day in (FIRST_DAY, SECOND_DAY)
+    ]
+    questions = [("stats", {}), *(("daily_info", day) for day in days)]
+    public = [("record", {"race": race}) for race in races]
+    public += [
+        ("leaderboard", day | {"period": p}) for day in days for p in ("day", "week", "month")
+    ]
+    seen = {}
+    for name in NAMES:
+        player = await connect(server, name, token=token_of(name))
+        for kind, fields in questions + (public if name == "Fox" else []):
+            answer = await player.ask(kind, **fields)
+            key = " ".join([name[:3], kind, *fields.values()])
+            seen[key] = {field: answer[field] for field in answer.keys() - {"ref", "message"}}
+    return seen

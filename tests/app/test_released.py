@@ -1,0 +1,46 @@
+"""Whatever a release wrote, every later one must open."""
+
+import typing
+
+import pytest
+
+from milligan_server.app import backups, offline
+from milligan_server.store.backup_file import read_records
+from milligan_server.store.records import Record
+from tests.app.history import what_players_see
+from tests.app.released import RELEASES, answers_of
+
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+
+
+def limited_to(old, new):
+    """`new` without the fields that were added after `old` was recorded."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {field: limited_to(old[field], new[field]) for field in old if field in new}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return list(map(limited_to, old, new))
+    return new
+
+
+@each_release
+async def test_its_backup_gives_players_the_answers_that_they_had(
+    release, settings, start_server, connect
+):
+    races, before = answers_of(release)
+    await backups.load(settings, release / "backup.jsonl.gz", replace=False)
+    server = await start_server(keep_races_days=36500)
+    assert limited_to(before, await what_players_see(server, connect, races)) == before
+
+
+@each_release
+def test_its_race_file_verifies(release, capsys):
+    offline.verify(release / "race.json")
+    assert capsys.readouterr().out.startswith("Verified: miss-milligan, 3 runs")
+
+
+def test_every_kind_of_record_is_in_some_released_backup():
+    kinds = set()
+    for release in RELEASES:
+        with (release / "backup.jsonl.gz").open("rb") as stream:
+            kinds.update(map(type, read_records(stream)))
+    assert kinds == set(typing.get_args(Record))
