@@ -2,6 +2,7 @@
 
 import pytest
 from textual import events
+from textual._xterm_parser import XTermParser
 
 from milligan_client.ui import activities
 from milligan_client.ui.tableau import STOCK, Spot
@@ -189,3 +190,10 @@ async def test_any_window_size_is_safe(server, practice):
         await fox.pilot.resize_terminal(*size)
         await until(lambda size=size: (len(fox.lines[0]), len(fox.lines)) == size)
     await fox.play_by_keys(LINE[100:102])
+
+
+async def test_escape_run_together_with_the_next_key_still_cancels_the_pick(server, practice):
+    fox = await practice(server)
+    for event in XTermParser().feed("1\x1b65"):
+        fox.app.post_message(event)
+    await until(lambda: fox.played == ["65"])

@@ -152,3 +152,17 @@ async def test_the_audit_catches_another_seed_and_other_cards(server, player):
     assert not audit.verdict("2")[0]
     audit.see(fox.board, replace(ack, dealt=ack.dealt[::-1]))
     assert not audit.verdict("1")[0]
+
+
+async def test_coming_back_to_a_daily_that_has_ended_tells_its_outcome(server, terminal):
+    fox = await terminal(server, "Fox", activities.daily)
+    await fox.sees("Start it now?")
+    fox.type("y")
+    await fox.sees("New to the game?")
+    fox.type("q", "l")
+    await fox.exits()
+    await server.advance(30 * 60)
+
+    again = await terminal(None, "Fox", activities.resume, fox.app.guest.seats()[0])
+    await again.sees("You are 1st of 1")
+    assert not again.app.guest.seats()

@@ -1,5 +1,7 @@
 """An evening in a room, as its players see it."""
 
+import asyncio
+
 from rich.cells import cell_len
 
 from milligan_client import Invitation
@@ -188,3 +190,20 @@ async def test_an_unknown_room_is_told_in_the_menu(server, terminal):
     await fox.sees("Paste the link")
     fox.type(*"k7m-q4x", "enter")
     await fox.sees("Join a race", "no room")
+
+
+async def test_in_a_full_room_every_screen_shows_me(server, terminal, player):
+    host = await player(server, "Host")
+    link = Invitation(host.address, (await host.create(**AT_ONCE)).code)
+    rivals = [await player(server, f"Rival {number}") for number in range(62)]
+    for rival in rivals:
+        await rival.join(link.code)
+    fox = await terminal(None, "Fox", activities.join, link)
+    await fox.sees("64 players")
+    await host.start()
+    for rival in rivals[:20]:
+        await rival.wait_for_board()
+        await asyncio.gather(*map(rival.move, LINE[:10]))
+    await fox.sees("1 Rival 0", "Fox you", "and 55 more")
+    await host.end()
+    await fox.sees("1st Rival 0", "21st Fox", "64 in all")

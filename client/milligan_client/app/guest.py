@@ -8,7 +8,16 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Final
 
-from milligan_client import Address, Client, Disconnected, Event, Invitation, MilliganError, Refused
+from milligan_client import (
+    Address,
+    Client,
+    Disconnected,
+    Event,
+    Invitation,
+    MilliganError,
+    Refused,
+    Unreachable,
+)
 from milligan_client.app.local_server import LocalServer, network_address
 from milligan_client.app.profile import LOCAL, Credentials, Profile, Seat
 from milligan_protocol.text import normalise_name
@@ -162,6 +171,11 @@ class Guest:
             try:
                 await client.open()
                 break
+            except Unreachable as error:
+                if chosen or key == LOCAL or key != self.profile.saved.default_server:
+                    raise
+                way_out = "that is your remembered server, and --server names another"
+                raise Unreachable(f"{str(error).removesuffix('.')} ({way_out}).") from error
             except Refused as refusal:
                 if refusal.code != ErrorCode.FORBIDDEN:
                     raise

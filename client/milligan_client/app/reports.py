@@ -1,5 +1,6 @@
 """Tables and summaries as plain lines, for a screen or for standard output."""
 
+import math
 from collections.abc import Sequence
 from typing import Final
 
@@ -93,7 +94,7 @@ def daily_streak(current: int, best: int) -> str:
 def daily_share(info: DailyInfo, link: str | None, *, ascii_only: bool) -> list[str]:
     """A day's result for pasting into a chat. It names no card."""
     assert info.me
-    filled = info.me.score * 13 // CARDS_IN_PLAY
+    filled = 13 if info.me.score == CARDS_IN_PLAY else min(math.ceil(info.me.score / 8), 12)
     full, empty = "#." if ascii_only else "■□"
     lines = [
         f"{words.game(info.variant).title} daily {printable(info.date)}",

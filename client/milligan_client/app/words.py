@@ -69,12 +69,15 @@ def local_time(instant: int, pattern: str = "%a %d %b, %H:%M") -> str:
 
 
 def deal(room: Room) -> str:
-    """What is known of a room's deal, as in `secret, proven winnable, easy`."""
+    """What is known of a room's deal, as in `Secret deal, proven winnable, easy`."""
     known = room.seed_source == SeedSource.HOST
     listed = find_practice_deal(room.variant, room.seed) if room.seed and known else None
     if listed:
-        return f"known deal {listed.name}, proven winnable"
-    parts = ["known deal" if known else "secret", "proven winnable" if room.proven else "unproven"]
+        return f"Known deal {listed.name}, proven winnable"
+    parts = [
+        "Known deal" if known else "Secret deal",
+        "proven winnable" if room.proven else "unproven",
+    ]
     return ", ".join([*parts, room.grade] if room.grade else parts)
 
 

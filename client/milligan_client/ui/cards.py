@@ -46,7 +46,7 @@ def draw_card(canvas: Canvas, box: Box, card: str, face: Style, *, edge: bool = 
         label = f" {label}"
     canvas.fill(box, face)
     canvas.put(box.x, box.y, label, ink, width=box.width)
-    if box.width >= 8 and box.height >= 4:
+    if box.width >= 7 and box.height >= 4:
         canvas.put(box.x, box.y + box.height // 2, PIPS[card[1]], ink, width=box.width, align="^")
         canvas.put(box.x, box.bottom - 1, f"{name(card)} ", ink, width=box.width, align=">")
     if edge and box.height == 1:

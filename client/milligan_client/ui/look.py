@@ -46,7 +46,7 @@ class Palette:
 _DARK: Final = Palette(
     page=_style("#e8f0e8 on #10452f"),
     band=_style("#e8f0e8 on #1c1c1c"),
-    panel=_style("on #0b3423"),
+    panel=_style("on #0a2e1e"),
     strong=_style("bold #ffffff"),
     quiet=_style("not bold #afd7c3"),
     accent=_style("bold #ffd75f"),

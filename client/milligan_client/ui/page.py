@@ -23,6 +23,10 @@ if TYPE_CHECKING:
 _SMALLEST: Final = (40, 12)
 _NOTE_SECONDS: Final = 6
 _ALARM_SECONDS: Final = 2
+# Escape with another key hard on its heels looks like that key with Alt, which Textual reads so.
+_AFTER_ESCAPE: Final = dict(zip("¡™£¢∞§¶•", "12345678", strict=True)) | {
+    f"alt+{key}": key for key in "12345678ru"
+}
 
 
 @dataclass(frozen=True)
@@ -168,16 +172,20 @@ class Page(Screen[None], inherit_bindings=False):
 
     def on_key(self, event: events.Key) -> None:
         self.input_time = event.time
-        pressed = {event.key, event.character.lower() if event.character else None}
+        if follower := _AFTER_ESCAPE.get(event.character or "") or _AFTER_ESCAPE.get(event.key):
+            self._press({"escape"})
+            self._press({follower})
+        else:
+            self._press({event.key, (event.character or event.key).lower()})
+        self.redraw()
+
+    def _press(self, names: set[str]) -> None:
         for key in self._open_keys():
-            if not pressed.isdisjoint(key.names.split()):
-                event.stop()
+            if not names.isdisjoint(key.names.split()):
                 self._move_on()
                 key.action()
-                break
-        else:
-            self._question = None
-        self.redraw()
+                return
+        self._question = None
 
     def on_mouse_down(self, event: events.MouseDown) -> None:
         self.input_time = event.time

@@ -13,7 +13,6 @@ from milligan_protocol.vocabulary import PlayerKind, Status
 
 _EIGHTHS: Final = " ▏▎▍▌▋▊▉"
 _ROOMY: Final = 40
-_SHORT_STATUS: Final[dict[str, str]] = {Status.RESIGNED: "quit", Status.TIMED_OUT: "time"}
 
 
 def ranked(players: Sequence[Player]) -> list[tuple[int | None, Player]]:
@@ -30,10 +29,6 @@ def scale(players: Sequence[Player]) -> int:
     """The count at a bar's far end: a little past the leader, so that small gaps show."""
     best = max((max(each.score, each.foundation) for each in players), default=0)
     return min(8 * math.ceil((best + 1) / 8), CARDS_IN_PLAY)
-
-
-def tag(player: Player) -> str:
-    return "" if player.kind == PlayerKind.HUMAN else player.kind
 
 
 def draw_bar(canvas: Canvas, box: Box, fraction: float, *, mine: bool) -> None:
@@ -56,7 +51,8 @@ def draw_standings(
 ) -> int:
     """As many as fit, always with `me` and `watched` among them. Returns the row below."""
     rows, top = ranked(players), scale(players)
-    canvas.put(box.x, box.y, f"bars to {top}", canvas.palette.quiet, width=box.width, align=">")
+    reach = f"bars to {top}" if box.width >= 21 else f"to {top}"
+    canvas.put(box.x, box.y, reach, canvas.palette.quiet, width=box.width, align=">")
     canvas.put(box.x, box.y, "Cards up", canvas.palette.strong)
     space = box.height - 1
     step = 3 if 3 * len(rows) <= space else 2
@@ -90,10 +86,11 @@ def _draw_entry(
         align=">",
     )
     x, width = box.x + 3, box.width - 3
-    away = player.kind == PlayerKind.HUMAN and not player.online
-    note = "you" if mine else "offline" if away else tag(player)
-    if note and player.kind != PlayerKind.HUMAN and note in player.label.lower():
-        note = ""
+    if player.kind == PlayerKind.HUMAN:
+        note = "you" if mine else "" if player.online else "offline"
+    else:
+        named_so = player.kind in player.label and canvas.measure(player.label) <= width - 4
+        note = "" if named_so else player.kind
     end = canvas.put(x, box.y, player.label, style, width=width - 4 - bool(note) - len(note))
     canvas.put(end + 1, box.y, note, palette.alarm if note == "offline" else palette.quiet)
     if player.status == Status.WAITING:
@@ -110,13 +107,10 @@ def _state(player: Player, *, roomy: bool) -> str:
     rows = words.count(player.rows_left, "row")
     if player.status == Status.PLAYING:
         return f"{rows} left" if roomy else rows
-    if player.status == Status.WON:
-        return f"won {words.clock(player.ms)}" if roomy else "won"
-    if not player.rows_left:
-        return "time up" if player.status == Status.TIMED_OUT else words.status(player.status)
-    if roomy:
-        return f"{words.status(player.status)}, {rows}"
-    return f"{_SHORT_STATUS.get(player.status) or words.status(player.status)}, {player.rows_left}"
+    status = "time up" if player.status == Status.TIMED_OUT else words.status(player.status)
+    if roomy and player.status == Status.WON:
+        return f"won in {words.clock(player.ms)}"
+    return f"{status}, {rows}" if roomy and player.rows_left else status
 
 
 def _competes(player: Player) -> bool:

@@ -52,6 +52,8 @@ def draw_table(canvas: Canvas, box: Box, board: Board, marks: Marks, *, reserve:
 
 
 def draw_foundations(canvas: Canvas, first: Box, pitch: int, board: Board) -> None:
+    if not canvas.look.has_colour:
+        first = first._replace(height=1)
     for number, rank in enumerate(board.foundations):
         box, suit = first._replace(x=first.x + number * pitch), SUITS[number // 2]
         if rank:

@@ -100,7 +100,7 @@ class LeaderboardPage(Page):
         period = following(list(map(str, Period)), board.period)
         yield Key("p", partial(self._load, period=period), period)
         variant = following(self._visit.client.welcome.variants, board.variant)
-        yield Key("v", partial(self._load, variant=variant), "game")
+        yield Key("g v", partial(self._load, variant=variant), "game")
         yield Key("q escape", self.close, "back")
 
     def _turn(self, rows: int) -> None:

@@ -115,12 +115,8 @@ class LobbyView(View):
             canvas.put(box.x + 2, y, setting.title, palette.quiet)
             canvas.put(box.x + 16, y, setting.value, width=box.width - 16)
             y += 1
-        canvas.put(box.x, y + 1, "The deal", palette.strong)
-        about = words.deal(room)
-        y = canvas.paragraph(box.x + 2, y + 2, box.width - 2, about[0].upper() + about[1:])
-        canvas.put(
-            box.x + 2, y, f"Commitment {room.commitment}", palette.quiet, width=box.width - 2
-        )
+        y = canvas.paragraph(box.x, y + 1, box.width, words.deal(room))
+        canvas.put(box.x, y, f"Commitment {room.commitment}", palette.quiet, width=box.width)
 
     def _settings(self) -> list[_Setting]:
         room = self.room

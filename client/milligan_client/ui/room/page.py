@@ -141,8 +141,9 @@ class RoomPage(Page):
             case Disconnected(retry_in=None):
                 self._shut_out(event.reason)
             case Disconnected():
+                if self._outage is None:
+                    self.hush()
                 self._outage = event
-                self.hush()
             case Reconnected():
                 self._outage = None
                 self.say("Connected again.", seconds=2)

@@ -37,6 +37,7 @@ class RaceView(View):
         self._hint: Hint | None = None
         self._watched: str | None = None
         self._refusal = ""
+        self._tally = ""  # The count, for the title line, when there is no room for the panel.
         self._seq = 0
         self._answered_at = time.monotonic()
         me = self.client.me
@@ -49,8 +50,8 @@ class RaceView(View):
         limit = 1000 * self.room.time_limit
         left = min((self.room.ends_at or 0) - self.client.now, limit)
         if self.room.kind == RoomKind.PRACTICE and left > _NO_HURRY_MS:
-            return Note(words.clock(limit - left))
-        return Note(f"{words.clock(left + 999)} left", alarming=left <= _HURRY_MS)
+            return Note(self._tally + words.clock(limit - left))
+        return Note(f"{self._tally}{words.clock(left + 999)} left", alarming=left <= _HURRY_MS)
 
     def draw(self, canvas: Canvas, body: Box) -> None:
         board, me = self._shown_board(), self.client.welcome.player
@@ -62,6 +63,7 @@ class RaceView(View):
         table, panel = tableau.split(body, board, canvas.look)
         tableau.draw_table(canvas, table, board, self._marks(), reserve=self._has_reserve)
         box = tableau.draw_panel(canvas, panel)
+        self._tally = "" if panel.width else f"{sum(board.foundations)} up · "
         if panel.width:
             y = standings.draw_standings(
                 canvas, box, self._players(), me=me, watched=self._watched, on_click=self._watch
@@ -69,7 +71,7 @@ class RaceView(View):
             self._draw_news(canvas, box, y)
 
     def _draw_news(self, canvas: Canvas, box: Box, top: int) -> None:
-        news = list(self.page.news) or [f"The deal: {words.deal(self.room)}."]
+        news = list(self.page.news) or [f"{words.deal(self.room)}."]
         y = box.bottom
         for age, item in enumerate(reversed(news)):
             y -= len(canvas.wrap(item, box.width - 1))
@@ -189,7 +191,7 @@ class RaceView(View):
         hand = self.hand
         for pile, letter in enumerate(PILE_LETTERS):
             yield Key(letter, partial(self._press, pile))
-        yield Key("none", lambda: None, "move", "1-8")
+        yield Key("", lambda: None, "move", "1-8")
         yield Key("f", partial(self._press, FOUNDATION), "foundation")
         yield Key("d", partial(self._press, STOCK), "deal")
         yield Key("u", lambda: hand.undo(self.page.input_time), "undo" if self.room.undo else "")

@@ -62,10 +62,10 @@ class ResultView(View):
             y += 1
         if len(rows) > fit:
             canvas.put(box.x, y, f"{len(rows)} in all; ↕ scrolls", palette.quiet)
-        canvas.put(box.x, y + 1, f"Deal  {words.deal(self.room)}", palette.quiet)
+        canvas.put(box.x, y + 1, words.deal(self.room), palette.quiet)
         if result.seed:
             sound, verdict = self.page.audit.verdict(result.seed)
-            canvas.put(box.x, y + 2, f"Seed  {result.seed}", palette.quiet)
+            canvas.put(box.x, y + 2, f"Seed: {result.seed}", palette.quiet)
             canvas.put(box.x, y + 3, verdict, palette.good if sound else palette.alarm)
 
     def _draw_foundations(self, canvas: Canvas, box: Box) -> None:

@@ -1,0 +1,107 @@
+"""Draws docs/images/terminal.svg: the real client, part of the way through a race with bots."""
+
+import asyncio
+import os
+import tempfile
+from html import escape
+from pathlib import Path
+
+from rich.cells import cell_len
+
+from milligan_client.app.guest import Guest
+from milligan_client.app.profile import Profile
+from milligan_client.ui.app import MilliganApp
+from milligan_client.ui.canvas import Canvas
+from milligan_client.ui.look import Look
+from milligan_client.ui.room.page import RoomPage
+from milligan_seeds import practice_deals
+from milligan_server.app.server import running_server
+from milligan_server.app.settings import Settings, StoreSettings
+
+PICTURE = Path(__file__).parent / "images" / "terminal.svg"
+SIZE = (126, 34)
+CELL_WIDTH, CELL_HEIGHT = 9, 19
+ROWS_LEFT = 6
+MS_A_MOVE = 3600
+BLOCKS = "▏▎▍▌▋▊▉█"
+
+
+async def photograph(data: Path) -> Canvas:
+    settings = Settings(port=0, deal_pool=0, store=StoreSettings(data_dir=data))
+    async with running_server(settings) as server:
+        deal = practice_deals("miss-milligan", "easy")[0]
+        guest = Guest(Profile("fox"), server=f"127.0.0.1:{server.port}")
+        async with guest.visit(guest.server) as visit:
+            client = visit.client
+            await client.create(seed=deal.seed, countdown=0)
+            for strength in ("beginner", "regular", "expert"):
+                await client.add_bot(strength)
+            await client.start()
+            board = await client.wait_for_board()
+            line = iter(deal.line)
+            while board.rows_left > ROWS_LEFT:
+                server.services.store.clock.skew_ms += MS_A_MOVE
+                await client.move(next(line))
+                board = await client.wait_for_board()
+            await server.services.sweep()
+            await client.wait_until(lambda: all(each.score for each in client.room.players))
+
+        # A new connection reads the server's clock, which has been put forward.
+        async with guest.visit(guest.server) as visit:
+            await visit.client.join(client.room.code)
+            app = MilliganApp(guest, Look(), lambda app: app.show(RoomPage(visit)))
+            async with app.run_test(size=SIZE) as pilot:
+                await pilot.pause()
+                await pilot.press(next(move for move in line if move != "d")[0])
+                await pilot.pause()
+                return app.screen.canvas
+
+
+def svg(canvas: Canvas) -> str:
+    """Every letter is placed on its own cell, so the picture needs no particular font."""
+    grounds, marks = [], []
+    for row, segments in enumerate(canvas.segments()):
+        x, y = 0, row * CELL_HEIGHT
+        for text, style, _ in segments:
+            ink = style.color.get_truecolor().hex
+            grounds.append(rectangle(x, y, cell_len(text), style.bgcolor.get_truecolor().hex))
+            bar = sum(BLOCKS.index(each) + 1 for each in text if each in BLOCKS) / len(BLOCKS)
+            if bar:
+                grounds.append(rectangle(x, y + 3, bar, ink, CELL_HEIGHT - 6))
+            elif text.startswith("▁"):
+                grounds.append(rectangle(x, y + CELL_HEIGHT - 1, len(text), ink, 1))
+            else:
+                weight = ' font-weight="bold"' * bool(style.bold)
+                letters = "".join(
+                    f'<tspan x="{(x + place) * CELL_WIDTH}">{escape(letter)}</tspan>'
+                    for place, letter in enumerate(text)
+                    if letter != " "
+                )
+                if letters:
+                    marks.append(f'<text y="{y + 14}" fill="{ink}"{weight}>{letters}</text>')
+            x += cell_len(text)
+    width, height = canvas.width * CELL_WIDTH, canvas.height * CELL_HEIGHT
+    return "\n".join(
+        [
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}">',
+            "<title>A race in Milligan's terminal client</title>",
+            '<g shape-rendering="crispEdges">',
+            *grounds,
+            '</g><g font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="15">',
+            *marks,
+            "</g></svg>\n",
+        ]
+    )
+
+
+def rectangle(x: int, y: int, cells: float, colour: str, height: int = CELL_HEIGHT) -> str:
+    place = f'x="{x * CELL_WIDTH}" y="{y}" width="{cells * CELL_WIDTH:g}" height="{height}"'
+    return f'<rect {place} fill="{colour}"/>'
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["MILLIGAN_HOME"] = scratch
+        picture = asyncio.run(asyncio.wait_for(photograph(Path(scratch) / "server"), 120))
+    PICTURE.write_text(svg(picture), encoding="utf-8")
+    print(f"Wrote {PICTURE}")
