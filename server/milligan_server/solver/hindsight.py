@@ -22,10 +22,10 @@ def last_winnable(
     found = None
     won, lost = -1, len(path)  # Only the places on the path between these two are in doubt.
     next_effort = [0] * len(path)
-    level = 0
+    effort = 0
     with suppress(OutOfTime):
         while won + 1 < lost:
-            for place, effort in _probes(won, lost, level):
+            for place in _probes(won, lost):
                 if effort < next_effort[place]:
                     continue
                 next_effort[place] = effort + 1
@@ -39,7 +39,7 @@ def last_winnable(
                     won, found = place, (turn, line)
                     break
             else:
-                level += 1
+                effort += 1
     return found
 
 
@@ -59,10 +59,10 @@ def _path(variant: Variant, deck: bytes, turns: list[str]) -> list[tuple[int, Po
     return path
 
 
-def _probes(won: int, lost: int, level: int) -> Iterator[tuple[int, int]]:
-    """Places 1, 2, 4... past the last win, farthest first, with most effort for the nearest.
+def _probes(won: int, lost: int) -> Iterator[int]:
+    """Places 1, 2, 4... past the last win, farthest first.
 
     A failure proves nothing, so bisection would be misled by one hard position.
     """
     for doublings in range((lost - won).bit_length(), -1, -1):
-        yield min(won + (1 << doublings), lost - 1), max(level - 2 * doublings, 0)
+        yield min(won + (1 << doublings), lost - 1)
