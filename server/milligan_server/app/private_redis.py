@@ -10,7 +10,9 @@ import contextlib
 import fcntl
 import hashlib
 import logging
+import mmap
 import os
+import re
 import signal
 import tempfile
 from pathlib import Path
@@ -35,6 +37,8 @@ _DURABLE: Final = {
     "aof-load-truncated": "yes",
     "save": "",
 }
+_TRANSACTION_BEGINS: Final = b"*1\r\n$5\r\nMULTI\r\n"
+_TRANSACTION_ENDS: Final = b"*1\r\n$4\r\nEXEC\r\n"
 
 
 class DirectoryInUse(OperatorError):
@@ -114,6 +118,7 @@ class PrivateRedis:
         }
         with await self._take_redis_lock() as lock, self._log_file.open("wb") as output:
             self._pid_file.unlink(missing_ok=True)
+            await asyncio.to_thread(_drop_torn_record, self._dir / "appendonlydir")
             self._process = await asyncio.create_subprocess_exec(
                 program,
                 *(word for name, value in options.items() for word in (f"--{name}", value)),
@@ -153,6 +158,35 @@ class PrivateRedis:
             return False
 
 
+def _drop_torn_record(directory: Path) -> None:
+    """Cut off a last record that a crash left unfinished, and so was never acknowledged.
+
+    Redis does this itself only for a lone command. It refuses a file that a power cut has left
+    ending in zeros. And of a script's writes it drops just the torn one: the rest stay in the
+    file, to take effect at the start after next.
+    """
+    try:
+        manifest = (directory / "appendonly.aof.manifest").read_text(errors="replace")
+        name = re.findall(r"^file (\S+) .*type i", manifest, re.MULTILINE)[-1]
+        file = (directory / name).open("r+b")
+    except (FileNotFoundError, IndexError):
+        return
+    with file:
+        if not (size := file.seek(0, os.SEEK_END)):
+            return
+        with mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ) as data:
+            end = size
+            while end and not data[end - 1]:
+                end -= 1
+            begun = data.rfind(_TRANSACTION_BEGINS, 0, end)
+            if begun >= 0 and data.find(_TRANSACTION_ENDS, begun, end) < 0:
+                end = begun
+        if end < size:
+            log.warning("Dropping %d bytes of an unfinished write from %s.", size - end, file.name)
+            file.truncate(end)
+            os.fsync(file.fileno())
+
+
 def _socket_path(directory: Path) -> Path:
     beside_data = directory / "redis.sock"
     if len(bytes(beside_data)) <= _LONGEST_SOCKET_PATH:
@@ -180,6 +214,7 @@ def _try_lock(path: Path) -> IO[bytes] | None:
 
 
 def _signal(pid: int, *signals: signal.Signals) -> None:
-    with contextlib.suppress(ProcessLookupError):
+    """Signal a Redis together with any child that is rewriting its files, and holds its lock."""
+    with contextlib.suppress(ProcessLookupError, PermissionError):
         for number in signals:
-            os.kill(pid, number)
+            os.killpg(pid, number)

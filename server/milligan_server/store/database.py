@@ -1,9 +1,11 @@
 """The connection to Redis, and the one place where its failures become `Unavailable`."""
 
 import asyncio
+import contextlib
 import hashlib
 import logging
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from importlib import resources
@@ -13,7 +15,7 @@ from urllib.parse import urlsplit
 from redis.asyncio import Redis, RedisCluster
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
-from redis.exceptions import NoScriptError, RedisClusterException, RedisError
+from redis.exceptions import NoScriptError, ReadOnlyError, RedisClusterException, RedisError
 from redis.exceptions import TimeoutError as RedisTimeoutError
 
 from milligan_server.store import keys
@@ -26,10 +28,13 @@ Argument = str | bytes | int
 FAILURES: Final = (RedisError, RedisClusterException, OSError)
 
 _REPLY_SECONDS: Final = 2.5
+# A call to a cluster may first ask each node in turn where the slots are.
+_CLUSTER_CALL_SECONDS: Final = 4.0
 # After a timeout, calls fail at once for this long, so that a queue of them does not wait in turn.
 _PAUSE_SECONDS: Final = 0.5
 _CONCURRENT_CALLS: Final = 32
 _COMPLAINT_SECONDS: Final = 10.0
+_SILENT: Final = "Redis is not answering."
 
 
 class Unavailable(Exception):
@@ -72,7 +77,10 @@ class Database:
             self.client = RedisCluster.from_url(plain, require_full_coverage=False, **options)
         else:
             self.client = Redis.from_url(url, **options)
-        self._turn = asyncio.Semaphore(_CONCURRENT_CALLS)
+        # Both are kept for each node, so that a frozen one does not hold up calls to the others.
+        self._turns = defaultdict[str, asyncio.Semaphore](
+            lambda: asyncio.Semaphore(_CONCURRENT_CALLS)
+        )
         self._paused_until: dict[str, float] = {}
         self._complained_at = -_COMPLAINT_SECONDS
 
@@ -87,11 +95,11 @@ class Database:
         return list(groups.values())
 
     async def call(self, command: str, key: str, *arguments: Argument) -> Any:
-        async with self._turn:
+        async with self._turns[self._node_of(key)]:
             return await self._send(key, command, key, *arguments)
 
     async def run(self, script: str, key_names: Sequence[str], *arguments: Argument) -> Any:
-        async with self._turn:
+        async with self._turns[self._node_of(key_names[0])]:
             return await self.run_at_once(script, key_names, *arguments)
 
     async def run_at_once(self, script: str, key_names: Sequence[str], *arguments: Argument) -> Any:
@@ -103,23 +111,43 @@ class Database:
         except NoScriptError:
             return await self._send(first, "EVAL", code.source, *tail)
 
+    def _node_of(self, key: str) -> str:
+        if isinstance(self.client, RedisCluster):
+            with contextlib.suppress(*FAILURES):
+                if node := self.client.get_node_from_key(key):
+                    return node.name
+        return ""
+
     async def _send(self, key: str, *command: Argument) -> Any:
-        # One frozen node of a cluster must not pause the others.
-        scope = key.partition("}")[0] if self.clustered else ""
-        if self._paused_until and time.monotonic() < self._paused_until.get(scope, 0):
-            raise Unavailable("Redis is not answering.")
+        node = self._node_of(key)
+        if self._paused_until and time.monotonic() < self._paused_until.get(node, 0):
+            raise Unavailable(_SILENT)
         try:
-            return await self.client.execute_command(*command)
+            if not self.clustered:
+                return await self.client.execute_command(*command)
+            async with asyncio.timeout(_CLUSTER_CALL_SECONDS):
+                return await self.client.execute_command(*command)
         except NoScriptError:
             raise
         except FAILURES as error:
             if isinstance(error, RedisTimeoutError | TimeoutError):
-                self._paused_until[scope] = time.monotonic() + _PAUSE_SECONDS
-            self._complain(error)
-            raise Unavailable(str(error)) from error
+                self._paused_until[node] = time.monotonic() + _PAUSE_SECONDS
+            elif isinstance(error, ReadOnlyError):
+                await self._dial_again()
+            cause = str(error) or _SILENT
+            self._complain(cause)
+            raise Unavailable(cause) from error
 
-    def _complain(self, error: Exception) -> None:
+    async def _dial_again(self) -> None:
+        """Our Redis has become a replica; its address may by now lead to the new primary."""
+        if isinstance(self.client, Redis):
+            pool: Any = self.client.connection_pool
+            with contextlib.suppress(*FAILURES):
+                await pool.update_active_connections_for_reconnect()
+                await pool.disconnect(inuse_connections=False)
+
+    def _complain(self, cause: str) -> None:
         self.errors += 1
         if self.log_failures and time.monotonic() - self._complained_at >= _COMPLAINT_SECONDS:
             self._complained_at = time.monotonic()
-            log.warning("Redis at %s failed: %s", self.address, error)
+            log.warning("Redis at %s failed: %s", self.address, cause)

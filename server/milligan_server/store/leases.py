@@ -1,5 +1,6 @@
 """Which server processes are alive. Each holds a lease, so a killed one leaves no ghosts."""
 
+import math
 import secrets
 import time
 from collections.abc import Set
@@ -7,9 +8,10 @@ from typing import Final
 
 from milligan_server.store import keys
 from milligan_server.store.clock import Clock
-from milligan_server.store.database import Database
+from milligan_server.store.database import Database, Unavailable
 
 _LEASE_MS: Final = 5000
+_OUTAGE_SECONDS: Final = _LEASE_MS / 2000
 
 
 class Leases:
@@ -18,6 +20,8 @@ class Leases:
         self.alive: Set[str] = {self.process}
         self._database = database
         self._clock = clock
+        self._renewed_at = math.inf
+        self._lenient_until = -math.inf
 
     async def renew(self) -> None:
         """Extend this process's lease, learn who else has one, and set the clock."""
@@ -26,12 +30,21 @@ class Leases:
             "renew_lease", [keys.PROCESSES], self.process, _LEASE_MS
         )
         self._clock.observe(stamp, asked_at=asked_at)
-        self.alive = {process.decode() for process in alive}
+        now = time.monotonic()
+        # What kept us from Redis may have kept the others too, so they get time to come back.
+        if now - self._renewed_at > _OUTAGE_SECONDS:
+            self._lenient_until = now + _LEASE_MS / 1000
+        self._renewed_at = now
+        excused = self.alive if now < self._lenient_until else ()
+        self.alive = {process.decode() for process in alive}.union(excused)
 
     async def release(self) -> None:
         await self._database.call("ZREM", keys.PROCESSES, self.process)
 
     async def lapsed(self, processes: Set[str]) -> Set[str]:
         if not processes <= self.alive:
-            await self.renew()  # A process that we have not heard of may simply be new.
+            try:
+                await self.renew()  # A process that we have not heard of may simply be new.
+            except Unavailable:  # In a cluster, the caller's room may be on a node that is well.
+                return set()
         return processes - self.alive
