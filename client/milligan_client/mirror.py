@@ -7,6 +7,7 @@ from milligan_protocol.cards import CARD_NUMBERS, COLUMNS, RANKS
 from milligan_protocol.codec import DecodeError
 from milligan_protocol.messages import Ack, AnyMessage, Board, Progress, Result, Rival, Room
 from milligan_protocol.notation import Action
+from milligan_protocol.vocabulary import Phase
 
 
 class Mirror:
@@ -28,6 +29,11 @@ class Mirror:
             case Room():
                 if message.race != race:
                     self.clear()
+                # A failover can take a race back to an earlier phase.
+                if message.phase != Phase.FINISHED:
+                    self.result = None
+                if message.phase in (Phase.LOBBY, Phase.COUNTDOWN):
+                    self.board = self.rival = None
                 self.room = message
             case Board() if message.race == race:
                 _check_shape(message)

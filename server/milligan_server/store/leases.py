@@ -35,8 +35,7 @@ class Leases:
         if now - self._renewed_at > _OUTAGE_SECONDS:
             self._lenient_until = now + _LEASE_MS / 1000
         self._renewed_at = now
-        excused = self.alive if now < self._lenient_until else ()
-        self.alive = {process.decode() for process in alive}.union(excused)
+        self.alive = {process.decode() for process in alive}
 
     async def release(self) -> None:
         await self._database.call("ZREM", keys.PROCESSES, self.process)
@@ -47,4 +46,4 @@ class Leases:
                 await self.renew()  # A process that we have not heard of may simply be new.
             except Unavailable:  # In a cluster, the caller's room may be on a node that is well.
                 return set()
-        return processes - self.alive
+        return set() if time.monotonic() < self._lenient_until else processes - self.alive
