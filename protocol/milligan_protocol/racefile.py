@@ -54,10 +54,12 @@ def read_race_file(data: bytes) -> RaceFile:
     """Parse a race file in any Unicode encoding. This checks its shape, not its games."""
     if len(data) > limits.RACE_FILE_BYTES:
         raise RaceFileError(f"The file is larger than {limits.RACE_FILE_BYTES >> 20} MiB.")
+    if not data:
+        raise RaceFileError("The file is empty.")
     fields = _parse(data)
     if not isinstance(fields, dict) or "format" not in fields:
         raise RaceFileError("The file is JSON, but not a race file.")
-    if fields["format"] != FORMAT:
+    if type(fields["format"]) is int and fields["format"] != FORMAT:
         raise RaceFileError(f"This version of Milligan reads race files of format {FORMAT} only.")
     try:
         return msgspec.convert(fields, RaceFile)
@@ -68,7 +70,7 @@ def read_race_file(data: bytes) -> RaceFile:
 def _parse(data: bytes) -> object:
     # The standard library's parser detects UTF-16, UTF-32 and byte order marks.
     try:
-        return json.loads(data, object_pairs_hook=_without_repeats)
+        return json.loads(data, object_pairs_hook=_without_repeats, parse_float=_number)
     except RaceFileError:
         raise
     except json.JSONDecodeError as error:
@@ -78,6 +80,12 @@ def _parse(data: bytes) -> object:
         raise RaceFileError("The file is cut off or is not UTF-8 or UTF-16 text.") from None
     except (ValueError, RecursionError):
         raise RaceFileError("The file is not a race file.") from None
+
+
+def _number(text: str) -> int | float:
+    # JSON has one kind of number, and some tools write 5 back as 5.0.
+    value = float(text)
+    return int(value) if value.is_integer() else value
 
 
 def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:

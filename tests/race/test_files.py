@@ -58,6 +58,12 @@ def test_a_resaved_file_reads_the_same(encoding):
     verify(file)
 
 
+def test_a_whole_number_may_be_written_with_a_point():
+    text = json.dumps(race())
+    resaved = json.dumps(json.loads(text, parse_int=float))
+    assert read_race_file(resaved.encode()) == read_race_file(text.encode())
+
+
 @pytest.mark.parametrize(
     ("path", "value", "fault"),
     [
@@ -67,6 +73,8 @@ def test_a_resaved_file_reads_the_same(encoding):
         (["variant"], "klondike", "variant is not one of"),
         (["commitment"], "0" * 64, "commitment does not match"),
         (["format"], 2, "format 1 only"),
+        (["format"], "1", "Expected `int`, got `str` - at `$.format`"),
+        (["players", 0, "ms"], 0.5, "Expected `int`, got `float`"),
         (["undo"], False, "Player 梟: move 2 ('u') is illegal. Undo is switched off"),
         (["time_limit"], 100, "Player Fox: move 100 is timed after the time limit"),
         (["proof"], "d", "winning line does not win"),
@@ -97,7 +105,7 @@ def test_a_contradiction_is_named(path, value, fault):
     [
         (json.dumps(race()).encode()[:-40], "cut off"),
         (json.dumps(race()).encode("utf-16")[:-41], "cut off"),
-        (b"", "cut off"),
+        (b"", "empty"),
         (b"[1]", "not a race file"),
         (b"[" * 100_000, "not a race file"),
         (b'{"format": 1, "format": 1}', "same field twice"),
