@@ -218,6 +218,17 @@ async def test_tables_share_places_page_and_sum_over_weeks_and_months(server, co
     assert (await owl.do("leaderboard"))["me"] is None
 
 
+@pytest.mark.parametrize("bot_first", [True, False])
+async def test_an_attempt_that_a_program_had_a_hand_in_stays_off_the_table(
+    server, connect, bot_first
+):
+    first = await connect(server, "Fox", bot=bot_first)
+    await first.do("daily")
+    second = await connect(server, "Fox", token=first.token, bot=not bot_first)
+    assert (await attempt(second, 20))["kind"] == "bot"
+    assert (await second.do("leaderboard"))["total"] == 0
+
+
 async def test_the_days_best_runs_race_along_as_ghosts_and_are_not_ranked(server, connect):
     fox, owl = await connect(server, "Fox"), await connect(server, "Owl")
     await fox.do("daily")

@@ -1,9 +1,14 @@
+import asyncio
 import json
 import os
+from collections import Counter
 
 from milligan_protocol.racefile import read_race_file
+from milligan_server.gateway import limits
 from milligan_server.race.files import verify
+from milligan_server.service.peer import Budget
 from milligan_server.store.archive import KeptRace
+from milligan_server.store.rooms import RoomStore
 from tests.support.data import winning_line
 from tests.support.wire import start_race
 
@@ -101,8 +106,37 @@ async def test_the_oldest_files_go_first_when_they_take_too_much_room(start_serv
     server = await start_server(keep_races_mib=1)
     races = [f"{shard:02x}{'0' * 32}" for shard in range(5)]
     for age, race in enumerate(races):
-        kept = KeptRace(os.urandom(300_000), 0)
+        kept = KeptRace.pack(os.urandom(300_000), 0)
         await server.store.archive.keep(race, kept, finished_at=server.now() - 1000 * age)
     await server.services.trim_archive()
     still_kept = [await server.store.archive.get(race) is not None for race in races]
     assert still_kept == [True, True, True, False, False]
+
+
+async def test_a_race_that_ends_while_its_record_is_sought_is_never_unknown(
+    server, connect, monkeypatch
+):
+    fox, owl = await connect(server, "Fox"), await connect(server, "Owl")
+    room = await start_race(fox)
+    code_of = RoomStore.code_of
+
+    async def end_first(rooms, race):
+        await fox.do("end")
+        return await code_of(rooms, race)
+
+    monkeypatch.setattr(RoomStore, "code_of", end_first)
+    await owl.do("record", race=room["race"])
+
+
+async def test_asking_for_a_large_file_on_many_connections_at_once_gets_one_copy(
+    server, connect, monkeypatch
+):
+    monkeypatch.setitem(limits.RATES, Budget.WORK, limits.Rate(20, 0.001, "Too much"))
+    race = "0" * 34
+    await server.store.archive.keep(race, KeptRace.pack(b" " * 2**20, 0), finished_at=server.now())
+    crowd = [await connect(server, "Fox") for _ in range(8)]
+    answers = await asyncio.gather(*(player.ask("record", race=race) for player in crowd))
+    assert Counter(answer.get("code", "sent") for answer in answers) == {
+        "sent": 1,
+        "rate_limited": 7,
+    }

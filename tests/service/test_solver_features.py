@@ -7,10 +7,13 @@ import pytest
 from milligan_protocol.racefile import read_race_file
 from milligan_protocol.vocabulary import Grade, SeedSource, Variant
 from milligan_seeds import practice_deals
+from milligan_server.gateway import limits
 from milligan_server.race import files
 from milligan_server.race.model import Deal
 from milligan_server.race.runs import new_game, record
 from milligan_server.service import dealer
+from milligan_server.service.dead_ends import DeadEnds
+from milligan_server.service.peer import Budget
 from tests.support.data import ENDINGS, winning_line
 from tests.support.waiting import until
 from tests.support.wire import gather_in_room, start, start_race
@@ -95,6 +98,42 @@ async def test_every_recorded_ending_is_judged_rightly_and_ends_a_run_without_un
         else:
             await player.do("resign")
             assert (await player.expect("result"))["standings"][0]["status"] == "resigned"
+
+
+async def test_joining_again_and_again_takes_one_place_in_the_queue_for_a_search(
+    start_server, connect, monkeypatch
+):
+    async def busy(_):
+        pass
+
+    async def undecided(_, worker, cases, cap):
+        return cases
+
+    monkeypatch.setattr(DeadEnds, "look_deeply", busy)
+    monkeypatch.setattr(DeadEnds, "_judge", undecided)
+    server = await start_server()
+    fox = await connect(server, "Fox")
+    room = await start_race(fox, variant=DEAD["variant"], seed=DEAD["seed"])
+    await fox.play(*DEAD["moves"])
+    for _ in range(5):
+        await fox.do("join", code=room["code"])
+        await fox.expect("board", seq=fox.seq)
+        await server.services.dead_ends.look_quickly()
+    assert len(server.services.dead_ends._undecided) == 1
+
+
+async def test_bots_are_paid_for_again_with_each_new_deal(server, connect, monkeypatch):
+    monkeypatch.setitem(limits.RATES, Budget.WORK, limits.Rate(60, 0.001, "Too much"))
+    fox = await connect(server, "Fox")
+    await gather_in_room(fox, seed="1")
+    await fox.do("add_bot", strength="beginner")
+    await fox.do("configure", seed="2")
+    await start(fox)
+    await fox.do("resign")
+    await fox.expect("result")
+    await fox.do("rematch")
+    assert await fox.refusal("configure", seed="3") == "rate_limited"
+    await fox.do("configure", time_limit=600)
 
 
 async def bots_are_recorded(server, code):

@@ -10,7 +10,7 @@ from milligan_protocol.racefile import RaceFile, RaceFileError, RecordedPlayer
 from milligan_protocol.text import normalise_seed, printable
 from milligan_protocol.vocabulary import PlayerKind, RoomKind, SeedSource, Status, Variant
 from milligan_server.engine import Game, IllegalMove
-from milligan_server.race.model import Recording, Room, Turn
+from milligan_server.race.model import Room, Turn
 from milligan_server.race.runs import beats_so_far, new_game, placings, rank, record
 
 REMOVED_NAME = "(removed)"
@@ -59,10 +59,6 @@ def without_player(file: RaceFile, player: str) -> RaceFile:
         for index, run in enumerate(file.players)
     ]
     return replace(file, players=players)
-
-
-def recording_of(file: RaceFile, run: RecordedPlayer) -> Recording:
-    return record(new_game(Variant(file.variant), file.seed, undo=file.undo), run.moves)
 
 
 def verify(file: RaceFile) -> None:

@@ -120,6 +120,7 @@ def join(state: State, actor: Actor) -> Room:
     if room.kind is RoomKind.DAILY and actor.player != room.host:
         raise Refusal(ErrorCode.FORBIDDEN, "That is someone else's daily challenge.")
     if actor.player in room.seats:
+        room = _mark_as_bot(state, actor.player) if actor.kind is PlayerKind.BOT else room
         return room.with_seat(actor.player, name=actor.name, link=actor.link, offline_since=None)
     departure = room.departures.get(actor.player)
     if departure and departure.reason is LeftReason.REMOVED:
@@ -161,7 +162,7 @@ def configure(state: State, actor: Actor, settings: Settings, race: Race | None 
 
 def add_bot(state: State, actor: Actor, bot: str, strength: Strength) -> Room:
     require(state, actor, ADD_BOT)
-    if sum(seat.strength is not None for seat in state.room.seats.values()) >= limits.BOTS:
+    if bot_count(state.room) >= limits.BOTS:
         raise Refusal(ErrorCode.ROOM_FULL, f"A room takes {limits.BOTS} bots at most.")
     seat = Seat(f"{strength.title()} bot", PlayerKind.BOT, ready=True, strength=strength)
     return _seat(state.room, bot, seat)
@@ -239,6 +240,11 @@ def mark_dead(state: State, race: str, player: str, seq: int, chain: int) -> Roo
     return close_run(state, player, Status.STUCK)
 
 
+def bot_count(room: Room) -> int:
+    """How many of the server's own bots are seated."""
+    return sum(seat.strength is not None for seat in room.seats.values())
+
+
 def unrecorded_bots(room: Room) -> dict[str, Strength]:
     """The bots whose run of this race has yet to be worked out."""
     if room.race.phase is Phase.FINISHED:
@@ -274,6 +280,12 @@ def _seat(room: Room, player: str, seat: Seat) -> Room:
     if len(room.seats) >= limits.SEATS:
         raise Refusal(ErrorCode.ROOM_FULL, f"All {limits.SEATS} seats in the room are taken.")
     return replace(room, seats={**room.seats, player: seat})
+
+
+def _mark_as_bot(state: State, player: str) -> Room:
+    """A run that a program takes over is a program's, whoever began it."""
+    room = state.room.with_seat(player, kind=PlayerKind.BOT)
+    return room.with_racer(player, kind=PlayerKind.BOT) if is_running(state, player) else room
 
 
 def _unseat(state: State, player: str, reason: LeftReason) -> Room:

@@ -44,15 +44,6 @@ def record(game: Game, turns: Iterable[tuple[int, str]]) -> Recording:
     return tuple(beats)
 
 
-def as_ghost(recording: Recording) -> Recording:
-    """Only the counts against the clock: a ghost carries no moves, so it can betray no card."""
-    ghost = [_OPENING]
-    for beat in recording:
-        if (beat.score, beat.rows_left) != (ghost[-1].score, ghost[-1].rows_left):
-            ghost.append(Beat(beat.ms, "", beat.score, beat.score, beat.score_ms, beat.rows_left))
-    return tuple(ghost[1:])
-
-
 def beats_so_far(race: Race, player: str, now: int) -> Recording:
     """The part of a recording that has happened. Once the people have finished, all of it has."""
     racer = race.racers[player]

@@ -26,6 +26,9 @@ _QUICK_CAP: Final = 200
 _QUICK_BATCH: Final = 512
 _DEEP_CAP: Final = 60_000
 
+_RunId = tuple[str, str]
+"""A race and a player. Not the `LiveRun`, of which every `join` makes another."""
+
 
 class _Case(Struct, frozen=True):
     channel: Channel
@@ -42,18 +45,18 @@ class DeadEnds:
         self._tasks = tasks
         self._quick_worker = Worker()
         self._deep_worker = Worker()
-        self._suspects: dict[LiveRun, Channel] = {}
-        self._undecided: dict[LiveRun, _Case] = {}
+        self._suspects: dict[_RunId, tuple[Channel, LiveRun]] = {}
+        self._undecided: dict[_RunId, _Case] = {}
 
     def suspect(self, channel: Channel, run: LiveRun) -> None:
-        self._suspects[run] = channel
+        self._suspects[run.race, run.player] = channel, run
 
     async def look_quickly(self) -> None:
         suspects = list(islice(self._suspects, _QUICK_BATCH))
-        cases = [_case(self._suspects.pop(run), run) for run in suspects]
+        cases = [_case(*self._suspects.pop(run_id)) for run_id in suspects]
         cases = [case for case in cases if self._worth_judging(case)]
         for case in await self._judge(self._quick_worker, cases, _QUICK_CAP):
-            self._undecided[case.run] = case
+            self._undecided[case.run.race, case.run.player] = case
 
     async def look_deeply(self) -> None:
         while self._undecided and not self._tasks.stopping:
@@ -96,7 +99,7 @@ class DeadEnds:
                 ),
             )
         except Unavailable:
-            self.suspect(case.channel, run)
+            self._suspects.setdefault((run.race, run.player), (case.channel, run))
 
 
 def _case(channel: Channel, run: LiveRun) -> _Case:

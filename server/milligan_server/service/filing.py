@@ -22,7 +22,7 @@ async def file_race(store: Store, finished: State, *, keep_ms: int) -> None:
     live = [player for player, racer in race.racers.items() if not racer.recorded]
     turns = await asyncio.gather(*(store.rooms.turns(race.id, player) for player in live))
     file = race_file(room, dict(zip(live, turns, strict=True)))
-    kept = KeptRace(write_race_file(file), race.reveals_at)
+    kept = KeptRace.pack(write_race_file(file), race.reveals_at)
     await asyncio.gather(
         store.archive.keep(race.id, kept, finished_at=finished.now),
         *(

@@ -73,6 +73,6 @@ async def _restore_earlier_name(store: Store, variant: Variant, player: str) -> 
     days = await store.leaderboards.days_played(variant, player)
     latest = await store.leaderboards.entry(variant, max(days), player) if days else None
     if latest and (kept := await store.archive.get(latest.race)):
-        for run in parse_kept_file(kept.json).players:
+        for run in parse_kept_file(kept.unpack()).players:
             if run.id == player:
                 await store.leaderboards.rename(variant, player, run.name)

@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import AsyncIterator, Callable
-from typing import Final
+from typing import Final, Self
 
 from msgspec import Raw, Struct
 
@@ -15,8 +15,16 @@ _TRIMMED_AT_ONCE: Final = 64
 
 
 class KeptRace(Struct, frozen=True):
-    json: bytes
+    packed: bytes
     reveals_at: int
+
+    @classmethod
+    def pack(cls, json: bytes, reveals_at: int) -> Self:
+        return cls(_compress(json), reveals_at)
+
+    def unpack(self) -> bytes:
+        """The race file, which can be hundreds of times the size that it is kept at."""
+        return zlib.decompress(self.packed)
 
 
 class Archive:
@@ -25,7 +33,7 @@ class Archive:
 
     async def keep(self, race: str, kept: KeptRace, *, finished_at: int) -> None:
         """Safe to repeat: the first file stays."""
-        packed = zlib.compress(kept.json, 3)
+        packed = kept.packed
         # Indexed first, so that no crash can leave a file which trimming does not know of.
         await self._database.run(
             "index_race", [keys.ARCHIVE_AGES, keys.ARCHIVE_SIZES], race, finished_at, len(packed)
@@ -36,13 +44,13 @@ class Archive:
         packed, reveals_at = await self._database.call(
             "HMGET", keys.race_file(race), "file", "reveals_at"
         )
-        return KeptRace(zlib.decompress(packed), int(reveals_at)) if packed else None
+        return KeptRace(packed, int(reveals_at)) if packed else None
 
     async def rewrite(self, race: str, edit: Callable[[bytes], bytes]) -> None:
         """Edit a race file if it is still kept, without losing anyone else's edit."""
         key = keys.race_file(race)
         while old := await self._database.call("HGET", key, "file"):
-            new = zlib.compress(edit(zlib.decompress(old)), 3)
+            new = _compress(edit(zlib.decompress(old)))
             if await self._database.run("swap_race", [key], old, new):
                 return
 
@@ -61,8 +69,9 @@ class Archive:
             race, finished_at = indexed[0].decode(), int(indexed[1])
             if (kept := await self.get(race)) is None:
                 return None
+            file = Raw(kept.unpack())
             return RaceRecord(
-                race=race, finished_at=finished_at, reveals_at=kept.reveals_at, file=Raw(kept.json)
+                race=race, finished_at=finished_at, reveals_at=kept.reveals_at, file=file
             )
 
         async for record in each(
@@ -71,5 +80,9 @@ class Archive:
             yield record
 
     async def restore_race(self, record: RaceRecord) -> None:
-        kept = KeptRace(bytes(record.file), record.reveals_at)
+        kept = KeptRace.pack(bytes(record.file), record.reveals_at)
         await self.keep(record.race, kept, finished_at=record.finished_at)
+
+
+def _compress(json: bytes) -> bytes:
+    return zlib.compress(json, 3)

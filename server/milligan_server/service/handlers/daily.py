@@ -182,5 +182,5 @@ async def _with_ghosts(session: Session, room: Room, day: date) -> Room:
         room.race.deal.variant, Period.DAY, day, me=session.me.player, offset=0, limit=_GHOSTS
     )
     kept = [await store.archive.get(entry.race) for entry in best.entries if entry.race]
-    files = [parse_kept_file(race.json) for race in kept if race]
-    return haunt(room, [(file, file.players[0]) for file in files])
+    files = [parse_kept_file(race.unpack()) for race in kept if race]
+    return haunt(room, [file.players[0] for file in files])

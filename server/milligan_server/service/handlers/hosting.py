@@ -20,6 +20,7 @@ from milligan_server.service.session import Session
 from milligan_server.store.keys import new_race_id
 
 _CHALLENGE_GHOSTS: Final = 7
+_BOT_COST: Final = 20
 _PLAIN_SETTINGS: Final = ("time_limit", "countdown", "undo", "spectate")
 
 
@@ -35,7 +36,7 @@ async def create(session: Session, request: requests.Create) -> None:
         file = await revealed_file(session, request.challenge)
         deal = Deal(Variant(file.variant), file.seed, SeedSource.HOST, proof=file.proof)
         settings = replace(settings, undo=file.undo, time_limit=file.time_limit)
-        ghosts = [(file, run) for run in file.players[:_CHALLENGE_GHOSTS]]
+        ghosts = file.players[:_CHALLENGE_GHOSTS]
 
     while True:
         code, host = new_code(), session.new_actor()
@@ -54,6 +55,7 @@ async def configure(session: Session, request: requests.Configure) -> None:
 
     race = None
     if request.seed is not None or variant != old.variant or grade != room.settings.grade:
+        _pay_for_bots(session, room)
         deal = await _new_deal(session, room.kind, variant, grade, request.seed)
         race = Race(new_race_id(room.code), deal)
 
@@ -67,7 +69,7 @@ async def configure(session: Session, request: requests.Configure) -> None:
 
 async def add_bot(session: Session, request: requests.AddBot) -> None:
     member, bot = session.require_member(), f"bot-{secrets.token_hex(6)}"
-    session.peer.spend(Budget.WORK, 20)
+    session.peer.spend(Budget.WORK, _BOT_COST)
     room = await member.change(
         lambda state, me: lifecycle.add_bot(state, me, bot, request.strength)
     )
@@ -94,6 +96,7 @@ async def end(session: Session, request: requests.End) -> None:
 async def rematch(session: Session, request: requests.Rematch) -> None:
     member = session.require_member()
     room = await _permitted(member, lifecycle.REMATCH)
+    _pay_for_bots(session, room)
     deal = await _new_deal(session, room.kind, room.race.deal.variant, room.settings.grade)
     race = Race(new_race_id(room.code), deal)
     session.services.bots.attend(
@@ -110,6 +113,12 @@ async def _permitted(member: Member, permit: lifecycle.Permit) -> Room:
         return state.room
 
     return await member.change(check)
+
+
+def _pay_for_bots(session: Session, room: Room) -> None:
+    """Each bot's run is worked out afresh for a new deal, by a worker that all rooms share."""
+    if bots := lifecycle.bot_count(room):
+        session.peer.spend(Budget.WORK, _BOT_COST * bots)
 
 
 async def _new_deal(

@@ -8,7 +8,7 @@ import msgspec
 
 from milligan_protocol import messages, requests
 from milligan_protocol.racefile import RaceFile, write_race_file
-from milligan_protocol.vocabulary import ErrorCode, Variant
+from milligan_protocol.vocabulary import ErrorCode, Phase, Variant
 from milligan_server.race.days import streaks
 from milligan_server.race.files import without_player
 from milligan_server.race.refusal import Refusal
@@ -67,21 +67,23 @@ async def forget(session: Session, request: requests.Forget) -> None:
 async def _revealed_json(session: Session, race: str) -> bytes:
     """The only way from the archive to a client."""
     session.peer.spend(Budget.WORK)
-    services = session.services
-    store = services.store
+    store = session.services.store
     unknown = Refusal(ErrorCode.NO_SUCH_RACE, "There is no such race; its file may have expired.")
     secret = Refusal(ErrorCode.NOT_REVEALED, "That deal is secret while anyone may be playing it.")
     if not is_race_id(race):
         raise unknown
-    if kept := await store.archive.get(race):
-        session.peer.charge(Budget.WORK, len(kept.json) / _BYTES_FOR_A_UNIT_OF_WORK)
-        if not embargo_has_passed(kept.reveals_at, store.clock.now()):
-            raise secret
-        return kept.json
+    # The room first: a race is filed before it is finished, so it cannot slip between the two.
     code = await store.rooms.code_of(race)
     state = (await store.rooms.load(code)).state if code else None
-    if state is None or state.room.race.id != race or state.room.race.final:
+    if state and state.room.race.id == race and state.room.race.phase is not Phase.FINISHED:
+        if revealed_seed(state.room.race, state.now) is None:
+            raise secret
+        raise Refusal(ErrorCode.WRONG_PHASE, "That race has no file until it is over.")
+    if (kept := await store.archive.get(race)) is None:
         raise unknown
-    if revealed_seed(state.room.race, state.now) is None:
+    if not embargo_has_passed(kept.reveals_at, store.clock.now()):
         raise secret
-    raise Refusal(ErrorCode.WRONG_PHASE, "That race has no file until it is over.")
+    session.peer.check(Budget.WORK)  # Other connections may have used it up meanwhile.
+    json = kept.unpack()
+    session.peer.charge(Budget.WORK, len(json) / _BYTES_FOR_A_UNIT_OF_WORK)
+    return json
