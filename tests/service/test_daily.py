@@ -218,6 +218,29 @@ async def test_tables_share_places_page_and_sum_over_weeks_and_months(server, co
     assert (await owl.do("leaderboard"))["me"] is None
 
 
+async def test_pages_cut_through_ties_without_losing_or_repeating_a_row(server, connect):
+    fox = await connect(server, "Fox")
+    results = [(104, 1_799_999), *[(30, 500)] * 250, (30, 501), (1, 0), (0, 0)]
+    players = [*(f"{number:024x}" for number in range(len(results) - 1)), fox.id]
+    for player, (score, time) in zip(players, results, strict=True):
+        await server.store.leaderboards.enter(
+            Variant.MISS_MILLIGAN,
+            MONDAY_NOON.date(),
+            player,
+            name="Twin",
+            race="0" * 34,
+            score=score,
+            ms=time,
+        )
+    assert len((await fox.do("leaderboard"))["entries"]) == 50
+    pages = [await fox.do("leaderboard", offset=offset, limit=200) for offset in (0, 200, 400)]
+    entries = [entry for page in pages for entry in page["entries"]]
+    assert [(entry["score"], entry["ms"]) for entry in entries] == results
+    assert [entry["place"] for entry in entries] == [1, *[2] * 250, 252, 253, 254]
+    assert {entry["id"] for entry in entries} == set(players)
+    assert [(page["total"], page["me"]) for page in pages] == [(254, entries[-1])] * 3
+
+
 @pytest.mark.parametrize("bot_first", [True, False])
 async def test_an_attempt_that_a_program_had_a_hand_in_stays_off_the_table(
     server, connect, bot_first
