@@ -1,5 +1,6 @@
 """Frames to typed messages and back. Decoding yields a valid message or `DecodeError`."""
 
+import json
 from typing import Any, Final, get_args
 
 import msgpack
@@ -47,7 +48,10 @@ def encode_json(message: Message | Request) -> bytes:
 def decode_request(frame: bytes | bytearray) -> AnyRequest:
     try:
         fields = msgpack.unpackb(
-            frame, max_array_len=_LONGEST_CONTAINER, max_map_len=_LONGEST_CONTAINER
+            frame,
+            max_array_len=_LONGEST_CONTAINER,
+            max_map_len=_LONGEST_CONTAINER,
+            strict_map_key=False,
         )
     except (ValueError, TypeError, OverflowError):
         raise DecodeError("The frame is not one well-formed msgpack value.") from None
@@ -58,7 +62,7 @@ def decode_json_request(frame: bytes | bytearray) -> AnyRequest:
     try:
         fields = msgspec.json.decode(frame)
     except (ValueError, RecursionError):
-        raise DecodeError("The frame is not well-formed JSON.") from None
+        raise DecodeError("The frame is not well-formed JSON.", _salvage(frame)) from None
     return _request_from(fields)
 
 
@@ -86,7 +90,18 @@ def _request_from(fields: object) -> AnyRequest:
     try:
         return msgspec.convert(fields, kind)
     except msgspec.ValidationError as error:
+        if None in fields.values():  # Many languages write an absent field as nil.
+            return _request_from({key: value for key, value in fields.items() if value is not None})
         raise DecodeError(f"The {tag} request is not valid: {error}.", fields) from None
+
+
+def _salvage(frame: bytes | bytearray) -> dict[Any, Any] | None:
+    """What a laxer parser makes of bad JSON, such as half an emoji, so that `ref` is answered."""
+    try:
+        fields = json.loads(frame)
+    except (ValueError, RecursionError):
+        return None
+    return fields if isinstance(fields, dict) else None
 
 
 def _integer(value: object) -> int | None:

@@ -55,13 +55,28 @@ def test_optional_fields_are_left_out_and_nil_ones_are_not():
 
 def test_unknown_fields_and_unknown_messages_are_ignored():
     assert codec.decode_request(msgpack.packb({"t": "ping", "new": [1]})) == requests.Ping()
+    assert codec.decode_request(msgpack.packb({"t": "ping", "new": {1: 2}})) == requests.Ping()
     assert codec.decode_message(msgpack.packb({"t": "fireworks"})) is None
+
+
+@pytest.mark.parametrize("request_", SAMPLES)
+def test_nil_stands_for_any_absent_field(request_):
+    sent = msgpack.unpackb(codec.encode(request_))
+    with_nils = dict.fromkeys(request_.__struct_fields__) | sent
+    assert codec.decode_request(msgpack.packb(with_nils)) == request_
+
+
+def test_half_an_emoji_is_refused_and_the_ref_is_kept():
+    with pytest.raises(DecodeError) as refused:
+        codec.decode_json_request(rb'{"t": "hello", "v": 1, "name": "a\ud83d", "ref": 9}')
+    assert refused.value.ref == 9
 
 
 @pytest.mark.parametrize(
     "fields",
     [
         {"t": "move", "seq": True, "move": "d"},
+        {"t": "move", "seq": None, "move": "d"},
         {"t": "move", "seq": 1.0, "move": "d"},
         {"t": "move", "seq": 1, "move": b"d"},
         {"t": "create", "time_limit": 4},
