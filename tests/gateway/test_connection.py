@@ -39,6 +39,9 @@ async def test_only_malformed_frames_that_keep_coming_close_the_connection(serve
     await start_race(fox)
     for move in ("nonsense", 35, "11") * limits.MALFORMED_FRAMES:
         assert (await fox.ask("move", seq=1, move=move))["seq"] == 1
+    for _ in range(2 * limits.MALFORMED_FRAMES):
+        assert await fox.refusal("create", time_limit=1) == "bad_message"
+        await fox.do("ping")
     for _ in range(limits.MALFORMED_FRAMES):
         await fox.socket.send(b"\xc1")
     assert await fox.closed() == 1008

@@ -268,3 +268,14 @@ async def test_boards_can_be_kept_private(friends):
     await start_race(fox, owl, spectate=False)
     await owl.do("resign")
     assert await owl.refusal("spectate", player=fox.id) == "forbidden"
+
+
+async def test_races_run_faster_than_broadcasts_each_get_their_result(server, connect):
+    fox, owl = await connect(server, "Fox"), await connect(server, "Owl")
+    room = await gather_in_room(fox)
+    await owl.do("watch", code=room["code"])
+    for _ in range(3):
+        for request in ("start", "resign", "rematch"):
+            await fox.do(request)
+    await owl.expect("room", number=4)
+    assert len({message["race"] for message in owl.log if message["t"] == "result"}) == 3

@@ -41,7 +41,7 @@ class Connection(WebSocket, Peer):
     )
 
     def __init__(self, gateway: "Gateway") -> None:
-        super().__init__()
+        super().__init__(gateway.outbox)
         self.session = Session(gateway.services, self, HANDLERS)
         self._gateway = gateway
         self._json = False
@@ -96,6 +96,7 @@ class Connection(WebSocket, Peer):
         except DecodeError as error:
             self._refuse_malformed(error)
         else:
+            self._malformed = 0
             if too_fast:
                 session.defer(error_for(request, too_fast))
             else:

@@ -1,7 +1,8 @@
 """A WebSocket over an asyncio transport, on websockets' sans-I/O core. No task, no queue.
 
 Both directions are bounded. Input is parsed a slice at a time, and only while nobody is holding it
-back; a client that will not read its output is dropped.
+back; a client that will not read its output is dropped. A send costs more than anything else in a
+move, so all that is written to a socket in one turn of the event loop leaves in one.
 """
 
 import asyncio
@@ -18,6 +19,7 @@ from milligan_protocol import limits
 
 _SLICE_BYTES: Final = 4096
 _LARGEST_REQUEST_BYTES: Final = 32 * 1024
+_LARGEST_SEND_BYTES: Final = 16 * 1024
 _UNREAD_BYTES: Final = 256 * 1024
 _CLOSE_SECONDS: Final = 2.0
 
@@ -30,15 +32,36 @@ def frame(payload: bytes, *, text: bool) -> bytes:
     return Frame(Opcode.TEXT if text else Opcode.BINARY, payload).serialize(mask=False)
 
 
+class Outbox:
+    """The sockets that have something to send when this turn of the event loop ends."""
+
+    __slots__ = ("_sockets",)
+
+    def __init__(self) -> None:
+        self._sockets: list[WebSocket] = []
+
+    def add(self, socket: "WebSocket") -> None:
+        if not self._sockets:
+            asyncio.get_running_loop().call_soon(self._flush)
+        self._sockets.append(socket)
+
+    def _flush(self) -> None:
+        sockets, self._sockets = self._sockets, []
+        for socket in sockets:
+            socket.flush()
+
+
 class WebSocket(asyncio.Protocol):
     """Subclasses answer `on_request` with `respond` or `upgrade`, then get `on_message`."""
 
     __slots__ = (
         "_fragments",
         "_holds",
+        "_outbox",
         "_request_bytes",
         "_unparsed",
         "_unread",
+        "_unsent",
         "_writable",
         "_ws",
         "is_open",
@@ -48,9 +71,11 @@ class WebSocket(asyncio.Protocol):
 
     transport: asyncio.Transport
 
-    def __init__(self) -> None:
+    def __init__(self, outbox: Outbox) -> None:
         self.is_open = False
         self.quiet_checks = 0
+        self._outbox = outbox
+        self._unsent = b""
         self._ws = ServerProtocol(max_size=limits.CLIENT_FRAME_BYTES, logger=_SILENT)
         self._request_bytes = 0
         self._fragments: Frame | None = None
@@ -98,7 +123,15 @@ class WebSocket(asyncio.Protocol):
             if self._unread > _UNREAD_BYTES:
                 self.abort()
                 return
-        if not self.transport.is_closing():
+        if not self._unsent:
+            self._outbox.add(self)
+        self._unsent += data
+        if len(self._unsent) > _LARGEST_SEND_BYTES:
+            self.flush()
+
+    def flush(self) -> None:
+        data, self._unsent = self._unsent, b""
+        if data and not self.transport.is_closing():
             self.transport.write(data)
 
     async def drained(self) -> None:
@@ -189,6 +222,7 @@ class WebSocket(asyncio.Protocol):
                 self.on_message(cast(bytes, event.data), text=event.opcode is Opcode.TEXT)
 
     def _send_control_frames(self) -> None:
+        self.flush()
         for data in self._ws.data_to_send():
             if self.transport.is_closing():
                 break

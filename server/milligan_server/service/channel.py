@@ -42,6 +42,7 @@ class Channel:
         "heads",
         "holders",
         "listeners",
+        "quiet_until",
         "room",
         "spectators",
     )
@@ -54,6 +55,7 @@ class Channel:
         self.spectators: list[Listener] = []
         self.holders = 0
         self.alarm: asyncio.TimerHandle | None = None
+        self.quiet_until = 0.0
         self._rev = ""
         self._stamp = 0
         self._moved: set[str] | None = None  # None: anything may have changed.
@@ -71,6 +73,15 @@ class Channel:
         self.listeners.append(listener)
         # The newcomer may have seen a state that is undone before the next broadcast.
         self._outline = self._moved = None
+
+    def would_swallow_a_race(self, snapshot: Snapshot) -> bool:
+        """Whether it replaces a race that some listener has yet to hear of at all."""
+        if self.room is None or snapshot.state is None:
+            return False
+        held = self.room.race.id
+        return snapshot.state.room.race.id != held and any(
+            listener.stage[0] != held for listener in self.listeners
+        )
 
     def absorb(self, snapshot: Snapshot) -> bool:
         """Take in a snapshot. False if it is older than what we have."""

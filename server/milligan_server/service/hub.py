@@ -7,6 +7,7 @@ an audit that catches whatever pub/sub lost.
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
+from time import monotonic
 from typing import Final
 
 from milligan_protocol.cards import CARDS_IN_PLAY
@@ -22,7 +23,8 @@ from milligan_server.store.rooms import Snapshot
 from milligan_server.store.store import Store
 
 # A little over a tenth, so that jitter cannot put eleven broadcasts into a receiver's second.
-_FLUSH_SECONDS: Final = 0.11
+_QUIET_SECONDS: Final = 0.11
+_FLUSH_SECONDS: Final = 0.04
 _OVERDUE_SECONDS: Final = 0.2
 
 
@@ -62,7 +64,11 @@ class Hub:
     def stored(self, channel: Channel, race: str, player: str, head: Head) -> None:
         """This process has stored a move."""
         if channel.absorb_head(race, player, head):
-            self.announce(channel)
+            # Progress that goes out now shares a send with the `ack`.
+            if self._flush_if_rested(channel):
+                self._unannounced.discard(channel)
+            else:
+                self.announce(channel)
         if head.foundation == CARDS_IN_PLAY:
             self._tasks.spawn(self.rooms.reschedule(channel.code))
 
@@ -96,7 +102,11 @@ class Hub:
 
     def _absorb(self, snapshot: Snapshot) -> None:
         channel = self.channels.get(snapshot.code)
-        if channel and channel.absorb(snapshot):
+        if channel is None:
+            return
+        if channel.would_swallow_a_race(snapshot):
+            channel.flush(self._store.clock.now())
+        if channel.absorb(snapshot):
             self.announce(channel)
             self._set_alarm(channel)
 
@@ -104,13 +114,19 @@ class Hub:
         if not self._unannounced:
             self._flush_scheduled = False
             return
+        self._loop.call_later(_FLUSH_SECONDS, self._flush)
         channels, self._unannounced = self._unannounced, set()
-        now = self._store.clock.now()
-        try:
-            for channel in channels:
-                channel.flush(now)
-        finally:
-            self._loop.call_later(_FLUSH_SECONDS, self._flush)
+        for channel in channels:
+            if not self._flush_if_rested(channel):
+                self._unannounced.add(channel)
+
+    def _flush_if_rested(self, channel: Channel) -> bool:
+        now = monotonic()
+        if now < channel.quiet_until:
+            return False
+        channel.quiet_until = now + _QUIET_SECONDS
+        channel.flush(self._store.clock.now())
+        return True
 
     def _reload_soon(self, code: str) -> None:
         if code not in self._reloading:
