@@ -23,7 +23,7 @@ from milligan_client.events import Disconnected, Event, Reconnected
 from milligan_client.mirror import Mirror
 from milligan_client.moves import RETRY_SECONDS, TRY_AGAIN, MoveQueue
 from milligan_protocol import messages, requests
-from milligan_protocol.vocabulary import ErrorCode, LeftReason
+from milligan_protocol.vocabulary import ErrorCode, LeftReason, Phase
 
 _BACK_OFF: Final = (0.0, 0.1, 0.25, 0.5, 1.0, 2.0, 3.0)
 _STEADY_SECONDS: Final = 1.0
@@ -211,6 +211,9 @@ class Session:
             case messages.Room() if before is None or before.race != message.race:
                 self.exclusion = self.spectating = None
                 self.moves.abandon(Refused(ErrorCode.WRONG_PHASE, "That race is over."))
+            case messages.Room(phase=Phase.LOBBY | Phase.COUNTDOWN):  # Perhaps after a failover.
+                self.spectating = None
+                self.moves.abandon(Refused(ErrorCode.WRONG_PHASE, "That race has not started."))
             case messages.Left():
                 self._exclude(Refused(ErrorCode.WRONG_PHASE, _departure(message.reason)))
             case messages.Error(code=ErrorCode.REPLACED):

@@ -8,10 +8,10 @@ from milligan_client import Client, Invitation
 
 async def play(client: Client) -> None:
     """Play every card that can go up, try each other move once a row, and then deal."""
-    tried = set()
+    tried: set[tuple[str, int]] = set()
     while client.playing:
-        board = client.board
-        fresh = [move for move in board.legal if (move, board.rows_left) not in tried]
+        board = await client.wait_for_board()
+        fresh = [move for move in board.legal or () if (move, board.rows_left) not in tried]
         if not fresh:
             await client.resign()
             return
@@ -24,7 +24,7 @@ async def play(client: Client) -> None:
 async def main(link: str) -> None:
     invitation = Invitation.parse(link)
     async with Client(invitation.server or "localhost", "Robot", bot=True, legal=True) as client:
-        await client.join(invitation.code)
+        await client.join(invitation.code or sys.exit("That link names no room."))
         await client.ready()
         await client.wait_for_board()
         await play(client)

@@ -4,7 +4,7 @@ import pytest
 from textual import events
 from textual._xterm_parser import XTermParser
 
-from milligan_client.ui import activities
+from milligan_client.ui import activities, cards
 from milligan_client.ui.tableau import STOCK, Spot
 from milligan_protocol.messages import Ack
 from tests.support.data import ENDINGS, winning_line
@@ -82,7 +82,7 @@ async def test_the_longest_run_is_the_default_and_a_key_changes_it(server, pract
     fox = await practice(server, variant="millie")
     await fox.play_by_keys(["65"])
     fox.type("5")
-    await fox.sees("3♠ to 2♡ (2 cards)")
+    await fox.sees("3♠ to 2♡ (2 cards). Press 6.", "-+ count")
     fox.type("6", "u")
     await until(lambda: fox.played[1:] == ["56x2", "u"])
     fox.type(*"5+6")
@@ -197,3 +197,37 @@ async def test_escape_run_together_with_the_next_key_still_cancels_the_pick(serv
     for event in XTermParser().feed("1\x1b65"):
         fox.app.post_message(event)
     await until(lambda: fox.played == ["65"])
+
+
+async def test_a_long_message_hides_no_card(server, practice):
+    fox = await practice(server)
+    for move in LINE:
+        await fox.client.move(move)
+        columns = fox.client.board.columns
+        if max(map(len, columns)) >= 18:
+            break
+    fox.room_page.say("All these words take two lines. " * 4)
+    await fox.sees("two lines")
+    assert "two lines" in fox.lines[-3]
+    for number, column in enumerate(columns):
+        x, y = await fox.find(Spot(number, 1))
+        assert cards.name(column[-1]) in fox.lines[y][x : x + 5]
+
+
+async def test_the_screen_says_when_to_deal_and_when_the_reserve_opens(server, practice):
+    fox = await practice(server)
+    await fox.sees("d deal")
+    for move in LINE:
+        await fox.client.move(move)
+        if set(fox.client.board.legal) - {"u"} == {"d"}:
+            break
+    await fox.sees("No card can move. Press d")
+    while fox.client.board.rows_left:
+        await fox.client.move("d")
+    await fox.sees("r reserve")
+    assert "d deal" not in fox.text
+
+
+@pytest.mark.parametrize(("bots", "seconds"), [((), 7200), (["beginner"], 1800)])
+async def test_only_a_player_alone_gets_the_longest_clock(server, practice, bots, seconds):
+    assert (await practice(server, bots=bots)).client.room.time_limit == seconds

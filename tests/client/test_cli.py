@@ -87,7 +87,7 @@ async def test_an_identity_is_carried_read_and_removed(server, player):
     stats = json.loads((await milligan("stats", "--json")).stdout)
     assert [race["race"] for race in stats["recent"]] == [fox.room.race]
     page = (await milligan("leaderboard", "--limit", "1", "--page", "3")).stdout
-    assert "1 Fox 0 0:00 you" in " ".join(page.split())
+    assert "1 Fox 0 0:00 you There is no page 3; the last is --page 2." in " ".join(page.split())
 
     assert (await milligan("identity", "forget", "--yes")).returncode == 0
     board = json.loads((await milligan("leaderboard", "--json", "--period", "week")).stdout)
@@ -106,7 +106,15 @@ def test_a_profile_is_private_and_two_terminals_do_not_undo_each_other():
     assert Profile("owl").saved.name is None
 
 
-@pytest.mark.parametrize(("text", "cause"), [('{"form', "damaged"), ('{"format": 2}', "newer")])
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('{"form', "damaged"),
+        ('{"format": 1, "default_server": "no where"}', "damaged"),
+        ('{"format": 1, "name": "\\n"}', "damaged"),
+        ('{"format": 2}', "newer"),
+    ],
+)
 def test_a_profile_that_cannot_be_read_is_left_alone(text, cause):
     profile = Profile()
     profile.path.parent.mkdir(parents=True)
@@ -114,6 +122,13 @@ def test_a_profile_that_cannot_be_read_is_left_alone(text, cause):
     with pytest.raises(MilliganError, match=cause), profile.editing() as saved:
         saved.name = "Fox"
     assert profile.path.read_text() == text
+
+
+async def test_a_damaged_token_is_traced_to_its_file(server):
+    await milligan("stats", "--server", server.url)
+    with Profile().editing() as saved:
+        saved.servers[server.http_url].token = "cut"
+    assert f"in {Profile().path} is damaged" in (await milligan("stats")).stderr
 
 
 def test_a_profile_s_name_cannot_leave_its_folder():

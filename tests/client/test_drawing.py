@@ -156,7 +156,13 @@ def test_events_are_announced_once():
     later = having(racer("Fox", 5), racer("Owl", 6, rows_left=0))
     assert commentary.update(later, 1000) == [
         "Owl dealt the last row.",
-        "Owl takes the lead with 6.",
+        "Owl takes the lead.",
     ]
     assert commentary.update(later, 480_000) == ["Two minutes left."]
     assert commentary.update(later, 481_000) == []
+
+
+def test_a_narrow_panel_keeps_the_name_of_someone_offline():
+    canvas = Canvas(17, 20, Look())
+    standings.draw_standings(canvas, Box(0, 0, 17, 20), [racer("Heron", 7, online=False)], me="A")
+    assert "1 Heron off 7" in [" ".join(line.split()) for line in lines_of(canvas)]

@@ -71,9 +71,21 @@ async def test_a_server_started_by_hand_is_used_and_never_stopped(server, local,
     assert local.started() is None
 
 
-async def test_a_server_that_cannot_start_says_why(local, monkeypatch):
+@pytest.mark.parametrize("head_start", [False, True])
+async def test_a_server_that_cannot_start_says_why(local, monkeypatch, head_start):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         monkeypatch.setenv("MILLIGAN_REDIS", f"redis://127.0.0.1:{unused.getsockname()[1]}")
+        if head_start:
+            local.head_start()
         with pytest.raises(MilliganError, match=r"^Cannot start a server: .*Redis"):
             await local.ensure()
+
+
+async def test_a_server_given_a_head_start_is_the_one_that_is_used(local):
+    local.head_start()
+    await until(local.started)
+    launched = local.started()
+    LocalServer().head_start()
+    assert (await local.ensure()).port == launched.port
+    assert local.started() == launched

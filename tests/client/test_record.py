@@ -118,7 +118,14 @@ async def test_a_challenge_brings_the_deal_and_its_ghosts(server, terminal):
     await fox.sees("Copied a challenge")
 
     owl = await terminal(None, "Owl", activities.join, Invitation.parse(fox.app.clipboard))
-    await owl.sees("Fox ghost", "Known deal")
+    await owl.sees("Fox ghost", "Known deal", "race the ghosts")
+    owl.type("s")
+    await owl.sees("The race starts in")
+    await server.advance(5)
+    await owl.sees("New to the game?")
+    owl.type("q", "y")
+    await owl.sees("You put up 0 cards in 0:00, and beat 0 of 1 ghost.")
+    assert owl.text.index("Fox ghost") < owl.text.index("1st")
 
 
 async def test_where_it_slipped_plays_the_solver_s_win(server, terminal):
@@ -166,3 +173,26 @@ async def test_coming_back_to_a_daily_that_has_ended_tells_its_outcome(server, t
     again = await terminal(None, "Fox", activities.resume, fox.app.guest.seats()[0])
     await again.sees("You are 1st of 1")
     assert not again.app.guest.seats()
+
+
+@pytest.mark.parametrize(("days", "told"), [(3, "has not come yet"), (-3, "it has no deal")])
+async def test_a_day_that_cannot_be_played_says_why(server, terminal, days, told):
+    day = datetime.datetime.now(datetime.UTC).date() + datetime.timedelta(days=days)
+    fox = await terminal(server, "Fox", activities.daily, None, day)
+    await fox.sees(told)
+    assert "opens" not in fox.text
+
+
+async def test_the_leaderboard_s_page_fills_the_window(server, terminal, player):
+    for number in range(7):
+        owl = await player(server, f"Owl {number}")
+        await attempt(owl, deals=0)
+        await until(lambda owl=owl: finished(owl))
+    fox = await terminal(server, "Fox", activities.leaderboard, size=(80, 14))
+    await fox.sees("1 to 5 of 7")
+    fox.type("down")
+    await fox.sees("6 to 7 of 7")
+    fox.type("up")
+    await fox.sees("1 to 5 of 7")
+    await fox.pilot.resize_terminal(80, 24)
+    await fox.sees("1 to 7 of 7")

@@ -96,9 +96,7 @@ async def test_an_idle_racer_is_warned(server, terminal, player):
     fox.type("s")
     await owl.wait_for_board()
     await owl.resign()
-    while not fox.client.me.retire_at:
-        await server.advance(10)
-        await fox.settle()
+    await server.advance(180)
     await fox.sees("Others are waiting: move within")
 
 
@@ -199,7 +197,7 @@ async def test_in_a_full_room_every_screen_shows_me(server, terminal, player):
     for rival in rivals:
         await rival.join(link.code)
     fox = await terminal(None, "Fox", activities.join, link)
-    await fox.sees("64 players")
+    await fox.sees("64 players", "Fox not ready")
     await host.start()
     for rival in rivals[:20]:
         await rival.wait_for_board()

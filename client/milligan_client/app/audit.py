@@ -1,6 +1,5 @@
 """Holding a server to its word: was the deal the one that it committed to beforehand?"""
 
-from milligan_client.app import words
 from milligan_client.app.recording import dealt_rows
 from milligan_client.errors import MilliganError
 from milligan_protocol.cards import STOCK_ROWS
@@ -32,5 +31,7 @@ class DealAudit:
             return False, "Warning: this seed is not the one that the server committed to."
         if any(rows.get(number) != row for number, row in self._rows.items()):
             return False, "Warning: the cards that you were dealt are not this seed's."
-        seen = f" and the {words.count(len(self._rows), 'row')} you saw" if self._rows else ""
+        seen = {0: "", 1: " and the row you saw"}.get(
+            len(self._rows), f" and the {len(self._rows)} rows you saw"
+        )
         return True, f"Checked: the seed matches the commitment{seen}."

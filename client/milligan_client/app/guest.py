@@ -177,6 +177,15 @@ class Guest:
                 way_out = "that is your remembered server, and --server names another"
                 raise Unreachable(f"{str(error).removesuffix('.')} ({way_out}).") from error
             except Refused as refusal:
+                if (
+                    refusal.code == ErrorCode.BAD_MESSAGE
+                    and known.token
+                    and "token" in str(refusal)
+                ):
+                    raise MilliganError(
+                        f"The token for {server_name(key)} in {self.profile.path} is damaged; "
+                        "replace it with `milligan identity import`."
+                    ) from None
                 if refusal.code != ErrorCode.FORBIDDEN:
                     raise
                 problem = "did not take that password" if password else "needs a password"

@@ -9,11 +9,12 @@ import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Final
 
 import msgspec
-from filelock import AsyncFileLock
+from filelock import AsyncFileLock, FileLock
 from msgspec import Struct
 
 from milligan_client.address import DEFAULT_PORT, Address
@@ -44,6 +45,7 @@ class LocalServer:
     def __init__(self, report: Callable[[str], None] = lambda _: None) -> None:
         self._report = report
         self._record = home() / "local-server.json"
+        self._lock = home() / "local-server.lock"
         self._log = home() / "local-server.log"
         port = os.environ.get("MILLIGAN_PORT") or str(DEFAULT_PORT)
         if not (port.isdecimal() and int(port) < 2**16):
@@ -65,13 +67,21 @@ class LocalServer:
                 return Address(_LOOPBACK, port)
         return None
 
+    def head_start(self) -> None:
+        """Launch a server if none is about, so that it loads while the screens do."""
+        with suppress(OSError, MilliganError):  # `ensure` meets the same trouble, and tells it.
+            home().mkdir(mode=0o700, parents=True, exist_ok=True)
+            with FileLock(self._lock, timeout=0):
+                if not (self.started() or _is_taken(self._usual_port)):
+                    self._launch(None, False, None)
+
     async def ensure(
         self, *, lan: bool = False, public_url: str | None = None, port: int | None = None
     ) -> Address:
         """Find the server or start one. With `lan` or `public_url`, others can reach it."""
         try:
             home().mkdir(mode=0o700, parents=True, exist_ok=True)
-            async with AsyncFileLock(home() / "local-server.lock", timeout=_START_SECONDS):
+            async with AsyncFileLock(self._lock, timeout=_START_SECONDS):
                 address = await self.find()
                 if address and not (lan or public_url):
                     return address
@@ -125,13 +135,32 @@ class LocalServer:
         raise MilliganError(f"This machine's server (process {started.pid}) is not answering.")
 
     async def _start(self, port: int | None, lan: bool, public_url: str | None) -> Address:
-        if sys.platform == "win32" and not os.environ.get("MILLIGAN_REDIS"):
-            raise MilliganError("Windows cannot run a server by itself; name one with --server.")
-        if previous := self.started():  # On its way out, or on its way in for a client that quit.
-            if address := await self._await_answer(lambda: _is_server_process(previous)):
+        self._report("Starting a server on this machine…")
+        if previous := self.started():  # On its way in, or out.
+            runs = partial(_is_server_process, previous)
+            if await self._await_serving(runs) and (address := await self._await_answer(runs)):
                 return address
             await self._wait_for_exit(previous)
-        self._report("Starting a server on this machine…")
+        process, port = self._launch(port, lan, public_url)
+        if await self._await_serving(lambda: process.poll() is None):
+            return Address(_LOOPBACK, port)
+        if process.poll() is None:
+            process.terminate()
+            raise MilliganError(f"The server did not start in time; see {self._log}.")
+        # A client with other settings, or `make serve`, may have been a moment quicker.
+        if not (lan or public_url) and (
+            address := await self._await_answer(partial(_is_taken, port))
+        ):
+            return address
+        lines = self._log_lines()
+        cause = printable(lines[-1]) if lines else f"it exited with status {process.returncode}."
+        raise MilliganError(f"Cannot start a server: {cause}")
+
+    def _launch(
+        self, port: int | None, lan: bool, public_url: str | None
+    ) -> tuple[subprocess.Popen[bytes], int]:
+        if sys.platform == "win32" and not os.environ.get("MILLIGAN_REDIS"):
+            raise MilliganError("Windows cannot run a server by itself; name one with --server.")
         host = _EVERYWHERE if lan or public_url else _LOOPBACK
         port = port or self._usual_port
         if not (port and _is_free(host, port, reuse=True)):
@@ -140,24 +169,23 @@ class LocalServer:
             public_url = str(Address(network_address(), port))
         process = self._spawn(host, port, public_url)
         write_privately(self._record, msgspec.json.encode(Started(process.pid, port, public_url)))
+        return process, port
+
+    async def _await_serving(self, runs: Callable[[], bool]) -> bool:
+        """Follow the log until the server says that it serves. False if it never does."""
         for _ in range(round(_START_SECONDS / _POLL_SECONDS)):
-            exited = process.poll() is not None
-            lines = self._log.read_text(encoding="utf-8", errors="replace").splitlines()
-            if exited:
+            if not runs():
                 break
+            lines = self._log_lines()
             if any("serving http" in line for line in lines):
-                return Address(_LOOPBACK, port)
+                return True
             if lines and "download" in lines[-1].lower():
                 self._report(printable(lines[-1]))
             await asyncio.sleep(_POLL_SECONDS)
-        else:
-            process.terminate()
-            raise MilliganError(f"The server did not start in time; see {self._log}.")
-        # A client with other settings, or `make serve`, may have been a moment quicker.
-        if not public_url and (address := await self._await_answer(lambda: _is_taken(port))):
-            return address
-        cause = printable(lines[-1]) if lines else f"it exited with status {process.returncode}."
-        raise MilliganError(f"Cannot start a server: {cause}")
+        return False
+
+    def _log_lines(self) -> list[str]:
+        return self._log.read_text(encoding="utf-8", errors="replace").splitlines()
 
     async def _await_answer(self, worth_waiting: Callable[[], bool]) -> Address | None:
         for _ in range(round(_RIVAL_SECONDS / _POLL_SECONDS)):

@@ -13,7 +13,9 @@ import platformdirs
 from filelock import FileLock
 from msgspec import Struct
 
+from milligan_client.address import Address
 from milligan_client.errors import MilliganError
+from milligan_protocol.text import normalise_name, printable
 
 FORMAT: Final = 1
 LOCAL: Final = "local"
@@ -45,6 +47,17 @@ class Saved(Struct):
     last_server: str = LOCAL
     servers: dict[str, Credentials] = {}
     seats: list[Seat] = []
+
+    def __post_init__(self) -> None:
+        if self.name:
+            normalise_name(self.name)
+        for server in (
+            self.default_server,
+            self.last_server,
+            *(seat.server for seat in self.seats),
+        ):
+            if server != LOCAL:
+                Address.parse(server)
 
 
 class _Header(Struct):
@@ -104,8 +117,9 @@ class Profile:
             return Saved()
         except OSError as error:
             raise MilliganError(f"Cannot read {self.path}: {error.strerror}.") from None
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             raise MilliganError(
-                f"{self.path} is damaged ({error}); it holds your identity, "
+                f"{self.path} is damaged ({printable(str(error)).rstrip('.')}); "
+                "it holds your identity, "
                 "so mend it or move it aside."
             ) from None

@@ -17,7 +17,7 @@ _WIDEST_CELL: Final = 28
 
 def table(alignment: str, rows: Sequence[Sequence[object]]) -> list[str]:
     """Line up rows, the first being the headings. `alignment` has a `<` or `>` for each column."""
-    cells = [[_clipped(printable(str(cell))) for cell in row] for row in rows]
+    cells = [[clipped(printable(str(cell))) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
 
     def padded(cell: str, width: int, side: str) -> str:
@@ -25,6 +25,10 @@ def table(alignment: str, rows: Sequence[Sequence[object]]) -> list[str]:
         return cell + gap if side == "<" else gap + cell
 
     return ["  ".join(map(padded, row, widths, alignment)).rstrip() for row in cells]
+
+
+def clipped(text: str, width: int = _WIDEST_CELL) -> str:
+    return text if cell_len(text) <= width else set_cell_size(text, width - 3) + "..."
 
 
 def leaderboard_title(board: Leaderboard) -> str:
@@ -71,7 +75,7 @@ def recent_table(stats: Stats, *, with_ids: bool = False) -> list[str]:
             words.local_time(race.starts_at, "%d %b %H:%M"),
             words.game(race.variant).title,
             race.kind,
-            f"{race.place} of {race.racers}",
+            f"{race.place} of {race.racers}" if race.racers > 1 else "-",
             race.score,
             words.clock(race.ms),
             words.status(race.status),
@@ -106,7 +110,3 @@ def daily_share(info: DailyInfo, link: str | None, *, ascii_only: bool) -> list[
 
 def _you(entry: Entry, board: Leaderboard) -> str:
     return "you" if board.me and entry.id == board.me.id else ""
-
-
-def _clipped(cell: str) -> str:
-    return cell if cell_len(cell) <= _WIDEST_CELL else set_cell_size(cell, _WIDEST_CELL - 3) + "..."

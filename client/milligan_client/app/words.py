@@ -1,6 +1,7 @@
 """How things are put into words, the same on every screen and in every report."""
 
 import datetime
+from collections.abc import Sequence
 from typing import Final, NamedTuple
 
 from milligan_protocol.cards import CARDS_IN_PLAY
@@ -43,6 +44,11 @@ def span(seconds: int) -> str:
 
 def count(number: int, thing: str) -> str:
     return f"{number:,} {thing}{'' if number == 1 else 's'}"
+
+
+def either(options: Sequence[str]) -> str:
+    *others, last = options
+    return f"{', '.join(others)} or {last}" if others else last
 
 
 def ordinal(number: int) -> str:

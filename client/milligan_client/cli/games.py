@@ -65,9 +65,10 @@ def play(
         raise MilliganError("Give only one of --seed, --deal and --grade.")
     if deal is not None:
         seed = _practice_seed(variant or Variant.MISS_MILLIGAN, deal)
-    # Alone, nobody is waiting, so the clock is as long as a server allows.
-    seconds = minutes * 60 if minutes else None if bots else limits.MAX_TIME_LIMIT
-    settings = _settings(variant, seed, grade, seconds, undo)
+    settings = _settings(variant, seed, grade, minutes and minutes * 60, undo)
+    guest = common.guest()
+    if (guest.named_server or LOCAL) == LOCAL:
+        guest.local.head_start()
     from milligan_client.ui import activities
 
     async def activity(app: "MilliganApp") -> None:

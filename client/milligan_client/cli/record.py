@@ -55,11 +55,14 @@ def leaderboard(
     if not board.total:
         print("Nobody has finished it.")
         return
-    print(*reports.leaderboard_table(board), sep="\n")
+    if board.entries or board.me:
+        print(*reports.leaderboard_table(board), "", sep="\n")
     pages = math.ceil(board.total / limit)
-    if pages > 1 or page > 1:
+    if page > pages:
+        print(f"There is no page {page:,}; the last is --page {pages}.")
+    elif pages > 1:
         more = f"; the next is --page {page + 1}" if page < pages else ""
-        print(f"\nPage {page:,} of {pages:,}{more}.")
+        print(f"Page {page:,} of {pages:,}{more}.")
 
 
 @commands.command()

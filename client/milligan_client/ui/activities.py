@@ -11,8 +11,9 @@ from milligan_client.app.profile import LOCAL, Seat
 from milligan_client.ui.app import MilliganApp
 from milligan_client.ui.pages.choice import Choice, ChoicePage
 from milligan_client.ui.pages.daily import DailyPage
-from milligan_client.ui.pages.record import PAGE_SIZE, LeaderboardPage, StatsPage, replay_page
+from milligan_client.ui.pages.record import StatsPage, replay_page, show_leaderboard
 from milligan_client.ui.room.page import RoomPage
+from milligan_protocol import limits
 from milligan_protocol.text import normalise_name
 from milligan_protocol.vocabulary import Attempt, ErrorCode, Phase, RoomKind
 
@@ -113,7 +114,7 @@ async def daily(
 
 async def leaderboard(app: MilliganApp) -> None:
     async with app.guest.visit(app.guest.server) as visit:
-        await app.show(LeaderboardPage(visit, await visit.client.leaderboard(limit=PAGE_SIZE)))
+        await show_leaderboard(app, visit)
 
 
 async def stats(app: MilliganApp) -> None:
@@ -136,6 +137,8 @@ async def _practise(
 ) -> None:
     app.report("Dealing…")
     at_once: RoomSettings = {**settings, "countdown": 0}
+    if not (bots or settings.get("time_limit")):  # Nobody is waiting, so there is no hurry.
+        at_once["time_limit"] = limits.MAX_TIME_LIMIT
     await visit.client.create(kind="practice", **at_once)
     for strength in bots:
         await visit.client.add_bot(strength)

@@ -14,7 +14,6 @@ _LIGHT: Final = "─│╯╭╮╰"
 _HEAVY: Final = "━┃┛┏┓┗"
 _LEVELS: Final = "▁▂▃▄▅▆▇█"
 _ASCII_LEVELS: Final = "_.,-~=*#"
-_NAME_WIDTH: Final = 14
 
 
 def line_style(canvas: Canvas, index: int, chosen: int) -> Style:
@@ -26,7 +25,8 @@ def draw_chart(canvas: Canvas, box: Box, runs: Sequence[Run], chosen: int, now: 
     """Everyone's count over the whole race, the chosen run in a heavier line on top."""
     quiet = canvas.palette.quiet
     end, top = _extent(runs)
-    plot = Box(box.x + 4, box.y, box.width - 5 - _NAME_WIDTH, box.height - 2)
+    names = min(4 + max(canvas.measure(run.player.name) for run in runs), box.width // 4)
+    plot = Box(box.x + 4, box.y, box.width - 5 - names, box.height - 2)
     if plot.width < 8 or plot.height < 3:
         return
 
@@ -58,7 +58,7 @@ def draw_chart(canvas: Canvas, box: Box, runs: Sequence[Run], chosen: int, now: 
         run = runs[index]
         y = max(min(row_of(run.counts[-1]), y - 1), plot.y + len(named) - 1 - place)
         label, style = f"{run.counts[-1]} {run.player.name}", line_style(canvas, index, chosen)
-        canvas.put(plot.right + 1, y, label, style, width=_NAME_WIDTH)
+        canvas.put(plot.right + 1, y, label, style, width=names)
 
 
 def sparklines(canvas: Canvas, runs: Sequence[Run], width: int) -> list[str]:

@@ -57,15 +57,11 @@ class Hand:
 
     def targets(self) -> set[int]:
         """Where the server says that the picked pile can go."""
-        board = self._client.board
-        if self.pick is None or board is None or self.unanswered:
-            return set()
-        moves = (parse_move(text) for text in board.legal or ())
-        return {
-            move.target
-            for move in moves
-            if isinstance(move, Transfer) and move.source == self.pick.source
-        }
+        return {move.target for move in self._options()}
+
+    def has_choice_of_count(self) -> bool:
+        """Whether some target would take more than one length of the picked run."""
+        return len(self._options()) > len(self.targets())
 
     def press(self, pile: int, now: float, *, clicked_depth: int | None = None) -> str | None:
         """Pick a source or, with one picked, move it here."""
@@ -89,9 +85,8 @@ class Hand:
             self.pick.by_mouse = False
 
     def deal(self, now: float) -> str | None:
-        if (
-            now - self._refused_at < _REACTION
-        ):  # A deal is for good, so it gets no benefit of doubt.
+        # A deal is for good, so it gets no benefit of the doubt.
+        if now - self._refused_at < _REACTION:
             self._ignoring_since = now
         if self._still_typing(now):
             return None
@@ -132,6 +127,13 @@ class Hand:
 
     def is_ignoring(self, now: float) -> bool:
         return now - self._ignoring_since < _REACTION
+
+    def _options(self) -> list[Transfer]:
+        board, pick = self._client.board, self.pick
+        if pick is None or board is None or self.unanswered:
+            return []
+        moves = map(parse_move, board.legal or ())
+        return [move for move in moves if isinstance(move, Transfer) and move.source == pick.source]
 
     def _still_typing(self, now: float) -> bool:
         # The rest of a burst was meant for a board that never came about.

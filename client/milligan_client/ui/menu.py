@@ -69,19 +69,25 @@ class _Menu:
             Choice("j", "Join a race", "with a link or a code"): partial(
                 self._enter, activities.join
             ),
-            Choice("w", "Watch a race"): partial(self._enter, activities.watch),
+            Choice("w", "Watch a race", "the standings, without a seat"): partial(
+                self._enter, activities.watch
+            ),
             Choice("d", "Daily challenge", "one deal and one attempt a day"): partial(
                 activities.daily, app
             ),
-            Choice("l", "Leaderboard"): partial(activities.leaderboard, app),
+            Choice("l", "Leaderboard", "of the day, the week and the month"): partial(
+                activities.leaderboard, app
+            ),
             Choice("s", "Stats", "with replays of your recent races"): partial(
                 activities.stats, app
             ),
-            Choice("v", "Game", game): self._change_variant,
+            Choice("v", "Change the game", f"now {game}"): self._change_variant,
             Choice("o", "Options", "name, server and colours"): partial(
                 self._loop, "These are remembered.", self._options, False
             ),
-            Choice("?", "How to play"): lambda: app.show(HelpPage(self._variant)),
+            Choice("?", "How to play", "the rules and the keys"): lambda: app.show(
+                HelpPage(self._variant)
+            ),
         }
 
     def _options(self) -> _Entries:

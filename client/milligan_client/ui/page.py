@@ -223,10 +223,12 @@ class Page(Screen[None], inherit_bindings=False):
         if width < _SMALLEST[0] or height < _SMALLEST[1]:
             canvas.paragraph(0, 0, width, "This window is too small. Milligan likes 80x24.")
         else:
-            self.draw(canvas, Box(0, 1, width, height - 3))
+            # A long message takes rows from the body, so that it hides no card.
+            message, style = self._message(canvas)
+            self.draw(canvas, Box(0, 1, width, height - 2 - len(message)))
             self._draw_title(canvas)
             self._draw_keys(canvas)
-            self._draw_message(canvas)
+            self._draw_message(canvas, message, style)
         self.sheet.show(canvas)
 
     def _draw_title(self, canvas: Canvas) -> None:
@@ -240,16 +242,17 @@ class Page(Screen[None], inherit_bindings=False):
         x = canvas.put(1, 0, first, palette.strong, width=end - 1)
         canvas.put(x, 0, "".join(f" · {part}" for part in rest), palette.quiet, width=end - x)
 
-    def _draw_message(self, canvas: Canvas) -> None:
+    def _message(self, canvas: Canvas) -> tuple[list[str], Style]:
         palette = canvas.palette
         note = self._note if self._note and time.monotonic() < self._note_until else self.status()
         style = palette.alarm if note and note.alarming else Style()
         if self._question:
             note, style = Note(self._question[0]), palette.chosen
-        # A long message grows upwards rather than lose its end.
-        lines = canvas.wrap(note.text, canvas.width - 2)[:4] if note else [""]
+        return canvas.wrap(note.text, canvas.width - 2)[:4] if note else [""], style
+
+    def _draw_message(self, canvas: Canvas, lines: list[str], style: Style) -> None:
         top = canvas.height - 1 - len(lines)
-        canvas.fill(Box(0, top, canvas.width, len(lines)), palette.band + style)
+        canvas.fill(Box(0, top, canvas.width, len(lines)), canvas.palette.band + style)
         for y, line in enumerate(lines, top):
             canvas.put(1, y, line)
 

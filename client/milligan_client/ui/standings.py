@@ -13,6 +13,7 @@ from milligan_protocol.vocabulary import PlayerKind, Status
 
 _EIGHTHS: Final = " ▏▎▍▌▋▊▉"
 _ROOMY: Final = 40
+_SPELLS_OFFLINE: Final = 20
 
 
 def ranked(players: Sequence[Player]) -> list[tuple[int | None, Player]]:
@@ -87,12 +88,13 @@ def _draw_entry(
     )
     x, width = box.x + 3, box.width - 3
     if player.kind == PlayerKind.HUMAN:
-        note = "you" if mine else "" if player.online else "offline"
+        absent = "offline" if width >= _SPELLS_OFFLINE else "off"
+        note = "you" if mine else "" if player.online else absent
     else:
         named_so = player.kind in player.label and canvas.measure(player.label) <= width - 4
         note = "" if named_so else player.kind
     end = canvas.put(x, box.y, player.label, style, width=width - 4 - bool(note) - len(note))
-    canvas.put(end + 1, box.y, note, palette.alarm if note == "offline" else palette.quiet)
+    canvas.put(end + 1, box.y, note, palette.alarm if note.startswith("off") else palette.quiet)
     if player.status == Status.WAITING:
         canvas.put(x, box.y + 1, "waits for the next", palette.quiet, width=width)
         return

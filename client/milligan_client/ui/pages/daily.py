@@ -9,7 +9,7 @@ from milligan_client.app.guest import Visit
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.page import Key, Page
 from milligan_client.ui.pages.help import HelpPage
-from milligan_client.ui.pages.record import PAGE_SIZE, LeaderboardPage, following, race_keys
+from milligan_client.ui.pages.record import following, race_keys, show_leaderboard
 from milligan_protocol.cards import CARDS_IN_PLAY
 from milligan_protocol.messages import DailyInfo
 from milligan_protocol.vocabulary import Attempt
@@ -28,6 +28,11 @@ class DailyPage(Page):
     def _date(self) -> datetime.date:
         return datetime.date.fromisoformat(self.info.date)
 
+    @property
+    def _is_to_come(self) -> bool:
+        # Today's can always be started, so a day that is missed and not over is a later one.
+        return self.info.attempt == Attempt.MISSED and self.info.next_at > self._visit.client.now
+
     def heading(self) -> Sequence[str]:
         return ("Daily challenge", self._visit.server_name)
 
@@ -41,7 +46,7 @@ class DailyPage(Page):
 
     def draw(self, canvas: Canvas, body: Box) -> None:
         palette, info, box = canvas.palette, self.info, body.centred(64)
-        y = body.y + max((body.height - 18) // 2, 1)
+        y = body.y + max((body.height - 15) // 2, 1)
         title = (
             f"{words.game(info.variant).title}, {self._date:%A} {self._date.day} {self._date:%B %Y}"
         )
@@ -93,23 +98,39 @@ class DailyPage(Page):
             return "Your attempt is under way, and its clock is running."
         if info.attempt == Attempt.PLAYED:
             return "Your attempt is over."
+        if self._is_to_come:
+            return "This day has not come yet."
         return "You did not play this day."
 
     def _facts(self) -> Iterator[str]:
         info, now = self.info, self._visit.client.now
+        if self._is_to_come:
+            return
         if not info.me:
-            yield f"{words.count(info.total, 'player')} finished it."
-        yield reports.daily_streak(info.streak, info.best_streak)
+            yield self._turnout()
+        if info.best_streak:
+            yield reports.daily_streak(info.streak, info.best_streak)
         if info.next_at > now:
             hours, minutes = divmod((info.next_at - now) // 60_000, 60)
             opens = words.local_time(info.next_at)
             yield f"The next opens {opens} your time, in {hours} h {minutes} min."
         if info.seed and info.me:
-            yield "Its deal is open: practise it, replay yours (v), or see where it slipped (w)."
+            slip = ["see where it slipped (w)"] if info.me.score < CARDS_IN_PLAY else []
+            uses = words.either(["practise it (y)", "replay yours (v)", *slip, "save it (s)"])
+            yield f"Its deal is open: {uses}."
         elif info.seed:
             yield "Its deal is open, and can be played as practice."
         elif info.reveals_at > now and info.attempt != Attempt.OPEN:
             yield f"Its deal and replays open {words.local_time(info.reveals_at)}."
+
+    def _turnout(self) -> str:
+        info, now = self.info, self._visit.client.now
+        if info.total:
+            so_far = " so far" if info.reveals_at > now else ""
+            return f"{words.count(info.total, 'player')} finished it{so_far}."
+        if info.reveals_at > now:
+            return "Nobody has finished it yet."
+        return "Nobody finished it." if info.seed else "Nobody played it, so it has no deal."
 
     def _share(self) -> list[str]:
         link = None if self._visit.public.is_loopback else str(self._visit.public)
@@ -128,5 +149,4 @@ class DailyPage(Page):
         self.attempt(load)
 
     async def _show_leaderboard(self) -> None:
-        board = await self._visit.client.leaderboard(self.info.variant, self._date, limit=PAGE_SIZE)
-        await self.shell.show(LeaderboardPage(self._visit, board))
+        await show_leaderboard(self.shell, self._visit, self.info.variant, self._date)

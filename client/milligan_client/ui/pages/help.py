@@ -12,43 +12,45 @@ _Section = list[tuple[str, str]]
 def _rules(variant: str, undo: bool) -> _Section:
     game = words.game(variant)
     reserve = (
-        "When the stock is empty, the reserve (r) opens. It holds one card or run, which goes "
-        "back to a column whole or up to the foundations card by card."
+        "Once the stock is empty, the reserve (r) holds one card or run. That goes back to a "
+        "column whole, or up card by card."
     )
-    undoing = "Undo goes back as far as the latest deal." if undo else "Undo is off in this room."
+    undoing = "Undo stops at the latest deal." if undo else "Undo is off in this room."
     return [
         (
             "Goal",
-            "Move all 104 cards, two packs, to the eight foundations at the top. Each starts with "
-            "an ace and goes up by suit to the king.",
+            "Move all 104 cards, two packs, up to the eight foundations. Each starts with an ace "
+            "and goes up by suit to the king.",
         ),
         (
             "Columns",
-            "A column's last card can go on one that is a rank higher and of the other colour: "
-            "9♡ on 10♠. Cards in that order are a run, and move together.",
+            "A last card goes on one a rank higher and of the other colour: 9♡ on 10♠. Cards in "
+            "that order are a run, and move together.",
         ),
         ("Spaces", f"An empty column takes {game.empty_column}."),
         (
             "Stock",
-            "When you run out of good moves, deal: one new card lands on every column. There are "
-            f"twelve rows, and a deal is for good. {undoing}",
+            "Out of good moves? Deal (d): a new card lands on every column. There are twelve "
+            f"rows. {undoing}",
         ),
         ("Reserve", reserve if game.shows_reserve else "This game has none."),
         (
             "Race",
-            "Everyone has the same cards. Most cards up wins, and whoever got there sooner breaks "
-            "a tie. Few games come out, so 30 cards is a fair score.",
+            "Everyone has the same cards. Most cards up wins, and the quicker breaks a tie. "
+            "Getting all 104 up is hard: 30 is a fair score.",
         ),
-        ("To move", "Press the column's number, then the target's: 3 5. Or 3 f for a foundation."),
+        ("To move", "Press a column's number, then its target: 3 5, or 3 f to go up."),
     ]
 
 
-def _keys(red_cards: str) -> _Section:
+def _keys(variant: str, red_cards: str) -> _Section:
+    reserve = [("3 r", "Move to the reserve; r 5 brings it back")]
     return [
         ("3 5", "Move from column 3 to 5; the number of cards is worked out"),
-        ("3 f, 3 r", "Move to a foundation, or to the reserve; r 5 brings it back"),
+        ("3 f", "Move up to a foundation"),
+        *(reserve if words.game(variant).shows_reserve else []),
         ("3 3", "Send to the best place there is"),
-        ("- +", "Before the target: fewer or more cards than the longest run"),
+        ("- +", "Before the target: change how many cards go to an empty place"),
         ("d", "Deal a row; with cards picked it only puts them down, as esc does"),
         ("u", "Undo"),
         ("a", "Switch auto-play, which sends up cards that are surely not needed"),
@@ -59,7 +61,8 @@ def _keys(red_cards: str) -> _Section:
         ("e", "End the race for everyone, as the host"),
         ("q", "Resign, after asking; ctrl+c quits and keeps your seat"),
         ("", ""),
-        ("Colours", red_cards),
+        ("Colours", f"{red_cards} A column's last run is the brightest."),
+        ("»6", "Column 6 is too long for the window, and goes on here."),
     ]
 
 
@@ -77,9 +80,9 @@ class HelpPage(Page):
     def draw(self, canvas: Canvas, body: Box) -> None:
         box, look = body.centred(90), canvas.look
         plain = look.ascii_only or not look.has_colour
-        red_cards = "Red cards are in brackets." if plain else "Red suits are hollow: ♡ ♢"
+        red_cards = "Red cards are in brackets." if plain else "Red suits are hollow (♡ ♢)."
         rules = list(_lines(canvas, _rules(self._variant, self._undo), box.width, spaced=True))
-        keys = list(_lines(canvas, _keys(red_cards), box.width, spaced=False))
+        keys = list(_lines(canvas, _keys(self._variant, red_cards), box.width, spaced=False))
         self._all_shown = len(rules) + len(keys) + 2 <= body.height
         if len(rules) > body.height:
             rules = list(_lines(canvas, _rules(self._variant, self._undo), box.width, spaced=False))

@@ -2,9 +2,10 @@
 
 import asyncio
 import datetime
+import math
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Final, TypeVar
+from typing import TYPE_CHECKING, Final, TypeVar
 
 from milligan_client.app import recording, reports
 from milligan_client.app.guest import Visit
@@ -12,11 +13,16 @@ from milligan_client.errors import MilliganError
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.page import Key, Note, Page, Scroll
 from milligan_client.ui.pages.replay import ReplayPage, SlipPage
+from milligan_protocol import limits
+from milligan_protocol.cards import CARDS_IN_PLAY
 from milligan_protocol.messages import Leaderboard, Stats
 from milligan_protocol.racefile import RaceFile
 from milligan_protocol.vocabulary import Period, RoomKind, Status
 
-PAGE_SIZE: Final = 15
+if TYPE_CHECKING:
+    from milligan_client.ui.app import MilliganApp
+
+_ROWS_AROUND_A_TABLE: Final = 9
 
 _Option = TypeVar("_Option")
 
@@ -61,11 +67,29 @@ def race_keys(page: Page, visit: Visit, race: str, *, lost: bool) -> Iterator[Ke
     yield Key("s", partial(page.attempt, save), "save")
 
 
+async def show_leaderboard(
+    app: "MilliganApp", visit: Visit, variant: str | None = None, date: datetime.date | None = None
+) -> None:
+    rows = _page_size(app.size.height)
+    board = await visit.client.leaderboard(variant, date, limit=rows)
+    await app.show(LeaderboardPage(visit, board, rows))
+
+
+def _page_size(height: int) -> int:
+    return min(max(height - _ROWS_AROUND_A_TABLE, 1), limits.LEADERBOARD_PAGE)
+
+
 class LeaderboardPage(Page):
-    def __init__(self, visit: Visit, board: Leaderboard) -> None:
+    def __init__(self, visit: Visit, board: Leaderboard, rows: int) -> None:
         super().__init__()
         self._visit, self._board = visit, board
-        self._offset = 0
+        self._offset, self._rows = 0, rows
+
+    def tick(self) -> None:
+        if self._rows != _page_size(self.app.size.height):
+            self._rows = _page_size(self.app.size.height)
+            self._load(offset=self._offset)
+        self.redraw()
 
     def heading(self) -> Sequence[str]:
         return ("Leaderboard", self._visit.server_name)
@@ -79,22 +103,28 @@ class LeaderboardPage(Page):
         return Note(shown + summed)
 
     def draw(self, canvas: Canvas, body: Box) -> None:
-        palette, board, box = canvas.palette, self._board, body.centred(60)
+        palette, board, box = canvas.palette, self._board, body.centred(72)
         canvas.put(box.x, body.y + 1, reports.leaderboard_title(board), palette.strong)
         headings, *lines = reports.leaderboard_table(board)
+        if not lines:
+            return
+        left = box.x + max(map(canvas.measure, [headings, *lines])) + 2
+        best = max(CARDS_IN_PLAY, *(each.score for each in reports.leaderboard_entries(board)))
         canvas.put(box.x, body.y + 3, headings, palette.quiet)
         rows = zip(reports.leaderboard_entries(board), lines, strict=True)
         for y, (entry, line) in enumerate(rows, body.y + 4):
             mine = board.me and entry.id == board.me.id
             canvas.put(box.x, y, line, palette.accent if mine else None)
+            bar = "━" * math.ceil(entry.score / best * (box.right - left))
+            canvas.put(left, y, bar, palette.accent if mine else palette.good)
 
     def keys(self) -> Iterator[Key]:
         board = self._board
         day = datetime.timedelta(days=1)
         before = datetime.date.fromisoformat(board.first_date) - day
         after = datetime.date.fromisoformat(board.last_date) + day
-        yield Key("down pagedown", partial(self._turn, PAGE_SIZE), "page", "↕")
-        yield Key("up pageup", partial(self._turn, -PAGE_SIZE))
+        yield Key("down pagedown", partial(self._turn, 1), "page", "↕")
+        yield Key("up pageup", partial(self._turn, -1))
         yield Key("left", partial(self._load, date=before), "date", "↔")
         yield Key("right", partial(self._load, date=after))
         period = following(list(map(str, Period)), board.period)
@@ -103,9 +133,10 @@ class LeaderboardPage(Page):
         yield Key("g v", partial(self._load, variant=variant), "game")
         yield Key("q escape", self.close, "back")
 
-    def _turn(self, rows: int) -> None:
-        if 0 <= self._offset + rows < self._board.total:
-            self._load(offset=self._offset + rows)
+    def _turn(self, pages: int) -> None:
+        offset = max(self._offset + pages * self._rows, 0)
+        if offset != self._offset and offset < self._board.total:
+            self._load(offset=offset)
 
     def _load(
         self,
@@ -120,7 +151,7 @@ class LeaderboardPage(Page):
                 date or datetime.date.fromisoformat(self._board.date),
                 period=period or self._board.period,
                 offset=offset,
-                limit=PAGE_SIZE,
+                limit=self._rows,
             )
             self._offset = offset
 

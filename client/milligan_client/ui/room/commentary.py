@@ -33,7 +33,7 @@ class Commentary:
         if leader and leader.id != (self._leader and self._leader.id):
             self._leader = leader
             who = "You take" if leader.id == self._me else f"{leader.label} takes"
-            news.append(f"{who} the lead with {leader.score}.")
+            news.append(f"{who} the lead.")
         if room.ends_at and before.phase == Phase.RACING:
             news += [text for ms, text in _WARNINGS if then < room.ends_at - ms <= now]
         return news

@@ -39,6 +39,8 @@ class LobbyView(View):
     def __init__(self, page: "RoomPage") -> None:
         super().__init__(page)
         self._scroll = Scroll()
+        if me := self.client.me:  # In a full room, the list opens where the player is.
+            self._scroll.cursor = self.room.players.index(me)
         # What the host has asked for and the room may not show yet, so that quick keys add up.
         self._asked: dict[str, object] = {}
 
@@ -49,6 +51,8 @@ class LobbyView(View):
             return news
         if not self.is_host:
             return Note(f"Waiting for {self.host_name} to start the race.")
+        if not guests and any(each.kind == PlayerKind.GHOST for each in self.room.players):
+            return Note("Press s to race the ghosts: recorded runs of this same deal.")
         if not guests:
             return Note("Press s to start, whenever you like.")
         ready = sum(guest.ready for guest in guests)
@@ -221,7 +225,7 @@ class CountdownView(View):
         for row, pattern in enumerate(_DIGITS, y + 2):
             dots = ".".join(pattern.split()[int(digit)] for digit in seconds)
             for x in (left + 2 * place for place, dot in enumerate(dots) if dot == "#"):
-                canvas.fill(Box(x, row, 2, 1), palette.chosen)
+                canvas.put(x, row, "██", palette.accent)
         names = ", ".join(player.label for player in room.players if player.online)
         terms = f"{words.span(room.time_limit)} · {words.deal(room)}"
         rule = f"An empty column takes {words.game(room.variant).empty_column}."

@@ -30,6 +30,7 @@ from milligan_protocol.vocabulary import ErrorCode, LeftReason, Phase, RoomKind
 _NEWS_SECONDS: Final = 6
 _LEAVING_SECONDS: Final = 3
 _LOBBY_MEMORY_SECONDS: Final = 30 * 60
+_PHASES: Final = (Phase.LOBBY, Phase.COUNTDOWN, Phase.RACING, Phase.FINISHED)
 
 
 class RoomPage(Page):
@@ -173,8 +174,12 @@ class RoomPage(Page):
             self._news_at = time.monotonic()
         phase = Phase.FINISHED if client.result else room.phase
         if self._scene != (room.race, phase):
+            went_back = self._scene in [(room.race, later) for later in _phases_after(phase)]
             self._scene = (room.race, phase)
             self._begin(phase)
+            if went_back:
+                setback = "The server lost its latest changes, so the race has gone back a step."
+                self.say(setback, alarming=True, seconds=10)
 
     def _begin(self, phase: str) -> None:
         room = self.room
@@ -218,3 +223,7 @@ class RoomPage(Page):
             self.shell.guest.keep_seat(self.room.code, seat if seconds else None)
         except MilliganError as error:
             self.say(str(error), alarming=True)
+
+
+def _phases_after(phase: str) -> Sequence[str]:
+    return _PHASES[_PHASES.index(phase) + 1 :] if phase in _PHASES else ()

@@ -38,7 +38,7 @@ class RaceView(View):
         self._watched: str | None = None
         self._refusal = ""
         self._tally = ""  # The count, for the title line, when there is no room for the panel.
-        self._seq = 0
+        self._seq = self.client.board.seq if self.client.board else 0
         self._answered_at = time.monotonic()
         me = self.client.me
         if me and me.status == Status.WAITING:
@@ -55,6 +55,9 @@ class RaceView(View):
 
     def draw(self, canvas: Canvas, body: Box) -> None:
         board, me = self._shown_board(), self.client.welcome.player
+        if board is None and self._awaits_board():
+            canvas.put(0, body.height // 2, "Dealing…", align="^")
+            return
         if board is None:
             box = body.centred(70)._replace(y=body.y + 1, height=body.height - 1)
             y = standings.draw_standings(canvas, box, self._players(), me=me, on_click=self._watch)
@@ -79,6 +82,10 @@ class RaceView(View):
                 break
             style = canvas.palette.quiet if age or not self.page.fresh_news else None
             canvas.paragraph(box.x + 1, y, box.width - 1, item, style)
+
+    def _awaits_board(self) -> bool:
+        me = self.client.me
+        return me is not None and me.status == Status.PLAYING
 
     def _shown_board(self) -> Board | None:
         if self._watched and (rival := self.client.rival):
@@ -128,6 +135,8 @@ class RaceView(View):
             return Note(f"Hint: {describe(board, hint)}. Press h again to play it.")
         if board.seq == 0 and not self.hand.unanswered:
             return Note("Press a column's number, then its target. New to the game? Press ?")
+        if board.legal and set(board.legal) - {"u"} == {"d"} and not self.hand.unanswered:
+            return self.page.fresh_news or Note("No card can move. Press d to deal a row.")
         return self.page.fresh_news
 
     def _onlooker_status(self, me: Player | None) -> Note | None:
@@ -154,17 +163,16 @@ class RaceView(View):
         if not picked.depth:
             return f"{where} is empty. Press esc to pick another."
         pile = boards.pile(board, picked.pile)
-        what, count = cards.name(pile[-1]), ""
+        what = cards.name(pile[-1])
         if picked.depth > 1:
             what = f"{cards.name(pile[-picked.depth])} to {what} ({picked.depth} cards)"
-        if cards.run_length(pile) > 1:
-            count = " - + change the count."
         if self.hand.unanswered:
-            return f"{where}: {what}. Press a target.{count}"
-        targets = " ".join(PILE_LETTERS[pile] for pile in sorted(self.hand.targets()))
+            return f"{where}: {what}. Press a target."
+        targets = sorted(self.hand.targets())
         if not targets:
-            return f"{where}: {what} has nowhere to go. Press esc to pick another."
-        return f"{where}: {what}. Press a target: {targets}.{count}"
+            return f"{where}: {what} has nowhere to go. Press esc."
+        letters = words.either([PILE_LETTERS[target] for target in targets])
+        return f"{where}: {what}. Press {letters}."
 
     # What is done
 
@@ -193,7 +201,8 @@ class RaceView(View):
             yield Key(letter, partial(self._press, pile))
         yield Key("", lambda: None, "move", "1-8")
         yield Key("f", partial(self._press, FOUNDATION), "foundation")
-        yield Key("d", partial(self._press, STOCK), "deal")
+        yield self._key_of_the_moment()
+        yield Key("d", partial(self._press, STOCK))
         yield Key("u", lambda: hand.undo(self.page.input_time), "undo" if self.room.undo else "")
         if self.room.kind == RoomKind.PRACTICE:
             yield Key("h", self._take_hint, "hint")
@@ -208,6 +217,14 @@ class RaceView(View):
         yield Key("right", partial(self._sideways, 1))
         yield Key("enter space", self._press_cursor)
         yield Key("escape backspace", self._put_down)
+
+    def _key_of_the_moment(self) -> Key:
+        """The line of keys has room for one of these three."""
+        if self.hand.has_choice_of_count():
+            return Key("-", partial(self.hand.adjust, -1), "count", "-+")
+        if self.client.board and self.client.board.rows_left:
+            return Key("d", partial(self._press, STOCK), "deal")
+        return Key("r", partial(self._press, RESERVE), "reserve" if self._has_reserve else "")
 
     def clicked(self, target: object, *, dropped: bool = False) -> None:
         if not self.client.playing:
@@ -227,8 +244,14 @@ class RaceView(View):
             if not over:
                 self._refusal = f"{event.error}{rest}"
                 self.page.say(self._refusal, alarming=True, seconds=10)
-        if self.client.board and self.client.board.seq != self._seq:
-            self._seq, self._answered_at = self.client.board.seq, time.monotonic()
+        if (board := self.client.board) and board.seq != self._seq:
+            if board.seq < self._seq:
+                self._put_down()
+                lost = words.count(self._seq - board.seq, "move")
+                self.page.say(f"The server lost {lost}; this is the board it holds.", alarming=True)
+            self._seq, self._answered_at = board.seq, time.monotonic()
+        if self.client.playing:  # A failover can give back a run that had ended.
+            self._watched = None
         self.hand.release()
 
     def _press(self, pile: int, clicked_depth: int | None = None) -> None:
@@ -262,8 +285,8 @@ class RaceView(View):
     def _vertical(self, step: int) -> None:
         if self.hand.pick:
             self.hand.adjust(step)
-        else:
-            self._cursor = 0 if self._cursor in (None, FOUNDATION) else self._cursor
+        elif self._cursor in (None, FOUNDATION):
+            self._cursor = 0
 
     def _switch_auto(self) -> None:
         async def remember() -> None:

@@ -11,7 +11,7 @@ from milligan_client.ui.page import Key, Note, Scroll
 from milligan_client.ui.pages.record import race_keys
 from milligan_client.ui.room.view import View
 from milligan_protocol.cards import CARDS_IN_PLAY
-from milligan_protocol.messages import Result, Standing
+from milligan_protocol.messages import Player, Result, Standing
 from milligan_protocol.vocabulary import PlayerKind, RoomKind, Status
 
 if TYPE_CHECKING:
@@ -30,6 +30,10 @@ class ResultView(View):
         standings = self.client.result.standings if self.client.result else ()
         return next((each for each in standings if each.id == self.client.welcome.player), None)
 
+    @property
+    def _ghosts(self) -> list[Player]:
+        return [each for each in self.room.players if each.kind == PlayerKind.GHOST]
+
     def status(self) -> Note | None:
         if self.room.kind != RoomKind.RACE:
             return Note("Press n for a new deal, or t to try this one again.")
@@ -45,11 +49,11 @@ class ResultView(View):
         box = body.centred(max(canvas.measure(headings), 66))
         fit = max(body.height - 9, 1)
         spare = max(fit - len(rows), 0)
-        y = body.y + spare // 3 + 1
-        if spare >= 4:
-            y = body.y + (spare - 4) // 3 + 1
-            self._draw_foundations(canvas, Box(box.x, y, box.width, 3))
-            y += 4 * bool(self.client.board)
+        tall = 0 if spare < 4 or not self.client.board else 5 if spare >= 12 else 3
+        y = body.y + max(spare - tall - 1, 0) // 3 + 1
+        if tall:
+            self._draw_foundations(canvas, Box(box.x, y, box.width, tall))
+            y += tall + 1
         canvas.put(box.x, y, self._headline(result), palette.accent, width=box.width)
         canvas.put(box.x, y + 2, headings, palette.quiet)
         y += 3
@@ -62,6 +66,9 @@ class ResultView(View):
             y += 1
         if len(rows) > fit:
             canvas.put(box.x, y, f"{len(rows)} in all; ↕ scrolls", palette.quiet)
+        elif any(each.kind == PlayerKind.BOT for each in result.standings):
+            pace = "A bot's whole game counts, even if the people finish first."
+            canvas.put(box.x, y, pace, palette.quiet)
         canvas.put(box.x, y + 1, words.deal(self.room), palette.quiet)
         if result.seed:
             sound, verdict = self.page.audit.verdict(result.seed)
@@ -70,51 +77,46 @@ class ResultView(View):
 
     def _draw_foundations(self, canvas: Canvas, box: Box) -> None:
         if board := self.client.board:
-            pitch = min(box.width // len(board.foundations), 6)
+            pitch = min(box.width // len(board.foundations), box.height + 3)
             tableau.draw_foundations(canvas, box._replace(width=pitch - 1), pitch, board)
 
     def _headline(self, result: Result) -> str:
         mine, standings = self._mine, result.standings
+        if mine and len(standings) == 1 and (ghosts := self._ghosts):
+            beaten = sum(_rank(mine) < _rank(ghost) for ghost in ghosts)
+            tally = f"{beaten} of {words.count(len(ghosts), 'ghost')}"
+            return f"You put up {_tally(mine)}, and beat {tally}."
         if mine and mine.score == CARDS_IN_PLAY and mine.place == 1:
             return f"You won! All 104 cards, in {words.clock(mine.ms)}."
         if mine and len(standings) == 1:
-            return f"You put up {words.outcome(mine.score, mine.ms)}."
+            return f"You put up {_tally(mine)}."
         winners = [each for each in standings if each.place == 1]
         if not winners:
             return "The race is over."
-        outcome = words.outcome(winners[0].score, winners[0].ms)
         if len(winners) > 1:
-            return f"A tie for first place: {outcome}."
-        who = "You take" if winners[0] is mine else f"{winners[0].label} takes"
-        if winners[0].score == CARDS_IN_PLAY:
-            outcome = f"all 104 cards in {words.clock(winners[0].ms)}"
-        return f"{who} the race, with {outcome}."
+            return f"A tie for first place: {_tally(winners[0])}."
+        who = "You take" if winners[0] is mine else f"{reports.clipped(winners[0].label)} takes"
+        return f"{who} the race, with {_tally(winners[0])}."
 
     def _rows(self, result: Result) -> list[tuple[str, bool]]:
+        """The headings and the table's lines, each with whether it is the player's own."""
         series = {player.id: player.points for player in self.room.players}
-        rows: list[tuple[object, ...]] = [
-            (
-                words.ordinal(each.place),
-                each.label,
-                each.score,
-                words.clock(each.ms),
-                words.status(each.status)
-                + ("" if each.kind == PlayerKind.HUMAN else f", {each.kind}"),
-                f"+{each.points}",
-                series.get(each.id, "left"),
-            )
-            for each in result.standings
-        ]
-        rows += [
-            ("", each.label, each.score, words.clock(each.ms), each.kind, "", "")
-            for each in self.room.players
-            if each.kind == PlayerKind.GHOST
-        ]
+        runs: list[Standing | Player] = sorted([*result.standings, *self._ghosts], key=_rank)
+
+        def row(run: Standing | Player) -> tuple[object, ...]:
+            marked = run.kind == PlayerKind.HUMAN or run.kind in run.label
+            name = run.label if marked else f"{reports.clipped(run.label, 20)} {run.kind}"
+            score = (name, run.score, words.clock(run.ms))
+            if not isinstance(run, Standing):
+                return ("", *score, "", "", "")
+            points = (f"+{run.points}", series.get(run.id, "left"))
+            return (words.ordinal(run.place), *score, words.status(run.status), *points)
+
         headings = ("Place", "Player", "Cards", "Time", "End", "Points", "Series")
         columns = 7 if len(result.standings) > 1 else 5
-        lines = reports.table("><>><>>"[:columns], [row[:columns] for row in (headings, *rows)])
-        mine = result.standings.index(self._mine) + 1 if self._mine else None
-        return [(line, number == mine) for number, line in enumerate(lines)]
+        rows = [each[:columns] for each in (headings, *map(row, runs))]
+        mine = [False, *(run is self._mine for run in runs)]
+        return list(zip(reports.table("><>><>>"[:columns], rows), mine, strict=True))
 
     def keys(self) -> Iterator[Key]:
         page, result, mine = self.page, self.client.result, self._mine
@@ -141,6 +143,15 @@ class ResultView(View):
         await self.client.rematch()
         await self.client.configure(seed=seed)
         await self.client.start()
+
+
+def _rank(run: Standing | Player) -> tuple[int, int]:
+    return -run.score, run.ms
+
+
+def _tally(run: Standing) -> str:
+    cards = "all 104 cards" if run.score == CARDS_IN_PLAY else words.count(run.score, "card")
+    return f"{cards} in {words.clock(run.ms)}"
 
 
 class ShutOutView(View):
