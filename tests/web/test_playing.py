@@ -23,7 +23,10 @@ async def test_a_browser_player_wins_a_race_against_the_client_library(race, owl
     await owl.resign()
 
     await fox.switch_auto_play_off()
-    await fox.type_moves(LINE[:20])
+    first_up = next(index for index, move in enumerate(LINE) if move.endswith("f"))
+    await fox.type_moves([*LINE[:first_up], LINE[first_up][0]])
+    await expect(fox.page.locator('[data-pile^="f"] .target')).to_have_count(1)
+    await fox.type_moves(["f", *LINE[first_up + 1 : 20]])
     await fox.send_keys("".join(move[:2] for move in LINE[20:]))
 
     await fox.sees("You win!")

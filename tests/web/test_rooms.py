@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import expect
 
+from milligan_client import Client
+from tests.app.history import stock_deal
 from tests.support.waiting import until
 from tests.web.tab import PHONE
 
@@ -32,6 +34,7 @@ async def test_a_host_under_a_sub_path_invites_sets_up_races_and_rematches(serve
     await expect(link).to_be_visible()
     base, _, code = (await link.input_value()).rpartition("/r/")
     assert base == f"{server.http_url}/games"
+    await fox.sees("only on this computer")
     await owl.join(code)
     await fox.page.reload()
     await fox.page.get_by_role("combobox", name="Time").select_option("10 minutes")
@@ -96,7 +99,7 @@ async def test_a_player_who_keeps_others_waiting_is_warned_until_they_move(serve
     await expect(fox.page.get_by_text("Others are waiting")).to_be_hidden()
 
 
-async def test_a_challenge_link_deals_the_same_cards_beside_ghosts(server, owl, open_tab):
+async def test_a_challenge_link_deals_the_same_cards_and_compares_the_runs(server, owl, open_tab):
     room = await owl.create(seed="1", countdown=0)
     await owl.start()
     opening = await owl.wait_for_board()
@@ -105,10 +108,16 @@ async def test_a_challenge_link_deals_the_same_cards_beside_ghosts(server, owl, 
     await owl.resign()
     await owl.wait_for_result()
 
-    fox = await open_tab(f"{server.http_url}/c/{room.race}")
+    fox = await open_tab(f"{server.http_url}/c/{'0' * 34}")
     await fox.give_name("Fox")
     await fox.press("Take the challenge")
-    await fox.sees("A known deal")
+    await fox.sees("There is no such race")
+    await fox.page.get_by_label("Room code or link").fill(f"{server.http_url}/c/{room.race}")
+    await fox.press("Join")
+    await fox.sees("You have been challenged")
+    await fox.page.reload()
+    await fox.press("Take the challenge")
+    await fox.sees("A ghost replays")
     await fox.press("Start the race")
     await expect(fox.page.locator("#countdown")).to_be_visible()
     await server.advance(5)
@@ -116,8 +125,31 @@ async def test_a_challenge_link_deals_the_same_cards_beside_ghosts(server, owl, 
     await fox.shows(opening)
     await expect(fox.page.locator("#rivals li", has_text="Owl")).to_contain_text("ghost")
 
+    await fox.press("Menu", "Resign", "Resign")
+    await fox.sees("Owl stays ahead")
+    await expect(fox.page.locator("#standings-rows .name")).to_have_text(["Owl", "Fox"])
 
-async def test_the_daily_is_played_once_and_lands_on_the_leaderboard(server, open_tab):
+
+async def test_links_to_share_start_with_the_public_url(start_server, open_tab):
+    public = "https://cards.example.org/games"
+    server = await start_server(public_url=public)
+    async with Client(server.url, "Owl") as owl:
+        room = await owl.create(seed="1", countdown=0)
+        fox = await open_tab(f"{server.http_url}/r/{room.code}")
+        await fox.accept("Fox")
+        await expect(fox.page.get_by_label("Send this link")).to_have_value(str(owl.invitation()))
+        await expect(fox.page.locator("#lobby-command")).to_contain_text(f"{public}/r/{room.code}")
+        await expect(fox.page.get_by_text("only on this computer")).to_be_hidden()
+
+        await owl.start()
+        await owl.wait_for_board()
+        await owl.end()
+        challenge = fox.page.get_by_label("Challenge a friend")
+        await expect(challenge).to_have_value(f"{public}/c/{room.race}")
+
+
+async def test_the_daily_is_played_once_and_stays_on_record_until_removed(server, owl, open_tab):
+    await stock_deal(server, "2")
     fox = await open_tab(server.http_url, device=PHONE)
     await fox.give_name(HOSTILE_NAME)
     await fox.press("Daily challenge and leaderboards", "Play today\u2019s deal", "Start")
@@ -131,6 +163,14 @@ async def test_the_daily_is_played_once_and_lands_on_the_leaderboard(server, ope
     await expect(fox.page.locator("#board-rows .mine")).to_contain_text(HOSTILE_NAME)
     await expect(fox.page.locator("#daily-play")).to_be_hidden()
     assert await fox.page.locator("img").count() == 0
+
+    await fox.press("Other games", "Your record")
+    await expect(fox.page.locator("#recent-rows tr")).to_have_count(1)
+    await fox.press("Remove my record", "Cancel")
+    assert (await owl.leaderboard()).total == 1
+    await fox.press("Remove my record", "Remove")
+    await fox.sees("No finished games yet")
+    assert (await owl.leaderboard()).total == 0
 
 
 async def test_practice_starts_at_once_gives_hints_and_deals_again(server, open_tab):

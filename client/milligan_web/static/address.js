@@ -11,6 +11,9 @@ export function readCode(text) {
   return last.replace(/%20|[\s/\p{Pd}]/gu, "").toUpperCase();
 }
 
+/** The race that a challenge link names, if it is one. @param {string} text */
+export const readChallenge = (text) => LINK.exec(text.trim())?.[2]?.toLowerCase();
+
 /** @param {string} code */
 export const displayCode = (code) => `${code.slice(0, 3)}-${code.slice(3)}`;
 
@@ -29,6 +32,10 @@ export function setRoute(path, { replace = false } = {}) {
   if (location.pathname + location.hash === basePath + path) return;
   history[replace ? "replaceState" : "pushState"](null, "", basePath + path);
 }
+
+/** Whether a link leads anywhere only on this computer. @param {string} link */
+export const isLoopback = (link) =>
+  /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(link).hostname);
 
 /** @param {string} path @param {string} [publicUrl] */
 export function shareLink(path, publicUrl) {

@@ -12,6 +12,11 @@ import { Session } from "./net/session.js";
 
 /** Time for the last cards of a win to fly home before the result covers them. */
 const VICTORY_LAP_MS = 1100;
+const PRACTICE = { t: "create", kind: "practice", countdown: 0, time_limit: 7200 };
+const DEAD_LINK = ["no_such_room", "no_such_race", "forbidden"];
+const TITLE = document.title;
+/** For a player who waits in another tab. @type {Record<string, string>} */
+const PHASE_TITLES = { lobby: "In the lobby", countdown: "Get ready!", racing: "Race on!" };
 
 export class App {
   session = new Session();
@@ -30,6 +35,8 @@ export class App {
       notify(why);
       this.go("");
     };
+    this.session.onSetback = () =>
+      notify("The server lost the last few moments. Play on from here.");
     // Starting over from the address bar asks for a changed password, or says what is wrong.
     this.session.connection.onShutOut = () => this.follow();
     addEventListener("popstate", () => this.follow());
@@ -50,8 +57,8 @@ export class App {
   }
 
   /** @param {string} path */
-  go(path) {
-    setRoute(path);
+  go(path, { replace = false } = {}) {
+    setRoute(path, { replace });
     this.#current = "";
     this.#draw();
   }
@@ -79,8 +86,12 @@ export class App {
   /** Enter a room. False if the player gives up. @param {Request} request */
   async enter(request) {
     if (request.t !== "watch" && !recall().name) {
-      const text = "Other players will see it.";
-      const name = await askUser({ title: "Who plays?", text, field: "Your name", action: "Play" });
+      const name = await askUser({
+        title: "Who is playing?",
+        text: "Other players will see this name.",
+        field: "Your name",
+        action: "Play",
+      });
       if (!name?.trim()) return false;
       remember({ name: name.trim() });
     }
@@ -88,9 +99,7 @@ export class App {
     try {
       await this.session.enter(request);
     } catch (error) {
-      const gone = error instanceof Refusal && ["no_such_room", "forbidden"].includes(error.code);
-      if (gone && recall().seat?.code === request.code) remember({ seat: undefined });
-      showIf({ return: recall().seat });
+      if (error instanceof Refusal && DEAD_LINK.includes(error.code)) this.#giveUpOn(request);
       throw error;
     }
     notify("");
@@ -98,6 +107,19 @@ export class App {
     const path = `r/${this.session.room?.code}${this.session.watching ? "#watch" : ""}`;
     setRoute(path, { replace: Boolean(code || challenge) });
     return true;
+  }
+
+  /** Start a solo game at once. @param {{variant: string, seed?: string | null}} deal */
+  async practise(deal) {
+    if (await this.enter({ ...PRACTICE, ...deal })) await this.session.ask({ t: "start" });
+  }
+
+  /** Stop offering a seat or an invitation that leads nowhere. @param {Request} request */
+  #giveUpOn(request) {
+    if (recall().seat?.code === request.code) remember({ seat: undefined });
+    showIf({ return: recall().seat });
+    const { code, challenge } = currentRoute();
+    if (code || challenge) this.go("", { replace: true });
   }
 
   /** After a refresh, wait out a server that is still on its way back. @param {Request} request */
@@ -144,6 +166,8 @@ export class App {
       scrollTo(0, 0);
       this.screens[wanted].open?.();
     }
+    const news = room?.kind === "race" && PHASE_TITLES[room.phase];
+    document.title = news ? `${news} · Milligan` : TITLE;
     showIf({ reconnecting: interrupted && room, dealing: connection.awaitsDeal });
     if (room) this.screens[wanted].draw?.(room);
   }

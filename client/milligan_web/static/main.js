@@ -30,7 +30,8 @@ app.screens = {
 };
 
 function showHelp() {
-  const variant = app.session.room?.variant ?? byId("home-variant", HTMLSelectElement).value;
+  const menu = byId(byId("daily").hidden ? "home-variant" : "daily-variant", HTMLSelectElement);
+  const variant = app.session.room?.variant ?? menu.value;
   const rules = VARIANTS[variant]?.rules ?? [];
   setText("help-title", `How to play ${variantTitle(variant)}`);
   byId("help-rules").replaceChildren(...rules.map((rule) => make("li", "", rule)));

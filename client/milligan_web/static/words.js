@@ -50,10 +50,15 @@ export const ordinal = (place) => place + (SUFFIXES[ORDINALS.select(place)] ?? "
 /** @param {number} count @param {string} noun */
 export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
+/** Best run first. @param {{score: number, ms: number}} a @param {{score: number, ms: number}} b */
+export const byRank = (a, b) => b.score - a.score || a.ms - b.ms;
+
 /** @param {number} ms */
 export function clock(ms) {
   const seconds = Math.max(0, Math.floor(ms / 1000));
-  return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+  const minutes = Math.floor(seconds / 60);
+  const pad = (/** @type {number} */ count) => `${count % 60}`.padStart(2, "0");
+  return `${minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${pad(minutes)}`}:${pad(seconds)}`;
 }
 
 /** @param {string} date YYYY-MM-DD */

@@ -48,8 +48,12 @@ function carry(position, { source, target, count }) {
     cardsOf(position, target).push(...cards);
     return;
   }
-  for (const [rank, suit] of cards) {
-    const first = 2 * SUITS.indexOf(suit);
-    position.foundations[position.foundations[first] === RANKS.indexOf(rank) ? first : first + 1]++;
-  }
+  for (const card of cards) position.foundations[foundationFor(position, card)]++;
+}
+
+/** Which of its suit's two foundations a card lands on, given that it may go up.
+ * @param {Position} position @param {string} card */
+export function foundationFor({ foundations }, card) {
+  const first = 2 * SUITS.indexOf(card[1]);
+  return foundations[first] === RANKS.indexOf(card[0]) ? first : first + 1;
 }

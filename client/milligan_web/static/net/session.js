@@ -8,6 +8,7 @@ import { Run } from "./run.js";
 
 const TAB = Math.random().toString(36).slice(2);
 const ATTEMPTS = 5;
+const PHASES = ["lobby", "countdown", "racing", "finished"];
 
 /** @param {number} ms */
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -34,6 +35,8 @@ export class Session {
   onMoveRefused = () => {};
   /** Out of the room, with a reason unless it was by choice. @type {(why: string) => void} */
   onExit = () => {};
+  /** A failover has taken back something that the server had confirmed. */
+  onSetback = () => {};
 
   #rivalId = "";
   #resuming = false;
@@ -159,7 +162,9 @@ export class Session {
         this.publicUrl = message.public_url;
         return;
       case "board":
-        return this.run ? this.run.takeBoard(message) : this.#beginRun(message);
+        if (!this.run) return this.#beginRun(message);
+        if (message.seq < this.run.board.seq) this.onSetback();
+        return this.run.takeBoard(message);
       case "ack":
         return this.run?.takeAck(message);
       case "left":
@@ -180,14 +185,20 @@ export class Session {
         this.result = message;
         break;
     }
+    // My run may have been given back to me while I was looking in on another.
+    if (this.racing) this.rival = null;
     this.onChange();
   }
 
   /** @param {Room} room */
   #takeRoom(room) {
-    if (room.race !== this.room?.race) {
+    const sameRace = room.race === this.room?.race;
+    const phase = PHASES.indexOf(room.phase);
+    if (sameRace && phase < PHASES.indexOf(this.room?.phase ?? "")) this.onSetback();
+    if (!sameRace || room.phase !== "finished") this.result = null;
+    if (!sameRace || phase < PHASES.indexOf("racing")) {
       this.run?.hold();
-      this.run = this.result = this.rival = null;
+      this.run = this.rival = null;
     }
     this.room = room;
   }

@@ -8,7 +8,7 @@ import { clock, dayName, localTime, ordinal, plural, variantTitle } from "../wor
 /** @import {App} from "../app.js" */
 /** @import {DailyInfo, Entry} from "../net/protocol.js" */
 
-const PAGE = 20;
+const PAGE = 10;
 
 /** @param {App} app */
 export function dailyScreen(app) {
@@ -16,6 +16,8 @@ export function dailyScreen(app) {
   const variant = byId("daily-variant", HTMLSelectElement);
   const date = byId("board-date", HTMLInputElement);
   const period = byId("board-period", HTMLSelectElement);
+  const previous = byId("board-previous", HTMLButtonElement);
+  const next = byId("board-next", HTMLButtonElement);
   /** @type {DailyInfo | undefined} */
   let today;
   /** The seed of the day on show, once it is public. @type {string | null} */
@@ -39,6 +41,8 @@ export function dailyScreen(app) {
 
   /** @param {number} first */
   async function loadPage(first) {
+    // A date that is still being typed passes through years such as 0002.
+    if (!date.validity.valid) return;
     const day = { variant: variant.value, date: date.value || undefined };
     const [board, info] = await Promise.all([
       session.ask(
@@ -54,13 +58,23 @@ export function dailyScreen(app) {
       ...rows.sort((a, b) => a.place - b.place).map((entry) => entryRow(entry, me)),
     );
     const span = [...new Set([first_date, last_date])].map(dayName).join(" to ");
-    setText("board-total", `${span}: ${total ? plural(total, "player") : "no results yet"}.`);
+    const players = total ? plural(total, "player") : "no results";
+    const summed = total && first_date !== last_date ? ", each with their days added up" : "";
+    setText("board-total", `${span}: ${players}${summed}.`);
+    setText("board-range", `${offset + 1}–${offset + entries.length} of ${total}`);
+    previous.disabled = !offset;
+    next.disabled = offset + PAGE >= total;
     showIf({
       board: total,
-      "board-previous": offset,
-      "board-next": offset + PAGE < total,
-      "board-practise": pastSeed && period.value === "day",
+      "board-pages": total > PAGE,
+      "board-practise": pastSeed && first_date === last_date,
     });
+  }
+
+  /** @param {number} step @param {HTMLButtonElement} pressed @param {HTMLButtonElement} other */
+  async function turnPage(step, pressed, other) {
+    await loadPage(offset + step * PAGE);
+    if (pressed.disabled) other.focus();
   }
 
   async function play() {
@@ -73,12 +87,6 @@ export function dailyScreen(app) {
     }
   }
 
-  async function practise() {
-    const deal = { variant: variant.value, seed: pastSeed };
-    const entered = await app.enter({ t: "create", kind: "practice", countdown: 0, ...deal });
-    if (entered) await session.ask({ t: "start" });
-  }
-
   variant.addEventListener("change", () => {
     app.dailyVariant = variant.value;
     attempt(load);
@@ -87,14 +95,15 @@ export function dailyScreen(app) {
     control.addEventListener("change", () => attempt(() => loadPage(0)));
   }
   onPress("daily-play", play);
-  onPress("board-practise", practise);
-  onPress("board-previous", () => loadPage(offset - PAGE));
-  onPress("board-next", () => loadPage(offset + PAGE));
+  onPress("board-practise", () => app.practise({ variant: variant.value, seed: pastSeed }));
+  onPress("board-previous", () => turnPage(-1, previous, next));
+  onPress("board-next", () => turnPage(1, next, previous));
   onPress("daily-back", () => app.go(""));
 
   return {
     open() {
       date.value = "";
+      period.value = "day";
       showIf({ "daily-play": false });
       attempt(load);
     },

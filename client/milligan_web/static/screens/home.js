@@ -1,6 +1,6 @@
 /** The front page, which is also where an invitation or a challenge is accepted. */
 
-import { currentRoute, displayCode, readCode, shareLink } from "../address.js";
+import { currentRoute, displayCode, readChallenge, readCode, shareLink } from "../address.js";
 import { notify, onPress } from "../dialogs.js";
 import { byId, setText, showIf } from "../dom.js";
 import { recall, remember } from "../memory.js";
@@ -33,8 +33,10 @@ export function homeScreen(app) {
 
   /** @param {string} t */
   async function enterByCode(t) {
+    const challenge = readChallenge(code.value);
+    if (challenge) return app.go(`c/${challenge}`);
     if (code.value.trim()) return app.enter({ t, code: readCode(code.value) });
-    notify("Type the room's code, or paste its link.");
+    notify("Type the room’s code, or paste its link.");
     code.focus();
   }
 
@@ -43,16 +45,10 @@ export function homeScreen(app) {
     await app.enter(challenge ? { t: "create", challenge } : { t: "join", code });
   }
 
-  async function practise() {
-    const practice = { kind: "practice", countdown: 0, time_limit: 7200 };
-    const entered = await app.enter({ t: "create", variant: variant.value, ...practice });
-    if (entered) await app.session.ask({ t: "start" });
-  }
-
   const actions = {
     accept: named(accept),
     host: named(() => app.enter({ t: "create", variant: variant.value })),
-    practise: named(practise),
+    practise: named(() => app.practise({ variant: variant.value })),
     join: named(() => enterByCode("join")),
     return: named(() => app.enter({ t: "join", code: recall().seat?.code })),
     watch: () => enterByCode("watch"),
@@ -73,11 +69,12 @@ export function homeScreen(app) {
       const invited = code || challenge;
       name.value = recall().name ?? "";
       showIf({ invitation: invited, invited, menu: !invited, "watch-invited": code, return: seat });
+      setText("invited-title", code ? "You are invited to a race" : "You have been challenged");
       setText(
-        "invited",
+        "invited-text",
         code
-          ? `You are invited to room ${displayCode(code)}`
-          : "You are challenged: the same deal, against their recorded runs",
+          ? `Room ${displayCode(code)}`
+          : "Play the deal they played, against their recorded runs.",
       );
       setText("accept", code ? "Join the race" : "Take the challenge");
       setText("return", `Return to room ${displayCode(seat?.code ?? "")}`);

@@ -1,6 +1,6 @@
 /** Before a race: the invitation, who is here, and the host's settings. */
 
-import { displayCode, shareLink } from "../address.js";
+import { displayCode, isLoopback, shareLink } from "../address.js";
 import { attempt, confirmed, copies, onPress } from "../dialogs.js";
 import { byId, setText, showIf, syncList } from "../dom.js";
 import { clock, dealSummary, plural, VARIANTS } from "../words.js";
@@ -99,7 +99,14 @@ export function lobbyScreen({ session }) {
       setText("lobby-command", `milligan join ${link}`);
       setText("ready", me?.ready ? "Not ready after all" : "I’m ready");
       setText("lobby-wait", isHost ? "" : `${host?.label ?? "The host"} starts the race.`);
-      showIf({ invite: room.kind === "race", start: isHost, bots: isHost, ready: me && !isHost });
+      showIf({
+        invite: room.kind === "race",
+        "local-link": isLoopback(link),
+        ghosts: room.players.some(({ kind }) => kind === "ghost"),
+        start: isHost,
+        bots: isHost,
+        ready: me && !isHost,
+      });
       drawPlayers(room);
       drawSettings(room);
     },

@@ -9,7 +9,7 @@ import { Hand } from "../table/hand.js";
 import { listenToKeys } from "../table/keyboard.js";
 import { listenToPointer } from "../table/pointer.js";
 import { Table, UNDEALT } from "../table/table.js";
-import { clock, dealSummary, VARIANTS, variantTitle } from "../words.js";
+import { clock, dealSummary, plural, VARIANTS, variantTitle } from "../words.js";
 import { commentator, drawRivals } from "./rivals.js";
 
 /** @import {App} from "../app.js" */
@@ -115,11 +115,10 @@ export function raceScreen({ session }) {
     const { me, rival } = session;
     if (room.phase !== "racing") return "";
     if (rival) return "Choose them again to stop watching.";
-    if (!me) return "You are watching. Cards are hidden from spectators.";
+    if (!me) return "You are watching. The cards stay hidden.";
     const offer = room.spectate ? " Choose a player to watch their table." : "";
     if (me.status === "waiting") return `You are in the next race.${offer}`;
-    if (!me.ended) return "";
-    return `${me.status === "won" ? "You cleared the table!" : "Your run is over."}${offer}`;
+    return me.ended ? offer.trim() : "";
   }
 
   return {
@@ -138,7 +137,15 @@ export function raceScreen({ session }) {
       setText("race-where", where);
       setText("countdown-deal", dealSummary(room));
       setText("options-deal", dealSummary(room));
+      if (me?.ended) {
+        setText(
+          "outcome-title",
+          me.status === "won" ? "You cleared the table!" : "Your run is over",
+        );
+        setText("outcome-score", `${plural(me.score, "card")} up in ${clock(me.ms)}`);
+      }
       showIf({
+        outcome: run && me?.ended && !rival && room.phase === "racing",
         countdown: counting,
         stuck: racing && me?.status === "stuck",
         deal: racing,

@@ -13,8 +13,12 @@ export function recordScreen(app) {
     const stats = await app.session.ask({ t: "stats" }, "stats");
     const played = stats.variants.filter(({ games }) => games);
     const streak = `${plural(stats.daily_streak, "day")} (best ${stats.best_daily_streak})`;
-    setText("record-note", played.length ? `Daily streak: ${streak}.` : "No finished games yet.");
-    showIf({ "record-tables": played.length });
+    setText("record-streak", stats.best_daily_streak ? `Daily streak: ${streak}.` : "");
+    showIf({
+      "record-empty": !played.length && !stats.recent.length,
+      totals: played.length,
+      recent: stats.recent.length,
+    });
     byId("record-rows").replaceChildren(
       ...played.map(({ variant, games, wins, best_ms }) =>
         tableRow([variantTitle(variant), `${games}`, `${wins}`, best_ms ? clock(best_ms) : "–"]),

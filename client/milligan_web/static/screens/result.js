@@ -4,10 +4,10 @@ import { shareLink } from "../address.js";
 import { attempt, copies, onPress } from "../dialogs.js";
 import { byId, make, setText, showIf, tableRow } from "../dom.js";
 import { makeCard } from "../table/cards.js";
-import { clock, localTime, ordinal, plural, statusName, variantTitle } from "../words.js";
+import { byRank, clock, localTime, ordinal, plural, statusName, variantTitle } from "../words.js";
 
 /** @import {App} from "../app.js" */
-/** @import {Room, Standing} from "../net/protocol.js" */
+/** @import {Player, Room, Standing} from "../net/protocol.js" */
 
 /** @param {App} app */
 export function resultScreen(app) {
@@ -72,11 +72,13 @@ export function resultScreen(app) {
       const mine = myStanding();
       const daily = room.kind === "daily";
       const series = room.kind === "race" && standings.length > 1;
+      const ghosts = room.players.filter(({ kind }) => kind === "ghost");
       const host = room.players.find(({ id }) => id === room.host)?.label ?? "The host";
-      setText("result-title", headline(standings, mine));
+      setText("result-title", headline(standings, mine, daily ? [] : ghosts));
+      const kind = ghosts.length && !daily ? "challenge" : room.kind;
       setText(
         "result-kind",
-        `${variantTitle(room.variant)} · ${series ? `race ${room.number}` : room.kind}`,
+        `${variantTitle(room.variant)} · ${series ? `race ${room.number}` : kind}`,
       );
       setText("result-seed", seed ? `Seed: ${seed}` : "");
       setText("rematch", room.kind === "practice" ? "New deal" : "Rematch");
@@ -88,7 +90,9 @@ export function resultScreen(app) {
       byId("standings").classList.toggle("no-series", !series);
       byId("standings").classList.toggle("solo", standings.length === 1);
       byId("standings-rows").replaceChildren(
-        ...standings.map((standing) => standingRow(standing, room, standing === mine)),
+        ...[...standings, ...ghosts]
+          .sort(byRank)
+          .map((run) => ("place" in run ? standingRow(run, room, run === mine) : ghostRow(run))),
       );
       showIf({
         trophy: mine && (mine.status === "won" || (mine.place === 1 && standings.length > 1)),
@@ -102,10 +106,14 @@ export function resultScreen(app) {
   };
 }
 
-/** @param {Standing[]} standings @param {Standing} [mine] */
-function headline(standings, mine) {
+/** @param {Standing[]} standings @param {Standing | undefined} mine
+ * @param {Player[]} challengers */
+function headline(standings, mine, challengers) {
   const winners = standings.filter(({ place }) => place === 1);
   if (mine && standings.length === 1) {
+    const [best] = [...challengers].sort(byRank);
+    if (best && byRank(mine, best) < 0) return `You beat ${best.label}!`;
+    if (best && byRank(mine, best) > 0) return `${best.label} stays ahead`;
     return mine.status === "won" ? "You cleared the table!" : `${plural(mine.score, "card")} up`;
   }
   if (winners.length !== 1) return winners.length ? "A dead heat" : "The race is over";
@@ -118,6 +126,13 @@ function standingRow({ id, label, kind, status, place, score, ms, points }, room
   const outcome = status === "won" ? "cleared the table" : statusName(status);
   const note = make("small", "", kind === "human" ? outcome : `${kind} · ${outcome}`);
   const who = make("div", "", make("bdi", "name", label), note);
-  const series = make("div", "", `${total ?? "–"}`, make("small", "", `+${points}`));
+  const gain = room.number > 1 ? `+${points}` : "";
+  const series = make("div", "", `${total ?? points}`, make("small", "", gain));
   return tableRow([ordinal(place), who, `${score}`, clock(ms), series], { mine });
+}
+
+/** A ghost takes no place and no points, but it is the run to beat. @param {Player} ghost */
+function ghostRow({ label, score, ms }) {
+  const who = make("div", "", make("bdi", "name", label), make("small", "", "ghost"));
+  return tableRow(["–", who, `${score}`, clock(ms), "–"]);
 }

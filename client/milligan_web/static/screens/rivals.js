@@ -2,15 +2,12 @@
 
 import { attempt } from "../dialogs.js";
 import { byId, setText, syncList } from "../dom.js";
-import { plural, statusName } from "../words.js";
+import { byRank, plural, statusName } from "../words.js";
 
 /** @import {Player, Room} from "../net/protocol.js" */
 /** @import {Session} from "../net/session.js" */
 
 const narrow = matchMedia("(max-aspect-ratio: 1/1), (max-width: 640px)");
-
-/** @param {Player} a @param {Player} b */
-const byRank = (a, b) => b.score - a.score || a.ms - b.ms;
 
 /** @param {Room} room */
 function racers({ players, phase }) {
@@ -28,12 +25,12 @@ export function drawRivals(session, room, { roomy }) {
   const scale = Math.min(104, 13 * Math.ceil(((ranked[0]?.score ?? 0) + 4) / 13));
 
   syncList(byId("rivals"), shown, "rival-row", (part, player, row) => {
-    const ahead = ranked.filter((other) => other.kind !== "ghost" && byRank(other, player) < 0);
+    const ahead = ranked.filter((other) => byRank(other, player) < 0);
     const looking = session.rival?.player === player.id;
     row.classList.toggle("mine", player === me);
     row.classList.toggle("out", player.ended && player.status !== "won");
     row.classList.toggle("looking", looking);
-    setText(part("place"), player.kind === "ghost" ? "–" : `${ahead.length + 1}`);
+    setText(part("place"), player.score ? `${ahead.length + 1}` : "–");
     setText(part("name"), player.label);
     setText(part("count"), `${player.foundation}`);
     setText(part("state"), describe(player));
@@ -47,9 +44,11 @@ export function drawRivals(session, room, { roomy }) {
 }
 
 /** @param {Player} player */
-function describe({ kind, status, ended, online, rows_left }) {
-  const notes = kind === "human" ? [] : [kind];
-  if (ended || status === "stuck") notes.push(statusName(status));
+function describe({ kind, label, status, ended, online, rows_left }) {
+  const notes = kind === "human" || label.includes(` ${kind}`) ? [] : [kind];
+  // A recording that has run out is reported as resigned, however its race ended.
+  if (kind === "ghost" && status === "resigned") notes.push("done");
+  else if (ended || status === "stuck") notes.push(statusName(status));
   else if (kind === "human" && !online) notes.push("offline");
   else notes.push(rows_left ? `${plural(rows_left, "row")} left` : "all dealt");
   return notes.join(" · ");

@@ -40,7 +40,10 @@ export class Hand {
 
   /** Bring the highlights up to date with the board. */
   refresh() {
-    if (!this.run) this.picked = this.#hint = null;
+    if (!this.run) {
+      this.picked = this.#hint = null;
+      this.#waitingTap = undefined;
+    }
     if (this.#hint?.seq !== this.run?.board.seq) this.#hint = null;
     if (this.#waitingTap && this.run?.legal) {
       const at = this.#table.locate(this.#waitingTap);

@@ -1,7 +1,7 @@
 /** Draws a position. Cards keep their elements from one position to the next, and glide. */
 
 import { make, motionAllowed, setText } from "../dom.js";
-import { COLUMNS, cardsOf, RANKS, SUITS } from "../net/moves.js";
+import { COLUMNS, cardsOf, foundationFor, RANKS, SUITS } from "../net/moves.js";
 import { cardName, plural, suitName } from "../words.js";
 import { makeCard, suitIcon } from "./cards.js";
 import { CARD_RATIO, FOUNDATIONS, fanOut, layOut, SMALL_CARD } from "./layout.js";
@@ -98,9 +98,10 @@ export class Table {
    * @param {{source: string, count: number} | null} held @param {string[]} targets */
   highlight(held, targets) {
     const lifted = held ? this.pile(held.source).cards.slice(-held.count) : [];
-    const suit = lifted.at(-1)?.dataset.card?.[1];
+    const card = lifted.at(-1)?.dataset.card;
+    const home = card && `f${foundationFor(this.#position, card)}`;
     for (const [name, { cards, slot }] of this.#piles) {
-      const open = targets.includes(name[0]) && (name[0] !== "f" || suitOf(name) === suit);
+      const open = targets.includes(name[0]) && (name[0] !== "f" || name === home);
       for (const element of [slot, ...cards]) {
         element.classList.toggle("picked", lifted.includes(element));
         element.classList.toggle("target", open && element === (cards.at(-1) ?? slot));

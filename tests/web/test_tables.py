@@ -1,0 +1,70 @@
+"""The leaderboards, and past dailies."""
+
+from datetime import UTC, date, datetime
+
+from playwright.async_api import expect
+
+from milligan_protocol.vocabulary import Variant
+from tests.app.history import stock_deal
+from tests.web.tab import PHONE
+
+# In one week but in two months.
+MARCH_31, APRIL_1 = date(2026, 3, 31), date(2026, 4, 1)
+
+
+async def enter(server, day, number):
+    """Give a player half an hour's run, with as many cards as their number."""
+    name = f"Player {number}"
+    await server.store.leaderboards.enter(
+        Variant.MISS_MILLIGAN, day, name, name=name, race="0" * 34, score=number, ms=1_800_000
+    )
+
+
+async def test_the_table_turns_its_pages_and_adds_up_a_week_and_a_month(server, open_tab):
+    await server.travel_to(datetime(2026, 4, 1, 12, tzinfo=UTC))
+    await enter(server, MARCH_31, 11)
+    for number in range(1, 13):
+        await enter(server, APRIL_1, number)
+    fox = await open_tab(f"{server.http_url}/#daily", device=PHONE)
+    rows = fox.page.locator("#board-rows tr")
+    names, leader = rows.locator(".name"), rows.first.locator("td")
+    await expect(names).to_have_text([f"Player {number}" for number in range(12, 2, -1)])
+
+    await fox.press("Next")
+    await expect(names).to_have_text(["Player 2", "Player 1"])
+    await fox.sees("11\u201312 of 12")
+    await expect(fox.button("Next")).to_be_disabled()
+    await expect(fox.button("Previous")).to_be_focused()
+    await fox.press("Previous")
+    await expect(rows).to_have_count(10)
+
+    await fox.press("Next")
+    await fox.page.get_by_label("Period").select_option("Week")
+    await expect(leader).to_have_text(["1st", "Player 11", "22", "1:00:00"])
+    await fox.page.get_by_label("Period").select_option("Month")
+    await expect(leader).to_have_text(["1st", "Player 12", "12", "30:00"])
+    await fox.page.get_by_label("Date").fill(str(MARCH_31))
+    await expect(names).to_have_text(["Player 11"])
+    await expect(fox.button("Next")).to_be_hidden()
+
+
+async def test_a_past_daily_can_be_practised_but_not_todays(server, owl, open_tab):
+    await stock_deal(server, "2")
+    room = await owl.daily()
+    opening = owl.board
+    await owl.resign()
+    await owl.wait_for_result()
+    fox = await open_tab(f"{server.http_url}/#daily")
+    await fox.sees("1 player")
+    await expect(fox.button("Practise this deal")).to_be_hidden()
+
+    await server.advance(2 * 24 * 3600)
+    await fox.page.reload()
+    await fox.sees("no results")
+    await fox.page.get_by_label("Date").fill(room.date)
+    await fox.press("Practise this deal")
+    await fox.page.get_by_role("dialog").get_by_label("Your name").fill("Fox")
+    await fox.press("Play")
+
+    await fox.shows(opening)
+    await expect(fox.button("Hint")).to_be_visible()
