@@ -103,6 +103,23 @@ async def test_a_result_that_the_replica_never_saw_is_taken_back_and_reached_aga
     assert sum(variant.wins for variant in (await client.stats()).variants) == 1
 
 
+async def test_a_start_that_the_replica_never_saw_is_made_again_with_a_new_board(
+    redis, replica, address, server, racers
+):
+    (racer,) = await racers(server, 1)
+    client = racer.client
+    await client.create(seed="1", countdown=0)
+    await stop_copying(redis, replica)
+    await client.start()
+    await client.wait_for_board()
+
+    await fail_over(redis, replica, address, server)
+    await until(lambda: client.room.phase == "lobby")
+    assert client.board is None
+    await client.start()
+    assert (await client.wait_for_board()).seq == 0
+
+
 async def test_a_room_that_the_replica_never_saw_is_closed(
     redis, replica, address, server, connect
 ):

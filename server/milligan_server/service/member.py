@@ -105,6 +105,8 @@ class Member:
 
     def review(self) -> None:
         """Queue `reconcile` behind the requests already received, if it has anything to do."""
+        if self.stage[1] in (Phase.LOBBY, Phase.COUNTDOWN):  # A failover can undo a start.
+            self.shown_race, self.shown_seq = None, 0
         if not self._reviewing and self.session.member is self and self._needs_attention():
             self._reviewing = True
             self.session.defer(self.reconcile)
