@@ -82,7 +82,7 @@ async def test_the_longest_run_is_the_default_and_a_key_changes_it(server, pract
     fox = await practice(server, variant="millie")
     await fox.play_by_keys(["65"])
     fox.type("5")
-    await fox.sees("3♠ to 2♡ (2 cards). Press 6.", "-+ count")
+    await fox.sees("3♠ to 2♡ (2 cards). It can go to 6.", "-+ count")
     fox.type("6", "u")
     await until(lambda: fox.played[1:] == ["56x2", "u"])
     fox.type(*"5+6")

@@ -2,7 +2,9 @@
 
 import asyncio
 
+import pytest
 from rich.cells import cell_len
+from textual import events
 
 from milligan_client import Invitation
 from milligan_client.ui import activities
@@ -147,9 +149,7 @@ async def test_first_use_asks_for_a_name_and_renaming_keeps_the_identity(server,
     await fox.sees("What name")
     fox.type(*"x" * 25, "enter")
     await fox.sees("A name must be 1 to 24 characters long.")
-    fox.type("ctrl+u")
-    await fox.settle()
-    fox.type(*"Vixen", "enter")
+    fox.type("ctrl+u", *"Vixen", "enter")
     await fox.sees("Milligan · Vixen")
     fox.type("s")
     await fox.sees("no games here yet")
@@ -168,13 +168,44 @@ async def test_first_use_asks_for_a_name_and_renaming_keeps_the_identity(server,
     assert list(fox.app.guest.profile.saved.servers.values()) == [before]
 
 
+@pytest.mark.parametrize(
+    ("keys", "name"),
+    [
+        ([], "Fox"),
+        ([*"Owk", "backspace", "l"], "Owl"),
+        (["left", "left", "delete", "i", "end", *" £™"], "Fix £™"),
+        ([*"猫 cat", "ctrl+w", "home", "q"], "q猫"),
+    ],
+)
+async def test_keys_that_arrive_together_edit_a_line_in_order(terminal, keys, name):
+    fox = await terminal(None, "Fox", activities.ask_name)
+    await fox.sees("What name", "» Fox")
+    fox.type(*keys, "enter")
+    await fox.exits()
+    assert fox.app.guest.name == name
+
+
+async def test_a_pasted_line_longer_than_its_field_joins_the_room(server, terminal):
+    _, link = await hosted(terminal, server)
+    owl = await terminal(None, "Owl", menu)
+    await owl.sees("Join a race")
+    owl.type("j")
+    await owl.sees("Paste the link")
+    owl.app.post_message(events.Paste(f"{'Come and play! ' * 5}milligan join {link}\r\n"))
+    await owl.sees(str(link))
+    owl.type("enter")
+    await owl.sees("2 players")
+
+
 async def test_a_password_is_asked_for_once(start_server, terminal):
     server = await start_server(password="sesame")
     fox = await terminal(server, "Fox", activities.stats)
     await fox.sees("needs a password")
     fox.type(*"oops", "enter")
     await fox.sees("did not take that password")
-    fox.type(*"sesame", "enter")
+    fox.type(*"sesame")
+    await fox.sees("» ******")
+    fox.type("enter")
     await fox.sees("no games here yet")
 
     again = await terminal(server, "Fox", activities.stats)

@@ -24,8 +24,8 @@ def _rules(variant: str, undo: bool) -> _Section:
         ),
         (
             "Columns",
-            "A last card goes on one a rank higher and of the other colour: 9♡ on 10♠. Cards in "
-            "that order are a run, and move together.",
+            "A column's last card can go on a card of the other colour that is one rank higher: "
+            "9♡ on 10♠. Cards in that order are a run, and move together.",
         ),
         ("Spaces", f"An empty column takes {game.empty_column}."),
         (

@@ -172,7 +172,7 @@ class RaceView(View):
         if not targets:
             return f"{where}: {what} has nowhere to go. Press esc."
         letters = words.either([PILE_LETTERS[target] for target in targets])
-        return f"{where}: {what}. Press {letters}."
+        return f"{where}: {what}. It can go to {letters}."
 
     # What is done
 

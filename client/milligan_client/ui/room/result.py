@@ -68,6 +68,7 @@ class ResultView(View):
             canvas.put(box.x, y, f"{len(rows)} in all; ↕ scrolls", palette.quiet)
         elif any(each.kind == PlayerKind.BOT for each in result.standings):
             pace = "A bot's whole game counts, even if the people finish first."
+            y += 1
             canvas.put(box.x, y, pace, palette.quiet)
         canvas.put(box.x, y + 1, words.deal(self.room), palette.quiet)
         if result.seed:
