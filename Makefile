@@ -27,7 +27,7 @@ lint: .venv/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/mypy benchmarks/*.py seeds/*.py
+	$(BIN)/mypy benchmarks/*.py seeds/*.py docs/*.py docs/examples/*.py
 	$(BIN)/lint-imports
 
 lint-web: ## Needs Node 20 or newer
@@ -48,6 +48,7 @@ seeds: .venv/.runtime
 
 screenshots: .venv/.dev
 	$(BIN)/python docs/screenshot.py
+	$(BIN)/python docs/browser_screenshot.py
 
 constraints: ## Pin today's versions; needs uv
 	uv pip compile --quiet --universal --no-header --no-annotate --python-version 3.11 \

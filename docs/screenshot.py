@@ -33,7 +33,7 @@ async def photograph(data: Path) -> Canvas:
         guest = Guest(Profile("fox"), server=f"127.0.0.1:{server.port}")
         async with guest.visit(guest.server) as visit:
             client = visit.client
-            await client.create(seed=deal.seed, countdown=0)
+            room = await client.create(seed=deal.seed, countdown=0)
             for strength in ("beginner", "regular", "expert"):
                 await client.add_bot(strength)
             await client.start()
@@ -44,17 +44,24 @@ async def photograph(data: Path) -> Canvas:
                 await client.move(next(line))
                 board = await client.wait_for_board()
             await server.services.sweep()
-            await client.wait_until(lambda: all(each.score for each in client.room.players))
+            await client.wait_until(
+                lambda: all(each.score for each in (client.room or room).players)
+            )
 
         # A new connection reads the server's clock, which has been put forward.
         async with guest.visit(guest.server) as visit:
-            await visit.client.join(client.room.code)
-            app = MilliganApp(guest, Look(), lambda app: app.show(RoomPage(visit)))
+            await visit.client.join(room.code)
+            page = RoomPage(visit)
+
+            async def show_room(app: MilliganApp) -> None:
+                await app.show(page)
+
+            app = MilliganApp(guest, Look(), show_room)
             async with app.run_test(size=SIZE) as pilot:
                 await pilot.pause()
                 await pilot.press(next(move for move in line if move != "d")[0])
                 await pilot.pause()
-                return app.screen.canvas
+                return page.canvas
 
 
 def svg(canvas: Canvas) -> str:
@@ -63,6 +70,9 @@ def svg(canvas: Canvas) -> str:
     for row, segments in enumerate(canvas.segments()):
         x, y = 0, row * CELL_HEIGHT
         for text, style, _ in segments:
+            assert style, "the baize themes colour every cell"
+            assert style.color
+            assert style.bgcolor
             ink = style.color.get_truecolor().hex
             grounds.append(rectangle(x, y, cell_len(text), style.bgcolor.get_truecolor().hex))
             bar = sum(BLOCKS.index(each) + 1 for each in text if each in BLOCKS) / len(BLOCKS)

@@ -1,9 +1,10 @@
 import asyncio
 import logging
 import threading
+from functools import partial
 
 import pytest
-import redis
+import redis.asyncio
 from hypothesis import HealthCheck, settings
 
 from milligan_server.app.private_redis import PrivateRedis
@@ -77,3 +78,22 @@ async def connect():
 
     yield open_wire
     await asyncio.gather(*(wire.close() for wire in wires))
+
+
+@pytest.fixture
+async def replicate(server, redis_url):
+    """`fail_over = await replicate()` copies Redis; `await fail_over()` puts the copy back."""
+
+    async def replicate():
+        return partial(fail_over, {key: await client.dump(key) for key in await client.keys()})
+
+    async def fail_over(copy):
+        swap = client.pipeline().flushall()
+        for key, value in copy.items():
+            if value is not None:
+                swap.restore(key, 0, value)
+        await swap.execute()
+        await server.services.hub.audit()
+
+    async with redis.asyncio.from_url(redis_url) as client:
+        yield replicate

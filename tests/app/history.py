@@ -3,8 +3,6 @@
 from datetime import UTC, datetime
 from hashlib import sha256
 
-from milligan_protocol.vocabulary import Grade, SeedSource, Variant
-from milligan_server.race.model import Deal
 from tests.support.data import winning_line
 from tests.support.wire import gather_in_room, start, start_race
 
@@ -17,13 +15,6 @@ NAMES = ("Fox", "Owl \u732b\U0001f989", 'Elk "\\n" {0}')
 
 def token_of(name):
     return sha256(name.encode()).hexdigest()
-
-
-async def stock_deal(server, seed, variant="miss-milligan"):
-    """Put a deal that is known to be winnable in the pool, to spare the solver."""
-    proof = " ".join(winning_line(variant, seed))
-    deal = Deal(Variant(variant), seed, SeedSource.SERVER, Grade.EASY, proof)
-    await server.store.deals.stock(deal, Grade.EASY, most=9)
 
 
 async def play_daily(player, moves, variant="miss-milligan"):
@@ -55,12 +46,12 @@ async def make_history(server, connect):
     await owl.expect("result", race=practice["race"])
     races = [race, practice["race"]]
 
-    await stock_deal(server, "2")
+    await server.stock("2")
     line = winning_line(seed="2")
     races += [await play_daily(fox, line[:120]), await play_daily(owl, line)]
     await server.advance(24 * 3600)
-    await stock_deal(server, "3")
-    await stock_deal(server, "1", "millie")
+    await server.stock("3")
+    await server.stock("1", variant="millie")
     line = winning_line(seed="3")
     races += [await play_daily(fox, line[:100]), await play_daily(elk, line[:1])]
     races.append(await play_daily(owl, winning_line("millie")[:80], "millie"))

@@ -15,7 +15,6 @@ from tests.app.history import (
     NAMES,
     SECOND_DAY,
     play_daily,
-    stock_deal,
     token_of,
 )
 from tests.app.running import fails, succeeds
@@ -93,7 +92,7 @@ async def test_a_race_closes_with_no_server_to_work_out_its_bots(server, connect
 
 
 async def test_closing_a_daily_gives_no_second_attempt(server, connect, settings):
-    await stock_deal(server, "1")
+    await server.stock("1")
     fox = await connect(server, "Fox")
     room = await fox.do("daily")
     await moderation.close_room(settings, room["code"])
@@ -141,10 +140,10 @@ async def test_an_offensive_name_goes_with_its_entry_and_earns_no_second_attempt
     server, connect, settings
 ):
     await server.travel_to(FIRST_NOON)
-    await stock_deal(server, "1")
+    await server.stock("1")
     await play_daily(await connect(server, "Fox", token=token_of("Fox")), ["d"])
     await server.advance(24 * 3600)
-    await stock_deal(server, "2")
+    await server.stock("2")
     rude = await connect(server, "Something rude", token=token_of("Fox"))
     await play_daily(rude, ["d"])
 

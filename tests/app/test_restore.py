@@ -13,7 +13,7 @@ from milligan_server.app.errors import OperatorError
 from milligan_server.app.settings import StoreSettings
 from milligan_server.store import backup, keys
 from milligan_server.store.backup_file import BadBackup, read_records
-from tests.app.history import play_daily, stock_deal
+from tests.app.history import play_daily
 from tests.app.released import BACKUP, BACKUP_HOLDS
 from tests.app.stores import lasting_keys, records_in, save
 from tests.support.proxy import TcpProxy
@@ -80,9 +80,9 @@ def test_an_unpacked_file_with_windows_line_ends_is_whole(tmp_path, capsys):
 async def test_data_is_replaced_only_when_asked_and_then_wholly(
     server, connect, settings, tmp_path
 ):
-    await stock_deal(server, "1")
+    await server.stock("1")
     await play_daily(await connect(server, "Hare"), ["d"])
-    await stock_deal(server, "2")
+    await server.stock("2")
     await server.stop()
     with redis.Redis.from_url(settings.redis) as client:
         client.set("another:program", "its own")
@@ -99,7 +99,7 @@ async def test_data_is_replaced_only_when_asked_and_then_wholly(
 
 
 async def test_a_server_that_nobody_played_on_counts_as_empty(server, settings, capsys):
-    await stock_deal(server, "1")
+    await server.stock("1")
     assert await server.store.can_write()
     await server.stop()
     await backups.load(settings, BACKUP, replace=False)

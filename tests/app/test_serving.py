@@ -12,7 +12,6 @@ from prometheus_client.parser import text_string_to_metric_families
 from milligan_server.app.errors import OperatorError
 from milligan_server.gateway import limits
 from milligan_server.service.peer import Budget
-from tests.app.history import stock_deal
 from tests.app.running import succeeds
 from tests.support.processes import RedisProcess, ServerProcess, free_port
 from tests.support.proxy import TcpProxy
@@ -136,7 +135,7 @@ async def test_metrics_count_what_happened(server, connect):
     await fox.play("d", "d", "d")
     await owl.refusal("move", seq=1, move="rf")
     await owl.refusal("start")
-    await stock_deal(server, "2", "millie")
+    await server.stock("2", variant="millie")
     expected = {
         "milligan_connections": 2,
         "milligan_rooms": 1,

@@ -64,10 +64,10 @@ async def send_at_random(rng, wire, wires):
 
 @pytest.mark.parametrize("seed", range(2))
 async def test_every_ref_is_answered_once_in_order_and_every_result_matches_its_file(
-    start_server, connect, stock_daily, seed
+    start_server, connect, seed
 ):
     servers = [await start_server(rate_limit=False) for _ in range(2)]
-    await stock_daily(servers[0])
+    await servers[0].stock("1")
     wires = [await connect(servers[n % 2], "Twin", legal=True) for n in range(4)]
     wires.append(await connect(servers[1], "Twin", token=wires[0].token, legal=True))
     sent = await asyncio.gather(

@@ -18,10 +18,10 @@ MONDAY_NOON = datetime(2031, 3, 3, 12, tzinfo=UTC)
 
 
 @pytest.fixture
-async def server(start_server, stock_daily):
+async def server(start_server):
     server = await start_server()
     await server.travel_to(MONDAY_NOON)
-    await stock_daily(server, *["1"] * 8)
+    await server.stock(*["1"] * 8)
     return server
 
 
@@ -78,9 +78,9 @@ async def test_nobody_can_join_watch_or_rematch_an_attempt(server, connect):
         assert await fox.refusal(request) == "forbidden"
 
 
-async def test_two_processes_racing_to_create_the_day_agree(start_server, connect, stock_daily):
+async def test_two_processes_racing_to_create_the_day_agree(start_server, connect):
     servers = [await start_server(), await start_server()]
-    await stock_daily(servers[0], *"123456")
+    await servers[0].stock(*"123456")
     players = [await connect(servers[n % 2], f"Player {n}") for n in range(4)]
     players.append(await connect(servers[1], "Player 0", token=players[0].token))
     rooms = await asyncio.gather(*(player.do("daily") for player in players))
@@ -111,11 +111,11 @@ async def test_an_attempt_belongs_to_the_day_on_which_it_began(server, connect):
     assert (await back.do("daily"))["date"] == "2031-03-04"
 
 
-async def test_no_path_gives_away_a_running_days_cards(start_server, connect, stock_daily):
+async def test_no_path_gives_away_a_running_days_cards(start_server, connect):
     server = await start_server()
     await server.travel_to(MONDAY_NOON)
     seed = "5ec2e7" * 5
-    await stock_daily(server, seed)
+    await server.stock(seed)
     fox, owl = await connect(server, "Fox"), await connect(server, "Owl")
     room = await fox.do("daily")
     await fox.play(*["d"] * 12)
@@ -157,10 +157,10 @@ async def test_no_path_gives_away_a_running_days_cards(start_server, connect, st
     ],
 )
 async def test_the_day_follows_the_operators_zone(
-    start_server, connect, stock_daily, zone, now, today, tomorrow_in_utc
+    start_server, connect, zone, now, today, tomorrow_in_utc
 ):
     server = await start_server(time_zone=zone)
-    await stock_daily(server, "1", "2")
+    await server.stock("1", "2")
     await server.travel_to(now)
     fox = await connect(server, "Fox")
     await attempt(fox)

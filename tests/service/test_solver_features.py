@@ -204,8 +204,8 @@ async def test_analysis_finds_a_win_from_the_last_good_position(server, connect)
 
 
 @pytest.mark.parametrize("kind", ["race", "daily"])
-async def test_there_are_no_hints_in_a_contest(server, connect, stock_daily, kind):
+async def test_there_are_no_hints_in_a_contest(server, connect, kind):
     fox = await connect(server, "Fox")
-    await stock_daily(server)
+    await server.stock("1")
     await (fox.do("daily") if kind == "daily" else start_race(fox))
     assert await fox.refusal("hint") == "forbidden"

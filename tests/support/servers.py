@@ -3,8 +3,11 @@
 import asyncio
 from contextlib import AsyncExitStack
 
+from milligan_protocol.vocabulary import Grade, SeedSource, Variant
 from milligan_server.app.server import running_server
 from milligan_server.app.settings import Settings, StoreSettings
+from milligan_server.race.model import Deal
+from tests.support.data import winning_line
 
 
 class RunningServer:
@@ -43,3 +46,10 @@ class RunningServer:
 
     async def travel_to(self, moment):
         await self.advance(moment.timestamp() - self.now() / 1000)
+
+    async def stock(self, *seeds, variant="miss-milligan"):
+        """Put deals in the pool, to be taken in order. Seeds 1 to 3 come with their wins."""
+        for seed in seeds:
+            proof = " ".join(winning_line(variant, seed)) if seed in "123" else "d"
+            deal = Deal(Variant(variant), seed, SeedSource.SERVER, Grade.EASY, proof)
+            await self.store.deals.stock(deal, Grade.EASY, most=100)

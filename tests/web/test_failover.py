@@ -1,33 +1,10 @@
 """A failover can take back moves, a result, or the start of a race. The page plays on."""
 
-from functools import partial
-
-import pytest
 from playwright.async_api import expect
-from redis.asyncio import Redis
 
 from tests.support.data import winning_line
 
 LINE = winning_line("miss-milligan", "1")
-
-
-@pytest.fixture
-async def replicate(server, redis_url):
-    """`fail_over = await replicate()` copies Redis; `await fail_over()` puts the copy back."""
-
-    async def replicate():
-        return partial(fail_over, {key: await redis.dump(key) for key in await redis.keys()})
-
-    async def fail_over(copy):
-        swap = redis.pipeline().flushall()
-        for key, value in copy.items():
-            if value is not None:
-                swap.restore(key, 0, value)
-        await swap.execute()
-        await server.services.hub.audit()
-
-    async with Redis.from_url(redis_url) as redis:
-        yield replicate
 
 
 async def test_lost_moves_a_lost_resignation_and_a_lost_result_are_played_again(

@@ -8,7 +8,6 @@ from urllib.parse import urlsplit
 from playwright.async_api import expect
 
 from milligan_client import Client
-from tests.app.history import stock_deal
 from tests.support.waiting import until
 from tests.web.tab import PHONE
 
@@ -149,7 +148,7 @@ async def test_links_to_share_start_with_the_public_url(start_server, open_tab):
 
 
 async def test_the_daily_is_played_once_and_stays_on_record_until_removed(server, owl, open_tab):
-    await stock_deal(server, "2")
+    await server.stock("2")
     fox = await open_tab(server.http_url, device=PHONE)
     await fox.give_name(HOSTILE_NAME)
     await fox.press("Daily challenge and leaderboards", "Play today\u2019s deal", "Start")

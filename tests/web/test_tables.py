@@ -5,7 +5,6 @@ from datetime import UTC, date, datetime
 from playwright.async_api import expect
 
 from milligan_protocol.vocabulary import Variant
-from tests.app.history import stock_deal
 from tests.web.tab import PHONE
 
 # In one week but in two months.
@@ -49,7 +48,7 @@ async def test_the_table_turns_its_pages_and_adds_up_a_week_and_a_month(server, 
 
 
 async def test_a_past_daily_can_be_practised_but_not_todays(server, owl, open_tab):
-    await stock_deal(server, "2")
+    await server.stock("2")
     room = await owl.daily()
     opening = owl.board
     await owl.resign()
