@@ -61,6 +61,7 @@ async def photograph(data: Path) -> Canvas:
                 await pilot.pause()
                 await pilot.press(next(move for move in line if move != "d")[0])
                 await pilot.pause()
+                assert page.canvas
                 return page.canvas
 
 

@@ -1,5 +1,6 @@
 """One player's game: a position, the stock behind it, and the way back for undo."""
 
+from functools import cache
 from typing import Final
 
 from msgspec import Struct
@@ -26,6 +27,7 @@ from milligan_server.engine.rules import (
 from milligan_server.engine.variants import Rules
 
 _STEP_BYTES: Final = 3
+_written: Final = cache(Transfer.__str__)  # Only legal transfers are written, and they are few.
 
 
 class Play(Struct, gc=False):
@@ -61,7 +63,7 @@ class Game:
 
     def legal_moves(self) -> list[str]:
         """Every legal move in full notation, undo aside."""
-        moves = [str(move) for move in legal_transfers(self.rules, self.position)]
+        moves = [_written(move) for move in legal_transfers(self.rules, self.position)]
         return [*moves, Action.DEAL.value] if self.position.rows_left else moves
 
     def play(self, move: AnyMove, *, auto: bool = False) -> Play:
@@ -78,7 +80,7 @@ class Game:
             return self._take_back()
         while auto and (follower := safe_move(self.position)):
             self._step(follower)
-            play.moves.append(str(follower))
+            play.moves.append(_written(follower))
         return play
 
     def replay(self, played: str) -> None:
@@ -108,7 +110,7 @@ class Game:
     def _begin_turn(self, move: Transfer) -> Play:
         self._turns.append(0)
         self._step(move)
-        return Play([str(move)])
+        return Play([_written(move)])
 
     def _step(self, move: Transfer) -> None:
         position = self.position

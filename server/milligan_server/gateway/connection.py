@@ -13,8 +13,9 @@ from milligan_protocol.codec import DecodeError
 from milligan_protocol.requests import PROTOCOL_VERSION
 from milligan_protocol.vocabulary import ErrorCode
 from milligan_server.gateway import limits
+from milligan_server.gateway.frames import frame
 from milligan_server.gateway.routes import text_response
-from milligan_server.gateway.websocket import WebSocket, frame
+from milligan_server.gateway.websocket import WebSocket
 from milligan_server.service.errors import error_for
 from milligan_server.service.handlers import HANDLERS
 from milligan_server.service.peer import Broadcast, Budget, Peer
@@ -41,7 +42,7 @@ class Connection(WebSocket, Peer):
     )
 
     def __init__(self, gateway: "Gateway") -> None:
-        super().__init__(gateway.outbox)
+        super().__init__(gateway.inbox, gateway.outbox)
         self.session = Session(gateway.services, self, HANDLERS)
         self._gateway = gateway
         self._json = False

@@ -8,10 +8,10 @@ from typing import Final
 from websockets.frames import CloseCode
 
 from milligan_server.gateway import metrics
+from milligan_server.gateway.batching import Inbox, Outbox
 from milligan_server.gateway.connection import Connection
 from milligan_server.gateway.limits import Allowances, Network
 from milligan_server.gateway.routes import Routes
-from milligan_server.gateway.websocket import Outbox
 from milligan_server.service.services import Services
 
 _ACCEPT_BACKLOG: Final = 4096
@@ -31,6 +31,7 @@ class Gateway:
         self.allowances = Allowances() if rate_limit else None
         self.trusted_proxies = trusted_proxies
         self.connections: set[Connection] = set()
+        self.inbox = Inbox()
         self.outbox = Outbox()
         self.routes = Routes(can_write=services.store.can_write, measure=self._measure)
         self._listener: asyncio.Server | None = None

@@ -1,11 +1,11 @@
-"""A WebSocket over an asyncio transport, on websockets' sans-I/O core. No task, no queue.
+"""A WebSocket over an asyncio transport, on websockets' sans-I/O core. It needs no task.
 
 Both directions are bounded. Input is parsed a slice at a time, and only while nobody is holding it
-back; a client that will not read its output is dropped. A send costs more than anything else in a
-move, so all that is written to a socket in one turn of the event loop leaves in one.
+back; a client that will not read its output is dropped.
 """
 
 import asyncio
+import contextlib
 import logging
 from typing import Final, cast
 
@@ -16,6 +16,8 @@ from websockets.server import ServerProtocol
 from websockets.typing import Subprotocol
 
 from milligan_protocol import limits
+from milligan_server.gateway import frames
+from milligan_server.gateway.batching import Inbox, Outbox
 
 _SLICE_BYTES: Final = 4096
 _LARGEST_REQUEST_BYTES: Final = 32 * 1024
@@ -27,36 +29,14 @@ _CLOSE_SECONDS: Final = 2.0
 _SILENT: Final = logging.Logger(__name__, logging.CRITICAL)
 
 
-def frame(payload: bytes, *, text: bool) -> bytes:
-    """A server's frames are not masked, so one serves any number of sockets."""
-    return Frame(Opcode.TEXT if text else Opcode.BINARY, payload).serialize(mask=False)
-
-
-class Outbox:
-    """The sockets that have something to send when this turn of the event loop ends."""
-
-    __slots__ = ("_sockets",)
-
-    def __init__(self) -> None:
-        self._sockets: list[WebSocket] = []
-
-    def add(self, socket: "WebSocket") -> None:
-        if not self._sockets:
-            asyncio.get_running_loop().call_soon(self._flush)
-        self._sockets.append(socket)
-
-    def _flush(self) -> None:
-        sockets, self._sockets = self._sockets, []
-        for socket in sockets:
-            socket.flush()
-
-
 class WebSocket(asyncio.Protocol):
     """Subclasses answer `on_request` with `respond` or `upgrade`, then get `on_message`."""
 
     __slots__ = (
         "_fragments",
         "_holds",
+        "_in_parser",
+        "_inbox",
         "_outbox",
         "_request_bytes",
         "_unparsed",
@@ -71,15 +51,17 @@ class WebSocket(asyncio.Protocol):
 
     transport: asyncio.Transport
 
-    def __init__(self, outbox: Outbox) -> None:
+    def __init__(self, inbox: Inbox, outbox: Outbox) -> None:
         self.is_open = False
         self.quiet_checks = 0
+        self._inbox = inbox
         self._outbox = outbox
         self._unsent = b""
         self._ws = ServerProtocol(max_size=limits.CLIENT_FRAME_BYTES, logger=_SILENT)
         self._request_bytes = 0
         self._fragments: Frame | None = None
         self._unparsed = b""
+        self._in_parser = 0  # Bytes that websockets holds of a frame that is not yet whole.
         self._holds = 0
         self._unread = 0
         self._writable: asyncio.Event | None = None
@@ -112,7 +94,7 @@ class WebSocket(asyncio.Protocol):
         self._ws = ServerProtocol(
             state=State.OPEN, max_size=limits.CLIENT_FRAME_BYTES, logger=_SILENT
         )
-        self.is_open = True
+        self.is_open, self._in_parser = True, 0
         return handshake.subprotocol == offered
 
     def write(self, data: bytes) -> None:
@@ -163,14 +145,13 @@ class WebSocket(asyncio.Protocol):
         if self._holds or self.transport.is_closing():
             return
         self.transport.resume_reading()
-        if data := self._unparsed:
-            self._unparsed = b""
-            self.data_received(data)
+        self.read()
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self.transport = cast(asyncio.Transport, transport)
 
     def connection_lost(self, exc: Exception | None) -> None:
+        self.read()
         self.is_open = False
         self._unparsed = b""
         self._ws.receive_eof()
@@ -189,17 +170,34 @@ class WebSocket(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         self.quiet_checks = 0
-        if self._holds:
-            self._unparsed += data
+        was_waiting = bool(self._unparsed)
+        self._unparsed += data
+        if not self.is_open or len(self._unparsed) > _SLICE_BYTES:
+            self.read()
+        elif not was_waiting:
+            self._inbox.add(self)
+
+    def read(self) -> None:
+        if self._holds or not self._unparsed:
             return
+        data, self._unparsed = self._unparsed, b""
+        between_messages = self.is_open and not self._in_parser and self._fragments is None
+        if between_messages and (payload := frames.lone_payload(data)) is not None:
+            self.on_message(payload, text=data[0] == frames.WHOLE_TEXT)
+        else:
+            self._parse(data)
+
+    def _parse(self, data: bytes) -> None:
         if len(data) > _SLICE_BYTES:  # Let other connections have a turn before the rest.
             data, self._unparsed = data[:_SLICE_BYTES], data[_SLICE_BYTES:]
             self.hold_input()
             asyncio.get_running_loop().call_soon(self.release_input)
         ws = self._ws
         ws.receive_data(data)
+        self._in_parser += len(data)
         for event in ws.events_received():
             if isinstance(event, Frame):
+                self._in_parser -= frames.least_size(event)
                 self._on_frame(event)
             elif isinstance(event, Request):
                 self.on_request(event)
@@ -229,7 +227,8 @@ class WebSocket(asyncio.Protocol):
             if data:
                 self.transport.write(data)
             else:
-                self.transport.write_eof()
+                with contextlib.suppress(OSError):  # The client may not have waited for it.
+                    self.transport.write_eof()
         if self._ws.state is not State.OPEN:
             self.is_open = False
             asyncio.get_running_loop().call_later(_CLOSE_SECONDS, self.abort)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Final
 
 from msgspec import Struct
@@ -14,6 +15,7 @@ from milligan_server.race.model import Beat, Head, Race, Racer, Recording, State
 
 _NOT_RACING: Final = Tally()
 _OPENING: Final = Beat(ms=0, played="", foundation=0, score=0, score_ms=0, rows_left=STOCK_ROWS)
+_shared_deck: Final = lru_cache(maxsize=256)(deck_for)  # A room's racers need one shuffle.
 
 
 class Placing(Struct, frozen=True):
@@ -23,7 +25,7 @@ class Placing(Struct, frozen=True):
 
 
 def new_game(variant: Variant, seed: str, *, undo: bool = True) -> Game:
-    return Game(RULES[variant], deck_for(seed), undo=undo)
+    return Game(RULES[variant], _shared_deck(seed), undo=undo)
 
 
 def record(game: Game, turns: Iterable[tuple[int, str]]) -> Recording:

@@ -16,9 +16,6 @@ from milligan_server.store.database import Database, Unavailable
 _Ticket = TypeVar("_Ticket")
 
 _LARGEST_BATCH: Final = 1024
-# A call costs as much CPU as several moves, so a busy server lets a batch fill for this long.
-_BATCH_SECONDS: Final = 0.01
-_BUSY_BATCH: Final = 2
 
 _encode: Final = msgspec.msgpack.encode
 _decode_heads: Final = msgspec.msgpack.Decoder(list[Head | bool]).decode
@@ -82,17 +79,14 @@ class MoveWriter(Generic[_Ticket]):
             self._writers[lane] = asyncio.create_task(self._drain(lane))
 
     async def _drain(self, lane: int) -> None:
-        queue, loop = self._queues[lane], asyncio.get_running_loop()
+        queue = self._queues[lane]
         try:
             while queue:
-                began = loop.time()
                 batch = queue[:_LARGEST_BATCH]
                 del queue[:_LARGEST_BATCH]
                 outcomes = await self._write(batch)
                 for (_, _, ticket), outcome in zip(batch, outcomes, strict=True):
                     self._settle(ticket, outcome)
-                if _BUSY_BATCH <= len(batch) + len(queue) < _LARGEST_BATCH:
-                    await asyncio.sleep(began + _BATCH_SECONDS - loop.time())
         finally:
             del self._writers[lane]
 

@@ -1,0 +1,48 @@
+"""A short cut for the frames that carry nearly every move: short, whole and alone in their read.
+
+websockets' own parser and writer cost more than the engine does for a move. They still handle
+every other frame, and a property test holds the short cut to their results.
+"""
+
+from typing import Final
+
+from websockets.frames import Frame, Opcode
+
+try:
+    from websockets.speedups import apply_mask
+except ImportError:  # websockets was built without a C compiler.
+    from websockets.utils import apply_mask
+
+_FINAL: Final = 0x80
+_MASKED: Final = 0x80
+_LONGEST_SHORT_PAYLOAD: Final = 125
+_MASK_STARTS: Final = 2
+_PAYLOAD_STARTS: Final = 6
+
+WHOLE_TEXT: Final = _FINAL | Opcode.TEXT
+WHOLE_BINARY: Final = _FINAL | Opcode.BINARY
+
+
+def frame(payload: bytes, *, text: bool) -> bytes:
+    """A server's frames are not masked, so one serves any number of sockets."""
+    if len(payload) <= _LONGEST_SHORT_PAYLOAD:
+        return bytes((WHOLE_TEXT if text else WHOLE_BINARY, len(payload))) + payload
+    return Frame(Opcode.TEXT if text else Opcode.BINARY, payload).serialize(mask=False)
+
+
+def lone_payload(data: bytes) -> bytes | None:
+    """The payload, if `data` is exactly one short, unfragmented message from a client."""
+    length = len(data) - _PAYLOAD_STARTS
+    if (
+        0 <= length <= _LONGEST_SHORT_PAYLOAD
+        and data[1] == _MASKED | length
+        and (data[0] == WHOLE_BINARY or data[0] == WHOLE_TEXT)
+    ):
+        return apply_mask(data[_PAYLOAD_STARTS:], data[_MASK_STARTS:_PAYLOAD_STARTS])
+    return None
+
+
+def least_size(received: Frame) -> int:
+    """The fewest bytes in which a client can have sent a frame that is under 64 KiB."""
+    length = len(received.data)
+    return _PAYLOAD_STARTS + length + (2 if length > _LONGEST_SHORT_PAYLOAD else 0)
