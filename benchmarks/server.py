@@ -56,7 +56,7 @@ def paced() -> None:
     with ExitStack() as stack:
         servers = [stack.enter_context(running(kind)) for kind in beside("colyseus")]
         targets = [server.target(server.kind, 2000) for server in servers]
-        reports = load(targets, interval_ms=1000, rounds=10, slice_ms=2000)
+        reports = load(targets, interval_ms=1000, rounds=20, slice_ms=2000)
     compare(reports, ("milligan", "echo"), ("milligan", "colyseus"))
 
 

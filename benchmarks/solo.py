@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import termios
 import time
 from datetime import date
 from pathlib import Path
@@ -24,6 +25,7 @@ from milligan_server.store import keys
 from milligan_server.store.store import Store
 
 RACERS_AT_ONCE = 50
+ON_THE_BOARD = b"Cards up"
 
 
 def redis_url(server: Server) -> str:
@@ -52,10 +54,10 @@ async def short_races(port: int, count: int) -> None:
 
 
 def expiry() -> None:
-    """Memory once 10,000 short races have expired, against the same after the first 500."""
+    """Memory once 500 short races have expired, and after each of two more lots of 5,000."""
     with running("milligan", "--room-idle", "5") as server:
         client = redis.Redis.from_url(redis_url(server))
-        for label, count in (("500", 500), ("10,000 more", 10_000)):
+        for label, count in (("500", 500), ("5,500", 5000), ("10,500", 5000)):
             asyncio.run(short_races(server.port, count))
             while any(client.exists(keys.due(shard)) for shard in range(keys.SHARDS)):
                 time.sleep(1)
@@ -107,15 +109,16 @@ def leaderboard() -> None:
         asyncio.run(compare_tables(redis_url(server)))
 
 
-def seconds_to_board(environment: dict[str, str]) -> float:
+def seconds_to_board(profile: str, environment: dict[str, str]) -> float:
     screen, terminal = pty.openpty()
-    command = [str(Path(sys.executable).with_name("milligan")), "play", "--name", "Racer"]
+    termios.tcsetwinsize(terminal, (24, 80))
+    command = [str(Path(sys.executable).with_name("milligan")), "play", "--profile", profile]
     began, shown = time.perf_counter(), b""
     with subprocess.Popen(
         command, stdin=terminal, stdout=terminal, stderr=terminal, env=environment
     ) as client:
-        while not any(suit.encode() in shown for suit in "♣♦♥♠") or b"deal" not in shown:
-            if not select.select([screen], [], [], 30)[0]:
+        while ON_THE_BOARD not in shown:
+            if not select.select([screen], [], [], 30)[0] or time.perf_counter() - began > 30:
                 client.kill()
                 raise RuntimeError(f"no board appeared: {shown[-500:]!r}")
             shown += os.read(screen, 65536)
@@ -145,10 +148,10 @@ def first_board() -> None:
     for _ in range(5):
         with tempfile.TemporaryDirectory() as home:
             environment = os.environ | {"MILLIGAN_HOME": home, "TERM": "xterm-256color"}
-            environment |= {"MILLIGAN_LOCAL_PORT": str(free_port()), "LC_ALL": "C.UTF-8"}
+            environment |= {"MILLIGAN_PORT": str(free_port()), "LC_ALL": "C.UTF-8"}
             try:
-                cold.append(seconds_to_board(environment))
-                warm.append(seconds_to_board(environment))
+                cold.append(seconds_to_board("fox", environment))
+                warm.append(seconds_to_board("owl", environment))
             finally:
                 stop_servers_of(home)
     print(f"  Starting a local server too: {statistics.median(cold):.2f} s")

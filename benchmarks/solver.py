@@ -146,7 +146,7 @@ def peak_megabytes() -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=100, help="how many for each variant")
-    parser.add_argument("--prefix", default="benchmark", help="seeds are PREFIX-1, PREFIX-2, ...")
+    parser.add_argument("--prefix", default="measure", help="seeds are PREFIX-1, PREFIX-2, ...")
     options = parser.parse_args()
     if options.seeds < 1:
         parser.error("--seeds must be at least 1.")

@@ -69,7 +69,7 @@ def test_a_short_whole_frame_takes_the_short_cut(payload):
     assert frames.lone_payload(sent(Opcode.BINARY, payload)) == payload
 
 
-@given(payloads, st.booleans())
+@given(payloads | st.sampled_from([65_535, 65_536]).map(bytes), st.booleans())
 def test_frames_are_written_as_websockets_writes_them(payload, text):
     expected = Frame(Opcode.TEXT if text else Opcode.BINARY, payload).serialize(mask=False)
     assert frames.frame(payload, text=text) == expected

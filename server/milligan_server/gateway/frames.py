@@ -1,9 +1,10 @@
-"""A short cut for the frames that carry nearly every move: short, whole and alone in their read.
+"""A short cut for the frames that carry nearly every move and answer: small ones, in one piece.
 
 websockets' own parser and writer cost more than the engine does for a move. They still handle
 every other frame, and a property test holds the short cut to their results.
 """
 
+import struct
 from typing import Final
 
 from websockets.frames import Frame, Opcode
@@ -16,8 +17,11 @@ except ImportError:  # websockets was built without a C compiler.
 _FINAL: Final = 0x80
 _MASKED: Final = 0x80
 _LONGEST_SHORT_PAYLOAD: Final = 125
+_LONGEST_MEDIUM_PAYLOAD: Final = 0xFFFF
 _MASK_STARTS: Final = 2
 _PAYLOAD_STARTS: Final = 6
+_short_header: Final = struct.Struct("!BB").pack
+_medium_header: Final = struct.Struct("!BBH").pack
 
 WHOLE_TEXT: Final = _FINAL | Opcode.TEXT
 WHOLE_BINARY: Final = _FINAL | Opcode.BINARY
@@ -25,8 +29,11 @@ WHOLE_BINARY: Final = _FINAL | Opcode.BINARY
 
 def frame(payload: bytes, *, text: bool) -> bytes:
     """A server's frames are not masked, so one serves any number of sockets."""
-    if len(payload) <= _LONGEST_SHORT_PAYLOAD:
-        return bytes((WHOLE_TEXT if text else WHOLE_BINARY, len(payload))) + payload
+    kind, length = WHOLE_TEXT if text else WHOLE_BINARY, len(payload)
+    if length <= _LONGEST_SHORT_PAYLOAD:
+        return _short_header(kind, length) + payload
+    if length <= _LONGEST_MEDIUM_PAYLOAD:
+        return _medium_header(kind, _LONGEST_SHORT_PAYLOAD + 1, length) + payload
     return Frame(Opcode.TEXT if text else Opcode.BINARY, payload).serialize(mask=False)
 
 
