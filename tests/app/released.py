@@ -2,22 +2,29 @@
 
 import asyncio
 import json
+import os
+import shutil
+import tarfile
 import tempfile
 from contextlib import AsyncExitStack
 from pathlib import Path
 
+from milligan_client.app.profile import Credentials, Profile, Seat
 from milligan_server.app import backups
 from milligan_server.app.settings import StoreSettings
 from milligan_server.version import version
-from tests.app.history import make_history, what_players_see
+from tests.app.history import make_history, token_of, what_players_see
+from tests.support.data import winning_line
 from tests.support.processes import RedisProcess
 from tests.support.servers import RunningServer
-from tests.support.wire import Wire
+from tests.support.waiting import until
+from tests.support.wire import Wire, start_race
 
 FOLDER = Path(__file__).parent.parent / "data" / "released"
 RELEASES = sorted(path.parent for path in FOLDER.glob("*/backup.jsonl.gz"))
 BACKUP = FOLDER / "0.1.0" / "backup.jsonl.gz"
 BACKUP_HOLDS = "7 races, 3 players, 3 daily deals and 5 leaderboard entries"
+MOVES_SO_FAR = 40
 
 
 def answers_of(release):
@@ -26,10 +33,15 @@ def answers_of(release):
     return recorded["races"], recorded["answers"]
 
 
+def race_under_way(release):
+    """The code of the room in which the release's Redis holds Fox's unfinished run of seed 1."""
+    return json.loads((release / "answers.json").read_bytes())["under_way"]
+
+
 async def _record(folder):
     async with AsyncExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        redis = await stack.enter_async_context(RedisProcess(scratch))
+        redis = await stack.enter_async_context(RedisProcess(scratch, aof_use_rdb_preamble="no"))
         server = await RunningServer([]).start(redis.url)
         stack.push_async_callback(server.stop)
 
@@ -44,9 +56,35 @@ async def _record(folder):
         folder.mkdir(parents=True)  # A release's files are never written twice.
         destination = str(folder / "backup.jsonl.gz")
         await backups.save(StoreSettings(redis=redis.url), destination, keep_days=None)
+
+        fox = await connect(server, "Fox", token=token_of("Fox"))
+        code = (await start_race(fox, seed="1"))["code"]
+        await fox.play(*winning_line()[:MOVES_SO_FAR])
+        await _save_redis(redis, folder / "redis.tar.gz")
+        _save_profile(scratch, code, folder / "profile.json")
     (folder / "race.json").write_bytes(answers[f"Fox record {races[0]}"]["json"].encode())
-    recorded = json.dumps({"races": races, "answers": answers}, sort_keys=True)
+    recorded = json.dumps({"races": races, "answers": answers, "under_way": code}, sort_keys=True)
     (folder / "answers.json").write_text(recorded + "\n")
+
+
+async def _save_redis(redis, destination):
+    files = redis.directory / "appendonlydir"
+    await redis.call("BGREWRITEAOF")
+    await until(lambda: not any(files.glob("*.1.*")))
+    await redis.kill()
+    with tarfile.open(destination, "w:gz") as archive:
+        archive.add(files, files.name)
+
+
+def _save_profile(home, code, destination):
+    os.environ["MILLIGAN_HOME"] = str(home)
+    profile, server = Profile(), "https://example.org"
+    with profile.editing() as saved:
+        saved.name, saved.theme, saved.auto_play = "Fox", "light", False
+        saved.default_server = saved.last_server = server
+        saved.servers = {server: Credentials(token_of("Fox"), "sesame")}
+        saved.seats = [Seat(server, code, "Miss Milligan", until=1e9)]
+    shutil.copyfile(profile.path, destination)
 
 
 if __name__ == "__main__":

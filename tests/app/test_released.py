@@ -1,14 +1,20 @@
 """Whatever a release wrote, every later one must open."""
 
+import json
+import shutil
 import typing
 
+import msgspec
 import pytest
 
+from milligan_client.app.profile import Profile
 from milligan_server.app import backups, offline
 from milligan_server.store.backup_file import read_records
 from milligan_server.store.records import Record
-from tests.app.history import what_players_see
-from tests.app.released import RELEASES, answers_of
+from tests.app.history import token_of, what_players_see
+from tests.app.released import MOVES_SO_FAR, RELEASES, answers_of, race_under_way
+from tests.support.data import winning_line
+from tests.support.processes import RedisProcess
 
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 
@@ -30,6 +36,33 @@ async def test_its_backup_gives_players_the_answers_that_they_had(
     await backups.load(settings, release / "backup.jsonl.gz", replace=False)
     server = await start_server(keep_races_days=36500)
     assert limited_to(before, await what_players_see(server, connect, races)) == before
+
+
+@each_release
+async def test_its_redis_gives_the_same_answers_and_its_race_goes_on(
+    release, tmp_path, start_server, connect
+):
+    races, before = answers_of(release)
+    shutil.unpack_archive(release / "redis.tar.gz", tmp_path)
+    async with RedisProcess(tmp_path) as redis:
+        server = await start_server(redis=redis.url, keep_races_days=36500)
+        assert limited_to(before, await what_players_see(server, connect, races)) == before
+
+        await server.advance(60)
+        fox = await connect(server, "Fox", token=token_of("Fox"))
+        await fox.do("join", code=race_under_way(release))
+        fox.seq = (await fox.expect("board", seq=MOVES_SO_FAR))["seq"]
+        await fox.play(*winning_line()[MOVES_SO_FAR:])
+        assert (await fox.expect("result"))["standings"][0]["score"] == 104
+        await server.stop()
+
+
+@each_release
+def test_its_client_settings_open_whole(release, tmp_path, monkeypatch):
+    monkeypatch.setenv("MILLIGAN_HOME", str(tmp_path))
+    (tmp_path / "profiles").mkdir()
+    written = json.loads(shutil.copy(release / "profile.json", Profile().path).read_bytes())
+    assert limited_to(written, msgspec.to_builtins(Profile().saved)) == written
 
 
 @each_release

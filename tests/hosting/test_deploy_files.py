@@ -13,7 +13,7 @@ import pytest
 import yaml
 
 from tests.app.running import succeeds
-from tests.hosting.tools import DEPLOY, ROOT, edited, program, run
+from tests.hosting.tools import DEPLOY, ROOT, edited, from_conda_forge, program, run
 from tests.support.processes import RedisProcess, ServerProcess
 
 pytestmark = pytest.mark.slow
@@ -27,9 +27,7 @@ MANIFEST = {
 DOCKERFILE = (DEPLOY / "Dockerfile").read_text().replace("\\\n", "")
 
 
-def compose_config(folder, dot_env):
-    plugins = Path("/usr/libexec/docker/cli-plugins/docker-compose")
-    compose = plugins if plugins.exists() else program("docker-compose")
+def compose_config(compose, folder, dot_env):
     shutil.copy(DEPLOY / "compose.yaml", folder)
     (folder / ".env").write_text(dot_env)
     return run(compose, "config", cwd=folder, check=False)
@@ -56,8 +54,9 @@ async def serves_without_warnings(redis_command, env, backup_arguments, tmp_path
 
 
 async def test_compose_needs_only_the_domain(tmp_path, connect):
-    assert "DOMAIN" in compose_config(tmp_path, "").stderr
-    done = compose_config(tmp_path, "DOMAIN=cards.example.org\nMILLIGAN_PASSWORD=sesame\n")
+    compose = await from_conda_forge("docker-compose", tmp_path / "tools")
+    assert "DOMAIN" in compose_config(compose, tmp_path, "").stderr
+    done = compose_config(compose, tmp_path, "DOMAIN=cards.example.org\nMILLIGAN_PASSWORD=sesame\n")
     assert (done.returncode, done.stderr) == (0, "")
     services = yaml.safe_load(done.stdout)["services"]
     assert [name for name, service in services.items() if "ports" in service] == ["caddy"]

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import rattler
 
 from tests.app.running import clean_environment
 
@@ -16,6 +17,16 @@ DEPLOY = ROOT / "deploy"
 def program(name):
     found = shutil.which(name, path=os.pathsep.join([os.environ["PATH"], "/usr/sbin"]))
     return found or pytest.skip(f"{name} is not installed")
+
+
+async def from_conda_forge(name, prefix):
+    """A program that Debian has no recent build of."""
+    if found := shutil.which(name):
+        return found
+    machine = rattler.VirtualPackage.detect()
+    records = await rattler.solve(["conda-forge"], [name], virtual_packages=machine)
+    await rattler.install(records, prefix, show_progress=False)
+    return next(path for path in prefix.rglob(name) if path.is_file() and os.access(path, os.X_OK))
 
 
 def run(*command, env=None, check=True, **options):
