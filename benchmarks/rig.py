@@ -18,8 +18,10 @@ from pathlib import Path
 from typing import Any
 
 import platformdirs
+import redis
 
 from milligan_seeds import practice_deals
+from milligan_server.app.redis_program import find_redis
 
 HERE = Path(__file__).parent
 PEERS = HERE.parent.parent / "shared" / "peers"
@@ -75,6 +77,29 @@ def running(kind: str, *flags: str) -> Iterator[Server]:
                 yield Server(kind, port, process.pid, Path(data_dir))
             finally:
                 process.terminate()
+
+
+@contextmanager
+def one_node_cluster() -> Iterator[tuple[str, int]]:
+    """The address and pid of a durable Redis in cluster mode that holds every slot."""
+    port = free_port()
+    command = [str(asyncio.run(find_redis())), "--bind", "127.0.0.1", "--port", str(port)]
+    command += ["--cluster-enabled", "yes", "--cluster-port", str(free_port())]
+    command += ["--cluster-announce-ip", "127.0.0.1"]
+    command += ["--appendonly", "yes", "--appendfsync", "always", "--save", ""]
+    with (
+        tempfile.TemporaryDirectory() as data_dir,
+        subprocess.Popen(command, cwd=data_dir, stdout=subprocess.DEVNULL) as process,
+    ):
+        try:
+            _await_port(port, process)
+            with redis.Redis("127.0.0.1", port) as node:
+                node.cluster("ADDSLOTSRANGE", 0, 16383)
+                while node.cluster("INFO")["cluster_state"] != "ok":
+                    time.sleep(0.1)
+            yield f"redis+cluster://127.0.0.1:{port}", process.pid
+        finally:
+            process.terminate()
 
 
 def load(

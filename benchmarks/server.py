@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 import solo
-from rig import PEERS, Report, load, running
+from rig import PEERS, Report, load, one_node_cluster, running
 
 BACK_AND_FORTH = {"variant": "miss-milligan", "seed": "1", "line": ["65", "u"] * 2500}
 
@@ -60,6 +60,20 @@ def paced() -> None:
     compare(reports, ("milligan", "echo"), ("milligan", "colyseus"))
 
 
+def cluster() -> None:
+    """The same pace on a single Redis and on a cluster, where a batch is split by slot."""
+    with (
+        running("milligan") as single,
+        one_node_cluster() as (url, redis_pid),
+        running("milligan", "--redis", url) as clustered,
+    ):
+        targets = [
+            single.target("single", 2000),
+            clustered.target("cluster", 2000, redis_pid=redis_pid),
+        ]
+        compare(load(targets, interval_ms=1000, slice_ms=2000), ("cluster", "single"))
+
+
 def memory() -> None:
     """5,000 racers in mid-game, who then all reconnect at once."""
     with running("milligan") as server:
@@ -98,6 +112,7 @@ PARTS: dict[str, Callable[[], None]] = {
     for part in (
         flat_out,
         paced,
+        cluster,
         memory,
         capacity,
         growth,
