@@ -140,3 +140,16 @@ async def test_a_token_resumes_a_run_on_another_process(start_server, connect):
     assert back.seq == 60
     await back.play(*line[60:])
     await owl.sees(fox, status="won")
+
+
+async def test_a_change_decided_before_a_win_was_stored_is_not_committed(server, connect):
+    """Or a host's `end` could alter a race that another process is already filing."""
+    fox, owl = await connect(server, "Fox"), await connect(server, "Owl")
+    code = (await start_race(fox, owl, seed="1"))["code"]
+    rooms, line = server.store.rooms, winning_line()
+    await server.services.tasks.stop()  # Nothing else is to touch the room.
+    for moves, commits in ((line[:-1], True), (line[-1:], False)):
+        before = await rooms.load(code)
+        await fox.play(*moves)
+        committed, _ = await rooms.commit(before, before.state.room, server.now())
+        assert committed == commits

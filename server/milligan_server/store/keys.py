@@ -52,7 +52,7 @@ def _in_race(race_id: str, name: str) -> str:
 
 
 def room(code: str) -> str:
-    """Hash: `rev`, `doc`, `gate`, `moves`, and `head:PLAYER` for each run."""
+    """Hash: `rev`, `doc`, `gate`, `moves`, `wins`, and `head:PLAYER` for each run."""
     return _in_shard(shard_of(code), f"room:{code}")
 
 

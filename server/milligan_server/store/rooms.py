@@ -35,7 +35,7 @@ class Snapshot(Struct, frozen=True):
     stamp: int
     state: State | None
     rev: str = ""
-    moves: int = 0
+    wins: int = 0
 
 
 class RoomStore:
@@ -118,7 +118,7 @@ class RoomStore:
         reply = await self._database.run(
             "commit_room",
             key_names,
-            *(code, old.rev, old.moves, rev, doc, gate, due_at, keys.news(shard)),
+            *(code, old.rev, old.wins, rev, doc, gate, due_at, keys.news(shard)),
             *listeners - {self._process},
         )
         return self._snapshot(code, reply)
@@ -134,7 +134,7 @@ class RoomStore:
             if field.startswith(_HEAD_FIELD)
         }
         state = State(_decode_room(fields[b"doc"]), heads, self._clock.instant(stamp))
-        return Snapshot(code, stamp, state, fields[b"rev"].decode(), int(fields.get(b"moves", 0)))
+        return Snapshot(code, stamp, state, fields[b"rev"].decode(), int(fields.get(b"wins", 0)))
 
 
 def _gate(room: Room) -> tuple[object, ...]:

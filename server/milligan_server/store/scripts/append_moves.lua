@@ -60,6 +60,7 @@ local function append(move, room, turns, due)
   redis.call('HSET', room, field, cmsgpack.pack(head))
   stored_in[room] = (stored_in[room] or 0) + 1
   if due then
+    redis.call('HINCRBY', room, 'wins', 1)
     redis.call('ZADD', due, 0, code)
   end
   tell_others(room, processes, {code, race, player, head})

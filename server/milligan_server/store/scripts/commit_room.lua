@@ -3,11 +3,12 @@
 -- KEYS: the room, its shard's due set, its race's pointer, then keys of a race that is gone.
 -- Returns what load_room would, whether or not the commit happened.
 local room, due, pointer = KEYS[1], KEYS[2], KEYS[3]
-local code, old_rev, old_moves, rev, doc, gate, due_at, news = unpack(ARGV, 1, 8)
+local code, old_rev, old_wins, rev, doc, gate, due_at, news = unpack(ARGV, 1, 8)
 local first_listener = 9
 
-local current = redis.call('HMGET', room, 'rev', 'moves')
-if (current[1] or '') == old_rev then
+-- A win counts as a change: the race may be over, and another process already filing it.
+local current = redis.call('HMGET', room, 'rev', 'wins')
+if (current[1] or '') == old_rev and (current[2] or '0') == old_wins then
   if #KEYS > 3 then
     redis.call('DEL', room, unpack(KEYS, 4))
   end
@@ -16,11 +17,7 @@ if (current[1] or '') == old_rev then
   else
     redis.call('HSET', room, 'rev', rev, 'doc', doc, 'gate', gate)
     redis.call('SET', pointer, code)
-    -- A win stored since the load asked for attention at once, and must still get it.
-    local won_meanwhile = (current[2] or '0') ~= old_moves and redis.call('ZSCORE', due, code) == '0'
-    if not won_meanwhile then
-      redis.call('ZADD', due, due_at, code)
-    end
+    redis.call('ZADD', due, due_at, code)
   end
   for index = first_listener, #ARGV do
     redis.call('SPUBLISH', news .. ARGV[index], cmsgpack.pack({{code}}))
