@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tarfile
 import typing
 
 import msgspec
@@ -43,7 +44,10 @@ async def test_its_redis_gives_the_same_answers_and_its_race_goes_on(
     release, tmp_path, start_server, connect
 ):
     races, before = answers_of(release)
-    shutil.unpack_archive(release / "redis.tar.gz", tmp_path)
+    (tmp_path / "appendonlydir").mkdir()
+    with tarfile.open(release / "redis.tar.gz") as archive:
+        for member in filter(tarfile.TarInfo.isfile, archive):
+            (tmp_path / member.name).write_bytes(archive.extractfile(member).read())
     async with RedisProcess(tmp_path) as redis:
         server = await start_server(redis=redis.url, keep_races_days=36500)
         assert limited_to(before, await what_players_see(server, connect, races)) == before

@@ -1,6 +1,8 @@
 import pytest
 
 from milligan_client import Address, BadAddress, Invitation
+from milligan_client.app.guest import Guest
+from milligan_client.app.profile import Profile
 
 RACE = "0a" * 17
 
@@ -64,3 +66,9 @@ def test_invitations_work_as_people_paste_them(pasted, server, code, race):
 def test_a_broken_invitation_is_refused(pasted):
     with pytest.raises(BadAddress):
         Invitation.parse(pasted)
+
+
+def test_a_server_is_remembered_by_the_name_on_its_certificate():
+    guest = Guest(Profile())
+    assert guest.key_for("https://localhost:8443") == "https://localhost:8443"
+    assert guest.key_for("http://localhost:8443") == guest.key_for("http://127.0.0.1:8443")

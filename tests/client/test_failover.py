@@ -32,7 +32,7 @@ async def test_a_lost_result_closes_its_replay_and_brings_the_board_back(server,
     await fox.sees("Replay")
 
     await fail_over()
-    await fox.sees("gone back a step", "Cards up")
+    await fox.sees("The server lost", "Cards up")
     await fox.client.wait_until(lambda: fox.client.board.seq == 2)
     await fox.play_by_keys(LINE[2:5])
 

@@ -105,7 +105,9 @@ class Guest:
         """One key for the spellings that are sure to mean the same server."""
         if server == LOCAL or self.local.is_at(address := Address.parse(server)):
             return LOCAL
-        return str(replace(address, host="127.0.0.1") if address.host == "localhost" else address)
+        if address.host == "localhost" and not address.tls:  # A certificate is for one spelling.
+            address = replace(address, host="127.0.0.1")
+        return str(address)
 
     async def server_for(self, invitation: Invitation) -> str:
         """A bare code or race is looked for where the player is most likely to mean it."""
