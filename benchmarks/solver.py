@@ -13,10 +13,10 @@ from milligan_protocol.cards import CARDS_IN_PLAY
 from milligan_protocol.deals import deck_for
 from milligan_protocol.vocabulary import Grade, Strength, Variant
 from milligan_server.engine import RULES, Game
+from milligan_server.service.dead_ends import DEEP_CAP
 from milligan_server.solver import PROOF_SECONDS, bot_run, is_dead, plan, prove
 
 SOLVER_SECONDS = 5.0
-DEAD_END_CAP = 60_000
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def play_bot(variant: Variant, deck: bytes, strength: Strength, rng_seed: int) -
     for _, move in run:
         game.replay(move)
     start = process_time()
-    verdict = is_dead(variant, game.position, cap=DEAD_END_CAP)
+    verdict = is_dead(variant, game.position, cap=DEEP_CAP)
     minutes = run[-1][0] / 60_000
     return BotGame(game.position.foundation_count, minutes, cpu, verdict, process_time() - start)
 

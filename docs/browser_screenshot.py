@@ -8,34 +8,23 @@ import tempfile
 from pathlib import Path
 
 from playwright.async_api import async_playwright, expect
+from staging import race_the_bots
 
 from milligan_client import Client
-from milligan_seeds import practice_deals
 from milligan_server.app.server import running_server
 from milligan_server.app.settings import Settings, StoreSettings
 
 PICTURE = Path(__file__).parent / "images" / "browser.png"
 WIDTH, HEIGHT = 1280, 720
 ROWS_LEFT = 4
-MS_A_MOVE = 3600
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
 
 
 async def photograph(data: Path, chromium: str) -> bytes:
     settings = Settings(port=0, deal_pool=0, store=StoreSettings(data_dir=data))
     async with running_server(settings) as server:
-        deal = practice_deals("miss-milligan", "easy")[0]
         async with Client(f"127.0.0.1:{server.port}", "Fox") as client:
-            room = await client.create(seed=deal.seed, countdown=0)
-            for strength in ("beginner", "regular", "expert"):
-                await client.add_bot(strength)
-            await client.start()
-            board = await client.wait_for_board()
-            line = iter(deal.line)
-            while board.rows_left > ROWS_LEFT:
-                server.services.store.clock.skew_ms += MS_A_MOVE
-                await client.move(next(line))
-                board = await client.wait_for_board()
+            room, pile = await race_the_bots(server, client, rows_left=ROWS_LEFT)
             memory = {"name": "Fox", "token": client.welcome.token, "seat": {"code": room.code}}
             link = str(client.invitation())
 
@@ -52,7 +41,7 @@ async def photograph(data: Path, chromium: str) -> bytes:
             await page.route("**/baize.svg", lambda route: route.abort())
             await page.goto(link)
             await page.get_by_role("button", name=f"Deal, {ROWS_LEFT} rows left").wait_for()
-            await page.keyboard.press(next(move for move in line if move != "d")[0])
+            await page.keyboard.press(pile)
             await expect(page.locator("#remark")).to_contain_text("Picked")
             return await page.screenshot()
 

@@ -7,6 +7,7 @@ from html import escape
 from pathlib import Path
 
 from rich.cells import cell_len
+from staging import race_the_bots
 
 from milligan_client.app.guest import Guest
 from milligan_client.app.profile import Profile
@@ -14,7 +15,6 @@ from milligan_client.ui.app import MilliganApp
 from milligan_client.ui.canvas import Canvas
 from milligan_client.ui.look import Look
 from milligan_client.ui.room.page import RoomPage
-from milligan_seeds import practice_deals
 from milligan_server.app.server import running_server
 from milligan_server.app.settings import Settings, StoreSettings
 
@@ -22,27 +22,16 @@ PICTURE = Path(__file__).parent / "images" / "terminal.svg"
 SIZE = (126, 34)
 CELL_WIDTH, CELL_HEIGHT = 9, 19
 ROWS_LEFT = 6
-MS_A_MOVE = 3600
 BLOCKS = "▏▎▍▌▋▊▉█"
 
 
 async def photograph(data: Path) -> Canvas:
     settings = Settings(port=0, deal_pool=0, store=StoreSettings(data_dir=data))
     async with running_server(settings) as server:
-        deal = practice_deals("miss-milligan", "easy")[0]
         guest = Guest(Profile("fox"), server=f"127.0.0.1:{server.port}")
         async with guest.visit(guest.server) as visit:
             client = visit.client
-            room = await client.create(seed=deal.seed, countdown=0)
-            for strength in ("beginner", "regular", "expert"):
-                await client.add_bot(strength)
-            await client.start()
-            board = await client.wait_for_board()
-            line = iter(deal.line)
-            while board.rows_left > ROWS_LEFT:
-                server.services.store.clock.skew_ms += MS_A_MOVE
-                await client.move(next(line))
-                board = await client.wait_for_board()
+            room, pile = await race_the_bots(server, client, rows_left=ROWS_LEFT)
             await server.services.sweep()
             await client.wait_until(
                 lambda: all(each.score for each in (client.room or room).players)
@@ -59,7 +48,7 @@ async def photograph(data: Path) -> Canvas:
             app = MilliganApp(guest, Look(), show_room)
             async with app.run_test(size=SIZE) as pilot:
                 await pilot.pause()
-                await pilot.press(next(move for move in line if move != "d")[0])
+                await pilot.press(pile)
                 await pilot.pause()
                 assert page.canvas
                 return page.canvas

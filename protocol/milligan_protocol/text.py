@@ -1,4 +1,4 @@
-"""The normal forms of what people type: names, seeds and room codes.
+"""The normal forms of names, seeds and room codes, and text as both sides show it.
 
 Each `normalise_*` returns the one form that is sent or stored, or raises `ValueError` with a
 sentence for the person who typed it.
@@ -70,3 +70,10 @@ def _require_printable(text: str, *, what: str, longest: int) -> None:
         raise ValueError(f"A {what} must be 1 to {longest} characters long.")
     if not all(map(is_printable, text)):
         raise ValueError(f"A {what} cannot hold control characters or line breaks.")
+
+
+def clock(ms: int) -> str:
+    """A duration as a clock shows it: `4:05`, or `1:04:05`."""
+    minutes, seconds = divmod(max(ms, 0) // 1000, 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"

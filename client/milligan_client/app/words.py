@@ -6,6 +6,7 @@ from typing import Final, NamedTuple
 
 from milligan_protocol.cards import CARDS_IN_PLAY
 from milligan_protocol.messages import Room
+from milligan_protocol.text import clock as clock
 from milligan_protocol.text import printable
 from milligan_protocol.vocabulary import RoomKind, SeedSource, Variant
 from milligan_seeds import find_practice_deal
@@ -28,12 +29,6 @@ _GAMES: Final[dict[str, Game]] = {
 
 def game(variant: str) -> Game:
     return _GAMES.get(variant) or Game(printable(variant), "what this server allows", True)
-
-
-def clock(ms: int) -> str:
-    minutes, seconds = divmod(max(ms, 0) // 1000, 60)
-    hours, minutes = divmod(minutes, 60)
-    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
 
 
 def span(seconds: int) -> str:

@@ -6,14 +6,14 @@ from contextlib import asynccontextmanager
 from datetime import date
 from typing import Final
 
-from milligan_protocol.text import display_code, normalise_code
+from milligan_protocol.text import clock, display_code, normalise_code
 from milligan_protocol.vocabulary import Period, Variant
 from milligan_server.app.errors import OperatorError
 from milligan_server.app.server import policy_of
 from milligan_server.app.settings import RANGES, Settings, StoreSettings
 from milligan_server.app.storage import reach_existing_store
-from milligan_server.app.words import counted, duration, say, say_table
-from milligan_server.race.days import span
+from milligan_server.app.words import counted, say, say_table
+from milligan_server.race.days import checked, span
 from milligan_server.race.model import State
 from milligan_server.race.refusal import Refusal
 from milligan_server.service import moderation
@@ -21,7 +21,6 @@ from milligan_server.store.store import Store
 
 _PLAYER_ID: Final = re.compile(r"[0-9a-f]{24}")
 _NAMES_SHOWN: Final = 6
-_YEARS: Final = range(1970, 9999)
 
 
 async def show_rooms(settings: StoreSettings) -> None:
@@ -72,9 +71,7 @@ async def show_tables(
             if shown:
                 say("")
             say(f"{variant}, {dates}: {counted(page.total, 'player')}")
-            rows = [
-                (str(e.place), str(e.score), duration(e.ms), e.id, e.name) for e in page.entries
-            ]
+            rows = [(str(e.place), str(e.score), clock(e.ms), e.id, e.name) for e in page.entries]
             say_table([("PLACE", "SCORE", "TIME", "PLAYER", "NAME"), *rows])
             shown += 1
     if not shown:
@@ -95,7 +92,7 @@ async def remove_entries(
     for entry in removed:
         say(
             f"Removed from {entry.variant}, {entry.day}: score {entry.score} "
-            f"in {duration(entry.ms)}, race {entry.race}, by {entry.name}"
+            f"in {clock(entry.ms)}, race {entry.race}, by {entry.name}"
         )
 
 
@@ -111,8 +108,11 @@ async def _joined(settings: StoreSettings) -> AsyncIterator[Store]:
 
 
 def _check_year(day: date | None) -> None:
-    if day and day.year not in _YEARS:
-        raise OperatorError(f"There were no dailies in the year {day.year}.")
+    try:
+        if day:
+            checked(day)
+    except Refusal as refusal:
+        raise OperatorError(str(refusal)) from None
 
 
 def _room_row(store: Store, state: State) -> tuple[str, ...]:
@@ -129,6 +129,6 @@ def _room_row(store: Store, state: State) -> tuple[str, ...]:
         race.deal.variant,
         race.phase,
         f"{online}/{len(links)}",
-        duration(state.now - max([room.touched_at, *moves])),
+        clock(state.now - max([room.touched_at, *moves])),
         ", ".join(names),
     )

@@ -11,6 +11,7 @@ from milligan_protocol.racefile import RaceFileError, read_race_file
 from milligan_protocol.text import normalise_seed, printable
 from milligan_protocol.vocabulary import Variant
 from milligan_server.app.errors import OperatorError
+from milligan_server.app.words import counted
 
 
 def solve(
@@ -45,5 +46,5 @@ def verify(file: Path) -> None:
     except RaceFileError as error:
         raise OperatorError(f"{name}: {error}") from None
     moves = sum(len(run.moves) for run in race.players)
-    runs = "1 run" if len(race.players) == 1 else f"{len(race.players)} runs"
+    runs = counted(len(race.players), "run")
     print(f"Verified: {race.variant}, {runs}, {moves} moves, all legal and rightly scored.")

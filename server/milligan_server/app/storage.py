@@ -17,9 +17,9 @@ _POLL_SECONDS: Final = 0.1
 
 
 @asynccontextmanager
-async def open_store(settings: StoreSettings, *, share: bool = False) -> AsyncIterator[Store]:
+async def open_store(settings: StoreSettings) -> AsyncIterator[Store]:
     """A store that is ready to serve."""
-    async with reach_store(settings, share=share) as store:
+    async with reach_store(settings, share=False) as store:
         await store.open()
         yield store
 

@@ -22,9 +22,3 @@ def say_table(rows: Sequence[Sequence[str]]) -> None:
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"1 {noun}" if number == 1 else f"{number} {plural or noun + 's'}"
-
-
-def duration(ms: int) -> str:
-    minutes, seconds = divmod(max(ms, 0) // 1000, 60)
-    hours, minutes = divmod(minutes, 60)
-    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"

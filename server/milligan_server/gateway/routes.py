@@ -58,6 +58,9 @@ class Routes:
         self._measure = measure
         self._probe: asyncio.Future[bool] | None = None
         self._files = dict(_read_files(resources.files("milligan_web") / "static"))
+        self._tags = {
+            name: f'"{sha256(body).hexdigest()[:16]}"' for name, body in self._files.items()
+        }
 
     async def answer(self, request: Request) -> Response:
         if request.method not in ("GET", "HEAD"):
@@ -96,7 +99,7 @@ class Routes:
         if name not in self._files:
             return text_response(HTTPStatus.NOT_FOUND, "There is no such file.")
         body, content_type = self._files[name], _CONTENT_TYPES[PurePosixPath(name).suffix]
-        tag = f'"{sha256(body).hexdigest()[:16]}"'
+        tag = self._tags[name]
         if tag in request.headers.get_all("If-None-Match"):
             status = HTTPStatus.NOT_MODIFIED
             return Response(status.value, status.phrase, Headers(_ALWAYS, ETag=tag))

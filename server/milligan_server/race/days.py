@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Final
 
-from milligan_protocol.vocabulary import Period
+from milligan_protocol.vocabulary import ErrorCode, Period
+from milligan_server.race.refusal import Refusal
 
 ATTEMPT_SECONDS: Final = 1800
 ONE_DAY: Final = timedelta(days=1)
+_YEARS: Final = range(1970, 9999)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,3 +46,10 @@ def streaks(played: Collection[date], today: date) -> tuple[int, int]:
         ending_on[day] = ending_on.get(day - ONE_DAY, 0) + 1
     current = ending_on.get(today) or ending_on.get(today - ONE_DAY, 0)
     return current, max(ending_on.values(), default=0)
+
+
+def checked(day: date) -> date:
+    """Refuse a day so far off that its neighbours or its instants cannot be worked out."""
+    if day.year not in _YEARS:
+        raise Refusal(ErrorCode.BAD_MESSAGE, f"There were no dailies in the year {day.year}.")
+    return day

@@ -24,7 +24,7 @@ from milligan_server.workers.pool import Worker
 
 _QUICK_CAP: Final = 200
 _QUICK_BATCH: Final = 512
-_DEEP_CAP: Final = 60_000
+DEEP_CAP: Final = 60_000
 
 _RunId = tuple[str, str]
 """A race and a player. Not the `LiveRun`, of which every `join` makes another."""
@@ -62,7 +62,7 @@ class DeadEnds:
         while self._undecided and not self._tasks.stopping:
             case = self._undecided.pop(next(iter(self._undecided)))
             if self._worth_judging(case):
-                await self._judge(self._deep_worker, [case], _DEEP_CAP)
+                await self._judge(self._deep_worker, [case], DEEP_CAP)
 
     def stop(self) -> None:
         self._quick_worker.stop()

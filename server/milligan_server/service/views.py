@@ -6,6 +6,8 @@ Nothing here copies a stored object and deletes its secrets, and the only way to
 
 from collections.abc import Mapping
 
+from msgspec.structs import asdict
+
 from milligan_protocol import messages
 from milligan_protocol.cards import card_names
 from milligan_protocol.deals import commitment_for
@@ -105,16 +107,9 @@ def rival(player: str, race: str, seq: int, position: Position) -> messages.Riva
 
 
 def _player(state: State, player: str, labels: Mapping[str, str]) -> messages.Player:
-    seat, run = state.room.seats[player], tally(state, player)
+    seat = state.room.seats[player]
     return messages.Player(
-        id=player,
-        foundation=run.foundation,
-        score=run.score,
-        ms=run.ms,
-        rows_left=run.rows_left,
-        status=run.status,
-        ended=run.ended,
-        retire_at=run.retire_at,
+        **asdict(progress(state, player)),
         name=seat.name,
         label=labels[player],
         kind=seat.kind,

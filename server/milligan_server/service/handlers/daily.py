@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from milligan_protocol import messages, requests
 from milligan_protocol.vocabulary import Attempt, ErrorCode, Period, Phase, RoomKind, Variant
 from milligan_server.race import lifecycle
-from milligan_server.race.days import ATTEMPT_SECONDS, ONE_DAY, span
+from milligan_server.race.days import ATTEMPT_SECONDS, ONE_DAY, checked, span
 from milligan_server.race.ghosts import haunt
 from milligan_server.race.model import Race, Room, Settings
 from milligan_server.race.refusal import Refusal
@@ -28,7 +28,6 @@ from milligan_server.store.keys import new_race_id
 _GHOSTS: Final = 3
 _ATTEMPT_MS: Final = 1000 * ATTEMPT_SECONDS
 _SETTINGS: Final = Settings(time_limit=ATTEMPT_SECONDS, countdown=0, undo=True, spectate=False)
-_YEARS: Final = range(1970, 9999)
 
 
 async def attempt(session: Session, request: requests.Daily) -> None:
@@ -52,7 +51,7 @@ async def info(session: Session, request: requests.GetDailyInfo) -> None:
     if request.date is None:
         day, _, progress = await _current_attempt(session, variant)
     else:
-        day = _checked(request.date)
+        day = checked(request.date)
         _, progress = await _attempt_on(session, variant, day)
     page = await store.leaderboards.page(
         variant, Period.DAY, day, me=session.me.player, offset=0, limit=0
@@ -80,7 +79,7 @@ async def leaderboard(session: Session, request: requests.GetLeaderboard) -> Non
     session.peer.spend(Budget.WORK, 1 + request.limit / 100)
     services = session.services
     variant = request.variant or services.policy.daily_variant
-    day = _checked(request.date) if request.date else _today(session)
+    day = checked(request.date) if request.date else _today(session)
     page = await services.store.leaderboards.page(
         variant,
         request.period,
@@ -105,12 +104,6 @@ async def leaderboard(session: Session, request: requests.GetLeaderboard) -> Non
 
 def _today(session: Session) -> date:
     return session.services.policy.calendar.day_of(session.services.store.clock.now())
-
-
-def _checked(day: date) -> date:
-    if day.year not in _YEARS:
-        raise Refusal(ErrorCode.BAD_MESSAGE, f"There were no dailies in the year {day.year}.")
-    return day
 
 
 async def _current_attempt(
