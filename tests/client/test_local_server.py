@@ -13,6 +13,8 @@ from milligan_client.app import local_server
 from milligan_client.app.guest import Guest
 from milligan_client.app.local_server import LocalServer
 from milligan_client.app.profile import LOCAL, Profile
+from milligan_server.app import redis_program
+from milligan_server.app.errors import OperatorError
 from tests.support.waiting import until
 
 
@@ -89,3 +91,20 @@ async def test_a_server_given_a_head_start_is_the_one_that_is_used(local):
     LocalServer().head_start()
     assert (await local.ensure()).port == launched.port
     assert local.started() == launched
+
+
+async def test_the_player_is_told_when_the_server_has_to_fetch_redis(tmp_path, monkeypatch, caplog):
+    async def offline(*_):
+        raise OSError("no network")
+
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr(redis_program.platformdirs, "user_cache_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr(redis_program, "_fetch", offline)
+    with caplog.at_level("INFO", redis_program.__name__), pytest.raises(OperatorError):
+        await redis_program.find_redis()
+
+    reports = []
+    local = LocalServer(reports.append)
+    monkeypatch.setattr(local, "_log_lines", lambda: caplog.messages)
+    await local._await_serving(iter([True, False]).__next__)
+    assert ["conda-forge" in report for report in reports] == [True]

@@ -179,7 +179,7 @@ class LocalServer:
             lines = self._log_lines()
             if any("serving http" in line for line in lines):
                 return True
-            if lines and "download" in lines[-1].lower():
+            if lines and "fetching" in lines[-1]:
                 self._report(printable(lines[-1]))
             await asyncio.sleep(_POLL_SECONDS)
         return False
