@@ -1,9 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+NEWEST := .venv/newest
+INSTALL := -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
+PIP := $(BIN)/python $(INSTALL)
+QUICK := -n 3 --ignore tests/web
+# Every import must be declared, and the product's own as more than a development tool.
+DEPTRY := $(BIN)/deptry --optional-dependencies-dev-groups dev protocol server client seeds
 
-.PHONY: serve play test test-faults test-hosting chaos lint lint-web format \
-	bench bench-solver seeds screenshots constraints
+.PHONY: serve play test test-web test-newest test-faults test-hosting test-browsers \
+	chaos lint lint-web format bench bench-solver seeds screenshots constraints
 
 serve: .venv/.runtime ## Run a server; pass flags as ARGS="--port 9000"
 	@$(BIN)/milligan-server $(ARGS)
@@ -11,14 +16,24 @@ serve: .venv/.runtime ## Run a server; pass flags as ARGS="--port 9000"
 play: .venv/.runtime ## Open a solo game
 	@$(BIN)/milligan play $(ARGS)
 
-test: .venv/.dev ## Every quick test
-	$(BIN)/pytest -n 3 $(ARGS)
+test: .venv/.dev ## The quick tests
+	$(BIN)/pytest $(QUICK) $(ARGS)
+
+test-web: .venv/.dev ## The page, in Chromium
+	$(BIN)/pytest -n 2 tests/web $(ARGS)
+
+test-newest: .venv/.newest ## The quick tests on conda-forge's newest Python; needs micromamba
+	$(NEWEST)/bin/pytest $(QUICK) $(ARGS)
 
 test-faults: .venv/.dev ## Crashes, outages and failovers, with real processes
 	$(BIN)/pytest -n 2 -m slow tests/faults $(ARGS)
 
 test-hosting: .venv/.dev ## The deploy files, and real proxies
 	$(BIN)/pytest -m slow tests/hosting $(ARGS)
+
+test-browsers: .venv/.dev ## The page's main paths in Firefox and WebKitGTK, and axe-core
+	cd client && npm install --silent --no-package-lock
+	$(BIN)/pytest -m slow tests/browsers $(ARGS)
 
 chaos: .venv/.dev ## Hundreds of racers through random faults, every ack checked
 	$(BIN)/python -m tests.faults.chaos $(ARGS)
@@ -29,9 +44,11 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/mypy benchmarks/*.py seeds/*.py docs/*.py docs/examples/*.py
 	$(BIN)/lint-imports
+	$(DEPTRY) --per-rule-ignores 'DEP002=tzdata|confusable-homoglyphs'
+	$(DEPTRY) . benchmarks docs --exclude '\.venv' --ignore DEP002,DEP004
 
 lint-web: ## Needs Node 20 or newer
-	cd client && npm install --silent --no-package-lock && npm run --silent lint
+	cd client && npm install --silent --no-package-lock && npm run --silent lint && npm --silent test
 
 format: .venv/.dev
 	$(BIN)/ruff check --fix-only
@@ -49,6 +66,7 @@ seeds: .venv/.runtime
 screenshots: .venv/.dev
 	$(BIN)/python docs/screenshot.py
 	$(BIN)/python docs/browser_screenshot.py
+	$(BIN)/python docs/link_pictures.py
 
 constraints: ## Pin today's versions; needs uv
 	uv pip compile --quiet --universal --no-header --no-annotate --python-version 3.11 \
@@ -70,3 +88,10 @@ $(BIN)/pip:
 	@echo "Installing Milligan and its test tools into .venv ..."
 	@$(PIP) --editable '.[dev]'
 	@touch $@ .venv/.runtime
+
+.venv/.newest: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing the newest Python, Milligan and its test tools into $(NEWEST) ..."
+	@rm -rf $(NEWEST)
+	@micromamba create --quiet --yes --prefix $(CURDIR)/$(NEWEST) --channel conda-forge python pip
+	@$(NEWEST)/bin/python $(INSTALL) --editable '.[dev]'
+	@touch $@

@@ -28,6 +28,9 @@ PEERS = HERE.parent.parent / "shared" / "peers"
 CACHE = platformdirs.user_cache_path("milligan-bench")
 PEER_SCRIPTS = {"colyseus": "colyseus_server.mjs", "bgio": "bgio_server.cjs"}
 OLDEST_NODE = 22
+RELEASED = "5695584"
+OURS = ("milligan", "released")
+SOURCES = ("protocol", "server", "client", "seeds")
 
 Report = dict[str, Any]
 
@@ -44,9 +47,13 @@ class Server:
         pid_file = self.data_dir / "redis" / "redis.pid"
         return int(pid_file.read_text()) if pid_file.exists() else None
 
+    @property
+    def redis_url(self) -> str:
+        return f"unix://{self.data_dir / 'redis' / 'redis.sock'}"
+
     def target(self, name: str, connections: int, *, seats: int = 4, **more: int) -> Report:
         where = {"kind": self.kind, "port": self.port, "pid": self.pid, "redis_pid": self.redis_pid}
-        lead = {} if self.kind == "milligan" else {"lead": 1}
+        lead = {} if self.kind in OURS else {"lead": 1}
         return where | lead | {"name": name, "connections": connections, "seats": seats} | more
 
 
@@ -57,20 +64,24 @@ def free_port() -> int:
 
 
 @contextmanager
-def running(kind: str, *flags: str) -> Iterator[Server]:
+def running(kind: str, *flags: str, limited: bool = False) -> Iterator[Server]:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     port = free_port()
     with tempfile.TemporaryDirectory() as data_dir:
-        if kind == "milligan":
+        environment = os.environ | {"NODE_ENV": "production"}
+        if kind == "released":
+            source = released_source()
+            assert source is not None
+            environment["PYTHONPATH"] = os.pathsep.join(str(source / name) for name in SOURCES)
+        if kind in OURS:
             command = [sys.executable, "-m", "milligan_server", "--port", str(port), *flags]
-            command += ["--data-dir", data_dir, "--no-rate-limit", "--deal-pool", "0"]
-            command += ["--log-level", "warning"]
+            command += ["--data-dir", data_dir, "--deal-pool", "0", "--log-level", "warning"]
+            command += [] if limited else ["--no-rate-limit"]
         elif kind == "echo":
             command = [sys.executable, str(HERE / "echo.py"), str(port)]
         else:
             command = [str(node()), str(installed(PEERS) / PEER_SCRIPTS[kind]), str(port)]
-        environment = os.environ | {"NODE_ENV": "production"}
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment) as process:
             try:
                 _await_port(port, process)
@@ -80,12 +91,10 @@ def running(kind: str, *flags: str) -> Iterator[Server]:
 
 
 @contextmanager
-def one_node_cluster() -> Iterator[tuple[str, int]]:
-    """The address and pid of a durable Redis in cluster mode that holds every slot."""
+def durable_redis(*options: str) -> Iterator[tuple[redis.Redis, int, int]]:
+    """A client of it, its port and its pid."""
     port = free_port()
-    command = [str(asyncio.run(find_redis())), "--bind", "127.0.0.1", "--port", str(port)]
-    command += ["--cluster-enabled", "yes", "--cluster-port", str(free_port())]
-    command += ["--cluster-announce-ip", "127.0.0.1"]
+    command = [str(asyncio.run(find_redis())), "--bind", "127.0.0.1", "--port", str(port), *options]
     command += ["--appendonly", "yes", "--appendfsync", "always", "--save", ""]
     with (
         tempfile.TemporaryDirectory() as data_dir,
@@ -93,13 +102,33 @@ def one_node_cluster() -> Iterator[tuple[str, int]]:
     ):
         try:
             _await_port(port, process)
-            with redis.Redis("127.0.0.1", port) as node:
-                node.cluster("ADDSLOTSRANGE", 0, 16383)
-                while node.cluster("INFO")["cluster_state"] != "ok":
-                    time.sleep(0.1)
-            yield f"redis+cluster://127.0.0.1:{port}", process.pid
+            with redis.Redis("127.0.0.1", port) as client:
+                yield client, port, process.pid
         finally:
-            process.terminate()
+            process.kill()
+
+
+@contextmanager
+def one_node_cluster() -> Iterator[tuple[str, int]]:
+    """The address and pid of a Redis in cluster mode that holds every slot."""
+    options = ["--cluster-enabled", "yes", "--cluster-port", str(free_port())]
+    with durable_redis(*options, "--cluster-announce-ip", "127.0.0.1") as (node, port, pid):
+        node.cluster("ADDSLOTSRANGE", 0, 16383)
+        while node.cluster("INFO")["cluster_state"] != "ok":
+            time.sleep(0.1)
+        yield f"redis+cluster://127.0.0.1:{port}", pid
+
+
+@contextmanager
+def replicated() -> Iterator[tuple[str, int]]:
+    """The address and pid of a primary that has one replica."""
+    with (
+        durable_redis("--repl-diskless-sync-delay", "0") as (primary, port, pid),
+        durable_redis("--replicaof", "127.0.0.1", str(port)),
+    ):
+        while not (primary.set("ready", 1) and primary.wait(1, 100)):
+            pass
+        yield f"redis://127.0.0.1:{port}", pid
 
 
 def load(
@@ -130,6 +159,20 @@ def load(
     )
     reports: dict[str, Report] = json.loads(done.stdout)
     return reports
+
+
+@cache
+def released_source() -> Path | None:
+    """The source of the last release, if this is a clone that has it."""
+    folder = CACHE / f"released-{RELEASED}"
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        command = ["git", "archive", RELEASED, *SOURCES]
+        archive = subprocess.check_output(command, cwd=HERE.parent, stderr=subprocess.DEVNULL)
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    subprocess.run(["tar", "x"], cwd=folder, input=archive, check=True)
+    return folder
 
 
 @cache

@@ -5,7 +5,18 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 import solo
-from rig import PEERS, Report, load, one_node_cluster, running
+from fairness import fairness, guests
+from rig import (
+    PEER_SCRIPTS,
+    PEERS,
+    RELEASED,
+    Report,
+    load,
+    one_node_cluster,
+    released_source,
+    replicated,
+    running,
+)
 
 BACK_AND_FORTH = {"variant": "miss-milligan", "seed": "1", "line": ["65", "u"] * 2500}
 
@@ -14,9 +25,9 @@ def show(reports: dict[str, Report]) -> None:
     """CPU is in microseconds for each acknowledged move; latencies are p50/p99 in ms."""
 
     def spread(pair: list[float | None]) -> str:
-        return "/".join("-" if ms is None else f"{ms:.0f}" for ms in pair)
+        return "/".join("-" if ms is None else f"{ms:.1f}" for ms in pair)
 
-    row = "  {:<14}{:>9}{:>8}{:>8}{:>9}{:>11}{:>11}{:>10}".format
+    row = "  {:<14}{:>9}{:>8}{:>8}{:>9}{:>11}{:>14}{:>14}".format
     print(row("", "moves/s", "CPU", "Redis", "workers", "broadcasts", "to ack", "to rival"))
     for name, report in reports.items():
         costs = (f"{report[key]:.1f}" for key in ("cpu", "redis_cpu", "worker_cpu", "broadcasts"))
@@ -28,36 +39,55 @@ def compare(reports: dict[str, Report], *pairs: tuple[str, str]) -> None:
     show(reports)
     for name, baseline in pairs:
         if baseline in reports:
-            ratio = reports[name]["cpu"] / reports[baseline]["cpu"]
-            print(f"  CPU for each move, {name} / {baseline}: {ratio:.2f}")
+            ours, theirs = (
+                [each["cpu"], *each["to_ack"]] for each in (reports[name], reports[baseline])
+            )
+            cpu, p50, p99 = (one / other for one, other in zip(ours, theirs, strict=True))
+            print(f"  {name} / {baseline}: CPU {cpu:.2f}, p50 {p50:.2f}, p99 {p99:.2f}")
 
 
-def beside(peer: str) -> list[str]:
-    if PEERS.exists():
-        return ["echo", "milligan", peer]
-    print(f"  (leaving out {peer}: the peers' servers are not at ../shared/peers)")
-    return ["echo", "milligan"]
+def beside(*peers: str) -> list[str]:
+    """This tree, and whichever of those to compare it with are at hand."""
+    kinds = ["milligan"]
+    for peer in peers:
+        if peer == "released" and released_source() is None:
+            print(f"  (leaving out the release: this is not a clone that has commit {RELEASED})")
+        elif peer in PEER_SCRIPTS and not PEERS.exists():
+            print(f"  (leaving out {peer}: the peers' servers are not at ../shared/peers)")
+        else:
+            kinds.append(peer)
+    return kinds
 
 
 def flat_out() -> None:
     """400 connections, each moving as soon as its last move is acknowledged."""
     with ExitStack() as stack:
-        servers = [stack.enter_context(running(kind)) for kind in beside("bgio")]
+        servers = [
+            stack.enter_context(running(kind)) for kind in beside("echo", "released", "bgio")
+        ]
         targets = [server.target(server.kind, 400) for server in servers]
         targets.append(
             stack.enter_context(running("milligan")).target("rooms of 64", 384, seats=64)
         )
         reports = load(targets, rounds=15)
-    compare(reports, ("milligan", "echo"), ("milligan", "bgio"), ("rooms of 64", "milligan"))
+    compare(
+        reports,
+        ("milligan", "echo"),
+        ("milligan", "released"),
+        ("milligan", "bgio"),
+        ("rooms of 64", "milligan"),
+    )
 
 
 def paced() -> None:
     """2,000 connections, one move a second each."""
     with ExitStack() as stack:
-        servers = [stack.enter_context(running(kind)) for kind in beside("colyseus")]
+        servers = [
+            stack.enter_context(running(kind)) for kind in beside("echo", "released", "colyseus")
+        ]
         targets = [server.target(server.kind, 2000) for server in servers]
         reports = load(targets, interval_ms=1000, rounds=20, slice_ms=2000)
-    compare(reports, ("milligan", "echo"), ("milligan", "colyseus"))
+    compare(reports, ("milligan", "echo"), ("milligan", "released"), ("milligan", "colyseus"))
 
 
 def cluster() -> None:
@@ -74,16 +104,29 @@ def cluster() -> None:
         compare(load(targets, interval_ms=1000, slice_ms=2000), ("cluster", "single"))
 
 
+def replicas() -> None:
+    """The same pace on a Redis that has a replica, with and without `--replicas 1`."""
+    with ExitStack() as stack:
+        targets = []
+        for name, count in (("no wait", "0"), ("waiting", "1")):
+            url, redis_pid = stack.enter_context(replicated())
+            server = stack.enter_context(running("milligan", "--redis", url, "--replicas", count))
+            targets.append(server.target(name, 2000, redis_pid=redis_pid))
+        compare(load(targets, interval_ms=1000, slice_ms=2000), ("waiting", "no wait"))
+
+
 def memory() -> None:
     """5,000 racers in mid-game, who then all reconnect at once."""
-    with running("milligan") as server:
-        targets = [server.target("milligan", 5000)]
-        (report,) = load(
-            targets, interval_ms=3000, rounds=1, slice_ms=3000, reconnect=True
-        ).values()
-    right, seconds = report["reconnect"]["right"], report["reconnect"]["seconds"]
-    print(f"  Memory for each racer: {report['kib_each']:.1f} KiB")
-    print(f"  Right boards after reconnecting: {right} of 5000, in {seconds:.1f} s")
+    times = {}
+    for kind in beside("released"):
+        with running(kind) as server:
+            targets = [server.target(kind, 5000)]
+            report = load(targets, interval_ms=3000, rounds=1, slice_ms=3000, reconnect=True)[kind]
+        right, times[kind] = report["reconnect"]["right"], report["reconnect"]["seconds"]
+        print(f"  {kind}: {report['kib_each']:.1f} KiB for each racer")
+        print(f"  {kind}: {right} of 5000 boards right, the last after {times[kind]:.1f} s")
+    if "released" in times:
+        print(f"  milligan / released: {times['milligan'] / times['released']:.2f}")
 
 
 def capacity() -> None:
@@ -112,12 +155,16 @@ PARTS: dict[str, Callable[[], None]] = {
     for part in (
         flat_out,
         paced,
+        fairness,
+        guests,
         cluster,
+        replicas,
         memory,
         capacity,
         growth,
         solo.expiry,
         solo.leaderboard,
+        solo.ratings,
         solo.first_board,
     )
 }

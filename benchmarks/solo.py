@@ -10,26 +10,28 @@ import sys
 import tempfile
 import termios
 import time
+from collections.abc import Awaitable, Callable, Mapping
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import msgpack
 import psutil
 import redis
-from rig import Server, free_port, running
+from rig import free_port, running
 from websockets.asyncio.client import ClientConnection, connect
 
-from milligan_protocol.vocabulary import Period, Variant
+from milligan_protocol.vocabulary import Period, RaceFormat, Variant
+from milligan_server.features.daily import Tables
+from milligan_server.features.ratings.ladder import Ladder
+from milligan_server.features.ratings.skill import Skill, Step
+from milligan_server.race.formats import Course
 from milligan_server.store import keys
 from milligan_server.store.store import Store
 
 RACERS_AT_ONCE = 50
 ON_THE_BOARD = b"Cards up"
-
-
-def redis_url(server: Server) -> str:
-    return f"unix://{server.data_dir / 'redis' / 'redis.sock'}"
 
 
 async def ask(socket: ClientConnection, answer: str, **request: Any) -> None:
@@ -56,7 +58,7 @@ async def short_races(port: int, count: int) -> None:
 def expiry() -> None:
     """Memory once 500 short races have expired, and after each of two more lots of 5,000."""
     with running("milligan", "--room-idle", "5") as server:
-        client = redis.Redis.from_url(redis_url(server))
+        client = redis.Redis.from_url(server.redis_url)
         for label, count in (("500", 500), ("5,500", 5000), ("10,500", 5000)):
             asyncio.run(short_races(server.port, count))
             while any(client.exists(keys.due(shard)) for shard in range(keys.SHARDS)):
@@ -77,28 +79,53 @@ def expiry() -> None:
 
 
 async def compare_tables(url: str) -> None:
-    store, variant = Store(url), Variant.MILLIE
+    store, course = Store(url), Course(Variant.MILLIE)
     await store.open()
+    tables = Tables(store.database)
     sizes = {date(2030, 1, 1): 1000, date(2030, 2, 1): 100_000}
     for day, size in sizes.items():
         for first in range(0, size, 1000):
             await asyncio.gather(
                 *(
-                    store.leaderboards.enter(
-                        variant, day, f"{n:024x}", name="Racer", race="0" * 34, score=n % 105, ms=n
+                    tables.enter(
+                        course, day, f"{n:024x}", name="Racer", race="0" * 34, score=n % 105, ms=n
                     )
                     for n in range(first, first + 1000)
                 )
             )
-    timings: dict[int, list[float]] = {size: [] for size in sizes.values()}
-    for _ in range(200):
-        for day, size in sizes.items():
-            began = time.perf_counter()
-            await store.leaderboards.page(
-                variant, Period.DAY, day, me=f"{7:024x}", offset=size // 2, limit=50
-            )
-            timings[size].append(time.perf_counter() - began)
+    await compare_pages(
+        {
+            size: partial(tables.page, course, Period.DAY, day, me=f"{7:024x}")
+            for day, size in sizes.items()
+        }
+    )
     await store.close()
+
+
+async def compare_ratings(url: str) -> None:
+    store = Store(url)
+    await store.open()
+    sizes = dict(zip(RaceFormat, (1000, 100_000), strict=True))
+    ladders = {size: Ladder(store.database, race_format) for race_format, size in sizes.items()}
+    steps = (Step("0" * 34, store.clock.now(), 1500, 0),)
+    for size, ladder in ladders.items():
+        for first in range(0, size, 500):
+            skills = {
+                f"{n:024x}": Skill(name="Racer", mu=n % 997 / 20, races=5, steps=steps)
+                for n in range(first, first + 500)
+            }
+            await ladder.change(skills, skills.__ror__)
+    await compare_pages({n: partial(each.page, me=f"{7:024x}") for n, each in ladders.items()})
+    await store.close()
+
+
+async def compare_pages(readers: Mapping[int, Callable[..., Awaitable[object]]]) -> None:
+    timings: dict[int, list[float]] = {size: [] for size in readers}
+    for _ in range(200):
+        for size, read in readers.items():
+            began = time.perf_counter()
+            await read(offset=size // 2, limit=50)
+            timings[size].append(time.perf_counter() - began)
     small, large = map(statistics.median, timings.values())
     print(f"  {1000 * large:.2f} ms against {1000 * small:.2f} ms: {large / small:.2f}")
 
@@ -106,13 +133,20 @@ async def compare_tables(url: str) -> None:
 def leaderboard() -> None:
     """Reading a page from the middle of a table of 100,000, against one of 1,000."""
     with running("milligan") as server:
-        asyncio.run(compare_tables(redis_url(server)))
+        asyncio.run(compare_tables(server.redis_url))
+
+
+def ratings() -> None:
+    """The same for the ratings."""
+    with running("milligan") as server:
+        asyncio.run(compare_ratings(server.redis_url))
 
 
 def seconds_to_board(profile: str, environment: dict[str, str]) -> float:
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 80))
-    command = [str(Path(sys.executable).with_name("milligan")), "play", "--profile", profile]
+    command = [str(Path(sys.executable).with_name("milligan")), "play"]
+    command += ["--profile", profile, "--name", profile]
     began, shown = time.perf_counter(), b""
     with subprocess.Popen(
         command, stdin=terminal, stdout=terminal, stderr=terminal, env=environment

@@ -1,4 +1,4 @@
-"""Measure the solver, the grades and the bots on seeds that nothing was tuned on."""
+"""Measure the solver, the grades, the bots and sprints on seeds that nothing was tuned on."""
 
 import argparse
 import platform
@@ -6,14 +6,17 @@ import resource
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean, median
+from statistics import median
 from time import process_time
+
+import sprints
+from tables import print_table, share
 
 from milligan_protocol.cards import CARDS_IN_PLAY
 from milligan_protocol.deals import deck_for
-from milligan_protocol.vocabulary import Grade, Strength, Variant
+from milligan_protocol.vocabulary import Grade, Length, Strength, Variant
 from milligan_server.engine import RULES, Game
-from milligan_server.service.dead_ends import DEEP_CAP
+from milligan_server.features.assist.dead_ends import DEEP_CAP
 from milligan_server.solver import PROOF_SECONDS, bot_run, is_dead, plan, prove
 
 SOLVER_SECONDS = 5.0
@@ -79,10 +82,6 @@ def slowest_hint(variant: Variant, deck: bytes) -> float:
             game.replay(move)
 
 
-def share(outcomes: Sequence[bool]) -> str:
-    return f"{fmean(outcomes):.0%}" if outcomes else "-"
-
-
 def solved_within(trials: Trials, seconds: float) -> str:
     return share([trial.grade is not None and trial.cpu <= seconds for trial in trials])
 
@@ -131,11 +130,26 @@ def column(trials: Trials) -> dict[str, str]:
     }
 
 
-def print_table(columns: dict[Variant, dict[str, str]]) -> None:
-    print("| | " + " | ".join(columns) + " |")
-    print("|---" * (len(columns) + 1) + "|")
-    for heading in next(iter(columns.values())):
-        print(f"| {heading} | " + " | ".join(rows[heading] for rows in columns.values()) + " |")
+def measure_deals(prefix: str, seeds: int) -> None:
+    columns: dict[str, dict[str, str]] = {}
+    for variant in Variant:
+        print(f"Playing {seeds} deals of {variant} ...", file=sys.stderr)
+        numbers = range(1, seeds + 1)
+        columns[variant] = column([run_trial(variant, f"{prefix}-{n}", n) for n in numbers])
+    print_table(columns)
+
+
+def measure_sprints(prefix: str, seeds: int) -> None:
+    for length in Length:
+        columns: dict[str, dict[str, str]] = {}
+        for variant in Variant:
+            print(f"Racing {seeds} {length} sprints of {variant} ...", file=sys.stderr)
+            columns[variant] = sprints.column(variant, length, prefix, seeds)
+        print_table(columns, corner=f"{length.title()} sprints")
+    print("Figures in brackets are for an even mix of the three grades.")
+
+
+PARTS = {"deals": measure_deals, "sprints": measure_sprints}
 
 
 def peak_megabytes() -> float:
@@ -145,19 +159,17 @@ def peak_megabytes() -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", nargs="?", choices=PARTS, help="run only this part")
     parser.add_argument("--seeds", type=int, default=100, help="how many for each variant")
     parser.add_argument("--prefix", default="measure", help="seeds are PREFIX-1, PREFIX-2, ...")
     options = parser.parse_args()
     if options.seeds < 1:
         parser.error("--seeds must be at least 1.")
 
-    columns = {}
-    for variant in Variant:
-        print(f"Playing {options.seeds} deals of {variant} ...", file=sys.stderr)
-        numbers = range(1, options.seeds + 1)
-        columns[variant] = column([run_trial(variant, f"{options.prefix}-{n}", n) for n in numbers])
-    print_table(columns)
-    print(f"\nPeak memory {peak_megabytes():.0f} MB, on Python {platform.python_version()}.")
+    for name, measure in PARTS.items():
+        if options.part in (None, name):
+            measure(options.prefix, options.seeds)
+    print(f"Peak memory {peak_megabytes():.0f} MB, on Python {platform.python_version()}.")
 
 
 if __name__ == "__main__":

@@ -43,15 +43,17 @@ services:
       MILLIGAN_REDIS: redis://redis:6379
       MILLIGAN_PUBLIC_URL: https://${DOMAIN}${SUBPATH:-}
       # Docker picks Caddy's address from these. The server's own port is not published.
-      MILLIGAN_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
+      MILLIGAN_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,fd6d:696c:6c69::/64
     depends_on:
       redis: {condition: service_healthy}
     networks: [front, back]
 
   redis:
     <<: *service
-    image: redis:8-alpine
-    command: [redis-server, --appendonly, "yes", --appendfsync, always, --aof-use-rdb-preamble, "no", --save, ""]
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
+      target: redis
     healthcheck:
       test: [CMD-SHELL, "redis-cli ping | grep -q PONG"]
       interval: 5s
@@ -71,7 +73,11 @@ services:
     networks: [back]
 
 networks:
+  # Without IPv6 here, Docker relays IPv6 players from one address, and they share its limits.
   front:
+    enable_ipv6: true
+    ipam:
+      config: [{subnet: "fd6d:696c:6c69::/64"}]
   back: {internal: true}
 
 volumes:

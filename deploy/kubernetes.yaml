@@ -1,5 +1,6 @@
 # Three server processes, a Redis and a daily backup, for a namespace of their own.
-# Replace example.org, and the image with your build of deploy/Dockerfile. See docs/hosting.md.
+# Replace example.org, the Ingress class, and the images with your builds of deploy/Dockerfile.
+# See docs/hosting.md.
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -39,7 +40,7 @@ spec:
             matchLabels: {app: milligan}
       containers:
         - name: milligan
-          image: registry.example.org/milligan:0.1.0
+          image: registry.example.org/milligan:0.2.0
           envFrom:
             - configMapRef: {name: milligan}
             - secretRef: {name: milligan, optional: true}
@@ -90,20 +91,24 @@ spec:
   ports:
     - {name: http, port: 8765, targetPort: http}
 ---
-# It has no pods. An Ingress cannot refuse a path, so /metrics is sent here.
+# An Ingress cannot refuse a path, so /metrics is sent to a port where nothing listens. The Service
+# must have pods: Traefik skips a rule whose Service has none, and would serve /metrics.
 apiVersion: v1
 kind: Service
 metadata:
   name: nowhere
 spec:
+  selector: {app: milligan}
   ports:
-    - {name: http, port: 80}
+    - {name: http, port: 80, targetPort: 9}
 ---
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   name: milligan
 spec:
+  # One of those that `kubectl get ingressclass` lists.
+  ingressClassName: nginx
   tls:
     - hosts: [example.org]
       secretName: milligan-tls
@@ -141,8 +146,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: redis
-          image: redis:8-alpine
-          args: [redis-server, --appendonly, "yes", --appendfsync, always, --aof-use-rdb-preamble, "no", --save, ""]
+          image: registry.example.org/milligan-redis:0.2.0
           ports:
             - {name: redis, containerPort: 6379}
           readinessProbe:
@@ -219,7 +223,7 @@ spec:
             seccompProfile: {type: RuntimeDefault}
           containers:
             - name: backup
-              image: registry.example.org/milligan:0.1.0
+              image: registry.example.org/milligan:0.2.0
               args: [backup, /backups, --keep-days, "14"]
               envFrom:
                 - configMapRef: {name: milligan}

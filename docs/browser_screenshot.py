@@ -1,4 +1,4 @@
-"""Takes docs/images/browser.png: the real page, part of the way through a race with bots."""
+"""Takes docs/images/browser.png: the real page, part of the way through a sprint with bots."""
 
 import asyncio
 import json
@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 from playwright.async_api import async_playwright, expect
-from staging import race_the_bots
+from staging import sprint_the_bots
 
 from milligan_client import Client
 from milligan_server.app.server import running_server
@@ -16,15 +16,15 @@ from milligan_server.app.settings import Settings, StoreSettings
 
 PICTURE = Path(__file__).parent / "images" / "browser.png"
 WIDTH, HEIGHT = 1280, 720
-ROWS_LEFT = 4
+MOVES = 18
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
 
 
 async def photograph(data: Path, chromium: str) -> bytes:
     settings = Settings(port=0, deal_pool=0, store=StoreSettings(data_dir=data))
     async with running_server(settings) as server:
-        async with Client(f"127.0.0.1:{server.port}", "Fox") as client:
-            room, pile = await race_the_bots(server, client, rows_left=ROWS_LEFT)
+        async with Client(f"127.0.0.1:{server.port}", "Fox", formats=["sprint"]) as client:
+            room, pile = await sprint_the_bots(server, client, moves=MOVES)
             memory = {"name": "Fox", "token": client.welcome.token, "seat": {"code": room.code}}
             link = str(client.invitation())
 
@@ -40,7 +40,7 @@ async def photograph(data: Path, chromium: str) -> bytes:
             # The grain of the baize is noise, which would make the file several times larger.
             await page.route("**/baize.svg", lambda route: route.abort())
             await page.goto(link)
-            await page.get_by_role("button", name=f"Deal, {ROWS_LEFT} rows left").wait_for()
+            await page.get_by_role("button", name="Restart").wait_for()
             await page.keyboard.press(pile)
             await expect(page.locator("#remark")).to_contain_text("Picked")
             return await page.screenshot()

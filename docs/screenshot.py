@@ -1,4 +1,4 @@
-"""Draws docs/images/terminal.svg: the real client, part of the way through a race with bots."""
+"""Draws docs/images/terminal.svg: the real client, part of the way through a sprint with bots."""
 
 import asyncio
 import os
@@ -7,7 +7,7 @@ from html import escape
 from pathlib import Path
 
 from rich.cells import cell_len
-from staging import race_the_bots
+from staging import sprint_the_bots
 
 from milligan_client.app.guest import Guest
 from milligan_client.app.profile import Profile
@@ -21,7 +21,7 @@ from milligan_server.app.settings import Settings, StoreSettings
 PICTURE = Path(__file__).parent / "images" / "terminal.svg"
 SIZE = (126, 34)
 CELL_WIDTH, CELL_HEIGHT = 9, 19
-ROWS_LEFT = 6
+MOVES = 18
 BLOCKS = "▏▎▍▌▋▊▉█"
 
 
@@ -31,11 +31,9 @@ async def photograph(data: Path) -> Canvas:
         guest = Guest(Profile("fox"), server=f"127.0.0.1:{server.port}")
         async with guest.visit(guest.server) as visit:
             client = visit.client
-            room, pile = await race_the_bots(server, client, rows_left=ROWS_LEFT)
-            await server.services.sweep()
-            await client.wait_until(
-                lambda: all(each.score for each in (client.room or room).players)
-            )
+            room, pile = await sprint_the_bots(server, client, moves=MOVES)
+            await server.kernel.sweep_rooms()
+            await client.wait_until(lambda: all(each.ms for each in (client.room or room).players))
 
         # A new connection reads the server's clock, which has been put forward.
         async with guest.visit(guest.server) as visit:
@@ -84,7 +82,7 @@ def svg(canvas: Canvas) -> str:
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}">',
-            "<title>A race in Milligan's terminal client</title>",
+            "<title>A sprint in Milligan's terminal client</title>",
             '<g shape-rendering="crispEdges">',
             *grounds,
             '</g><g font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="15">',

@@ -2,21 +2,22 @@
 
 from milligan_client import Client
 from milligan_protocol.messages import Room
-from milligan_seeds import practice_deals
+from milligan_seeds import practice_sprints
 from milligan_server.app.server import Server
 
 MS_A_MOVE = 3600
 
 
-async def race_the_bots(server: Server, client: Client, *, rows_left: int) -> tuple[Room, str]:
-    """Play a winning line until `rows_left`. Returns the room, and the pile to pick next."""
-    deal = practice_deals("miss-milligan", "easy")[0]
-    room = await client.create(seed=deal.seed, countdown=0)
+async def sprint_the_bots(server: Server, client: Client, *, moves: int) -> tuple[Room, str]:
+    """Play the first moves of a sprint's win. Returns the room, and the pile to pick next."""
+    sprint = practice_sprints("miss-milligan", "standard")[0]
+    opening = " ".join(sprint.opening)
+    room = await client.create(format="sprint", seed=sprint.seed, opening=opening, countdown=0)
     for strength in ("beginner", "regular", "expert"):
         await client.add_bot(strength)
     await client.start()
-    line = iter(deal.line)
-    while (await client.wait_for_board()).rows_left > rows_left:
-        server.services.store.clock.skew_ms += MS_A_MOVE
-        await client.move(next(line))
-    return room, next(move for move in line if move != "d")[0]
+    await client.wait_for_board()
+    for move in sprint.line[:moves]:
+        server.kernel.store.clock.skew_ms += MS_A_MOVE
+        await client.move(move)
+    return room, sprint.line[moves][0]

@@ -1,9 +1,9 @@
-"""Rewrite the practice deals and the test vectors. The same code always writes the same bytes."""
+"""Rewrite the practice games and the test vectors. The same code always writes the same bytes."""
 
 import json
 import math
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 from typing import Any, Final
 
@@ -11,13 +11,15 @@ from milligan_protocol.cards import card_names
 from milligan_protocol.deals import commitment_for, deck_for
 from milligan_protocol.notation import parse_move
 from milligan_protocol.text import normalise_seed
-from milligan_protocol.vocabulary import Grade, Variant
-from milligan_server.engine import RULES, Game, IllegalMove, Position
+from milligan_protocol.vocabulary import Grade, Length, Variant
+from milligan_server.engine import RULES, Game, IllegalMove, Position, position_after
+from milligan_server.solver import Sprint, find_sprint
 from milligan_server.solver.solving import first_win
 
 DATA: Final = Path(__file__).parent / "milligan_seeds"
 FORMAT: Final = 1
 DEALS_PER_GRADE: Final = 12
+SPRINTS_PER_GRADE: Final = 3
 ATTEMPTS: Final = 9  # A bound in effort, not in time, so that a slow machine picks the same deals.
 
 Entry = dict[str, Any]
@@ -64,6 +66,8 @@ DEALT_SEEDS: Final = (
 # What a client sends. A trailing "+" asks for automatic moves.
 GAME_SEED: Final = "2"
 GAME_MOVES: Final = "u 8f u 15+ u 1*+ d u 58 58 58* 35 4r 14 d 74+ 8* 53 45x2 u u"
+SPRINT_OPENING: Final = "d d d d 4f d 7f d d d 2f 4f d d 1f d d 1f 2f"
+SPRINT_MOVES: Final = "u z d 14 78 6r+ u 6*+ z+ u z 78 u u"
 
 
 def practice_entries(variant: Variant) -> Iterator[Entry]:
@@ -88,6 +92,27 @@ def practice_entries(variant: Variant) -> Iterator[Entry]:
             }
 
 
+def sprint_entries(variant: Variant, length: Length) -> Iterator[Entry]:
+    """The first sprints of each grade among the seeds sprint-1, sprint-2 and so on."""
+    found: dict[Grade, list[tuple[str, Sprint]]] = {grade: [] for grade in Grade}
+    for number in count(1):
+        seed = f"sprint-{number}"
+        if sprint := find_sprint(variant, seed, length, seconds=math.inf):
+            found[sprint.grade].append((seed, sprint))
+        if min(map(len, found.values())) >= SPRINTS_PER_GRADE:
+            break
+    for sprints in found.values():
+        for seed, sprint in sprints[:SPRINTS_PER_GRADE]:
+            yield {
+                "variant": variant,
+                "length": length,
+                "seed": seed,
+                "grade": sprint.grade,
+                "opening": " ".join(sprint.opening),
+                "line": " ".join(sprint.line),
+            }
+
+
 def vectors() -> dict[str, list[Entry]]:
     return {
         "seeds": [{"typed": typed, "seed": _normalised(typed)} for typed in TYPED_SEEDS],
@@ -98,6 +123,7 @@ def vectors() -> dict[str, list[Entry]]:
             for variant in Variant
         ],
         "games": [_game(Variant.MISS_MILLIGAN, GAME_SEED, GAME_MOVES)],
+        "sprints": [_game(Variant.MISS_MILLIGAN, GAME_SEED, SPRINT_MOVES, SPRINT_OPENING)],
     }
 
 
@@ -108,9 +134,13 @@ def _normalised(typed: str) -> str | None:
         return None
 
 
-def _game(variant: Variant, seed: str, moves: str) -> Entry:
-    game = Game(RULES[variant], deck_for(seed))
-    opening = _board(game.position)
+def _game(variant: Variant, seed: str, moves: str, opening: str | None = None) -> Entry:
+    rules, deck = RULES[variant], deck_for(seed)
+    game = Game(rules, deck, position=position_after(rules, deck, opening) if opening else None)
+    entry: Entry = {"variant": variant, "seed": seed}
+    if opening:
+        entry["opening"] = opening
+    entry["board"] = _board(game.position)
     steps = []
     seq = 1
     for typed in moves.split():
@@ -127,7 +157,7 @@ def _game(variant: Variant, seed: str, moves: str) -> Entry:
             step["answer"]["foundation"] = game.position.foundation_count
             seq += 1
         steps.append(step | {"board": _board(game.position)})
-    return {"variant": variant, "seed": seed, "board": opening, "steps": steps}
+    return entry | {"steps": steps}
 
 
 def _board(position: Position) -> Entry:
@@ -151,7 +181,9 @@ def _write(name: str, sections: dict[str, list[Entry]]) -> None:
 
 def main() -> None:
     _write("vectors.json", vectors())
-    _write("practice.json", {"deals": [e for v in Variant for e in practice_entries(v)]})
+    deals = [entry for variant in Variant for entry in practice_entries(variant)]
+    sprints = [entry for kind in product(Variant, Length) for entry in sprint_entries(*kind)]
+    _write("practice.json", {"deals": deals, "sprints": sprints})
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import redis.asyncio
 from hypothesis import HealthCheck, settings
 
 from milligan_server.app.private_redis import PrivateRedis
+from tests.support.lasting import require_backup_and_forget_to_cover
 from tests.support.servers import RunningServer
 from tests.support.wire import Wire
 
@@ -45,8 +46,11 @@ def redis_url(_private_redis):
 
 
 @pytest.fixture
-async def start_server(redis_url, caplog):
-    """Starts servers that share one Redis. The test fails if any of them logs an error."""
+async def start_server(redis_url, caplog, request):
+    """Starts servers that share one Redis.
+
+    The test fails if any of them logs an error, or leaves a key that backup or `forget` misses.
+    """
     fleet = []
 
     async def start(*, redis=redis_url, **settings):
@@ -57,6 +61,8 @@ async def start_server(redis_url, caplog):
     records = [*caplog.get_records("call"), *caplog.records]
     ours = [record for record in records if record.name.startswith("milligan_server")]
     assert not [record.getMessage() for record in ours if record.levelno >= logging.ERROR]
+    if not request.node.get_closest_marker("fakes_stored_data"):
+        await require_backup_and_forget_to_cover(redis_url)
 
 
 @pytest.fixture
@@ -93,7 +99,7 @@ async def replicate(server, redis_url):
             if value is not None:
                 swap.restore(key, 0, value)
         await swap.execute()
-        await server.services.hub.audit()
+        await server.kernel.hub.audit()
 
     async with redis.asyncio.from_url(redis_url) as client:
         yield replicate

@@ -7,10 +7,11 @@ async with Client("localhost:8765", "Fox") as client:
     ack = await client.move("d")
 """
 
-from milligan_client.address import Address, Invitation
+from milligan_client.address import Address
 from milligan_client.client import Client, RoomSettings
 from milligan_client.errors import BadAddress, MilliganError, Refused, Unreachable
 from milligan_client.events import Disconnected, Event, MovesDropped, Reconnected
+from milligan_client.invitation import Invitation
 
 __all__ = [
     "Address",

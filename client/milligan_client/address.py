@@ -1,4 +1,4 @@
-"""Servers' addresses and invitations, as people type and paste them."""
+"""Servers' addresses, as people type and paste them."""
 
 import ipaddress
 import re
@@ -7,15 +7,13 @@ from typing import Final, Self
 from urllib.parse import quote, urlsplit
 
 from milligan_client.errors import BadAddress
-from milligan_protocol.text import normalise_code, printable
+from milligan_protocol.text import printable
 
 DEFAULT_PORT: Final = 8765
-RACE_ID: Final = re.compile(r"[0-9a-f]{34}")
 
 _USES_TLS: Final = {"http": False, "ws": False, "https": True, "wss": True}
 _HOST_NAME: Final = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*\.?")
 _HOME_SUFFIXES: Final = (".local", ".lan", ".home.arpa", ".localhost")
-_LINK: Final = re.compile(r"(?P<server>.+)/(?P<kind>[rc])/(?P<name>[^/?#]+)/?([?#].*)?")
 
 
 @dataclass(frozen=True)
@@ -77,38 +75,6 @@ class Address:
         host = f"[{self.host}]" if ":" in self.host else self.host
         port = "" if self.port == (443 if self.tls else 80) else f":{self.port}"
         return f"{'https' if self.tls else 'http'}://{host}{port}{self.path}"
-
-
-@dataclass(frozen=True)
-class Invitation:
-    """A room's `code` or a challenge's `race`, and the `server` if the text named one."""
-
-    server: Address | None
-    code: str | None = None
-    race: str | None = None
-
-    @classmethod
-    def parse(cls, text: str) -> Self:
-        """Read a bare code, `ADDRESS/r/CODE` or `ADDRESS/c/RACE`."""
-        text = text.rpartition("milligan join ")[2].strip().strip("<>'\"").rstrip(".,")
-        link = _LINK.fullmatch(text)
-        if link is None and "/" in text:
-            raise BadAddress("An invitation link ends in /r/ and a room code, as in /r/K7MQ4X.")
-        server = Address.parse(link["server"]) if link else None
-        name = link["name"] if link else text
-        if RACE_ID.fullmatch(name.lower()):
-            return cls(server, race=name.lower())
-        if link and link["kind"] == "c":
-            raise BadAddress("That challenge link is cut short or mistyped.")
-        try:
-            return cls(server, code=normalise_code(name))
-        except ValueError as error:
-            raise BadAddress(str(error)) from None
-
-    def __str__(self) -> str:
-        if self.server is None:
-            return self.code or self.race or ""
-        return f"{self.server}/r/{self.code}" if self.code else f"{self.server}/c/{self.race}"
 
 
 def _ip_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:

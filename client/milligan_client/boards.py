@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from milligan_protocol.cards import COLUMNS, RANKS, STOCK_ROWS, SUITS
-from milligan_protocol.messages import Board
+from milligan_protocol.messages import Ack, Board
 from milligan_protocol.notation import FOUNDATION, RESERVE, Action, Transfer, parse_move
 
 
@@ -14,6 +14,11 @@ def opening(race: str, row: Sequence[str]) -> Board:
 def pile(board: Board, number: int) -> list[str]:
     """A column or the reserve, by its number in the move notation."""
     return board.reserve if number == RESERVE else board.columns[number]
+
+
+def goes_back(ack: Ack) -> bool:
+    """Whether it is for an undo or a restart, whose outcome only the next board tells."""
+    return ack.moves in ([Action.UNDO], [Action.RESTART])
 
 
 def after(board: Board, moves: Iterable[str], dealt: Sequence[str] | None = None) -> Board:

@@ -2,13 +2,17 @@
 
 import asyncio
 import datetime
+import secrets
 import ssl
-from collections.abc import Callable
-from typing import Literal, Self, TypedDict, TypeVar, Unpack, cast
+from collections.abc import Callable, Iterable
+from typing import Final, Literal, Self, TypedDict, TypeVar, Unpack, cast
 
-from milligan_client.address import Address, Invitation
+from msgspec.structs import replace
+
+from milligan_client.address import Address
 from milligan_client.errors import MilliganError, Refused
 from milligan_client.events import Event
+from milligan_client.invitation import Invitation, server_in
 from milligan_client.session import Session
 from milligan_protocol import messages, requests
 from milligan_protocol.notation import NotationError, parse_move
@@ -17,12 +21,32 @@ from milligan_protocol.vocabulary import (
     Period,
     Phase,
     PlayerKind,
+    RaceFormat,
+    Reaction,
     Status,
     Strength,
     Variant,
 )
 
 _Answer = TypeVar("_Answer", bound=messages.Message)
+
+# What is said of a server whose `welcome.features` lacks a word.
+_LACKING: Final = {
+    "link": "links no devices",
+    "quick": "has no quick matches or open rooms",
+    "ratings": "keeps no ratings",
+    "nights": "runs no nights of several rounds",
+    "announce": "has nowhere to announce a night",
+    "talk": "has no talk or reactions",
+}
+# A server that lacks the feature may ignore its setting without a word.
+_FEATURE_OF_SETTING: Final = {
+    "listed": "quick",
+    "rated": "ratings",
+    "rounds": "nights",
+    "pause": "nights",
+    "announce": "announce",
+}
 
 
 class RoomSettings(TypedDict, total=False):
@@ -35,6 +59,15 @@ class RoomSettings(TypedDict, total=False):
     countdown: int | None
     undo: bool | None
     spectate: bool | None
+    format: str | None
+    length: str | None
+    grace: int | Literal["none"] | None
+    opening: str | None
+    listed: bool | None
+    rated: bool | None
+    rounds: int | Literal["none"] | None
+    pause: int | None
+    announce: bool | None
 
 
 class Client:
@@ -42,6 +75,9 @@ class Client:
 
     It reconnects by itself. A request raises `Refused` if the server says no, and waits out
     breaks and outages for `patience` seconds; a move waits for as long as it takes.
+
+    It is seated only in classic races unless `formats` names others, so that a program never
+    gets a board that it was not written for.
     """
 
     def __init__(
@@ -51,18 +87,38 @@ class Client:
         *,
         token: str | None = None,
         password: str | None = None,
+        link: str | None = None,
+        invite: str | None = None,
+        rename: bool | None = None,
         bot: bool = False,
         legal: bool = False,
+        formats: Iterable[str] = (),
         tls: ssl.SSLContext | None = None,
         patience: float = 90,
     ) -> None:
-        self.address = Address.parse(server) if isinstance(server, str) else server
-        hello = requests.Hello(requests.PROTOCOL_VERSION, name, token, password, bot, legal)
+        self.address = server_in(server) if isinstance(server, str) else server
+        self._formats = [formats] if isinstance(formats, str) else list(formats)
+        self._linking = link is not None
+        hello = requests.Hello(
+            v=requests.PROTOCOL_VERSION,
+            name=name,
+            token=token,
+            password=password,
+            bot=bot,
+            legal=legal,
+            formats=self._formats,
+            link=link,
+            invite=invite,
+            rename=rename,
+        )
         self._session = Session(self.address, hello, tls, patience)
 
     async def open(self) -> Self:
         """Connect and greet the server. A first connection is tried only once."""
         await self._session.open()
+        if self._linking and not self.offers("link"):  # It has welcomed some other player.
+            await self.close()
+            self._require_feature("link")
         return self
 
     async def close(self) -> None:
@@ -83,6 +139,15 @@ class Client:
         if self._session.welcome is None:
             raise MilliganError("The client is not open.")
         return self._session.welcome
+
+    def offers(self, feature: str) -> bool:
+        """Whether `welcome.features` has that word."""
+        return feature in self.welcome.features
+
+    @property
+    def server_id(self) -> str | None:
+        """It stays the same when a server moves. It proves nothing, as anybody can copy it."""
+        return self._session.server_id
 
     @property
     def online(self) -> bool:
@@ -112,6 +177,16 @@ class Client:
     @property
     def result(self) -> messages.Result | None:
         return self._session.mirror.result
+
+    @property
+    def night_table(self) -> messages.NightTable | None:
+        """A night's latest table, which is a `Final` once the night is over."""
+        return self._session.mirror.night_table
+
+    @property
+    def said(self) -> list[messages.Said]:
+        """The last 50 lines of the room's talk, oldest first."""
+        return self._session.mirror.said
 
     @property
     def me(self) -> messages.Player | None:
@@ -161,8 +236,9 @@ class Client:
         challenge: str | None = None,
         **settings: Unpack[RoomSettings],
     ) -> messages.Room:
+        self._require_supported(settings)
         fields = cast(dict[str, None], settings)  # The server judges the values.
-        return await self._enter(requests.Create(kind=kind, challenge=challenge, **fields))
+        return await self._enter(_once(requests.Create(kind=kind, challenge=challenge, **fields)))
 
     async def join(self, code: str) -> messages.Room:
         """Take a seat, or resume a run; then `board` is there when this returns."""
@@ -171,9 +247,31 @@ class Client:
     async def watch(self, code: str) -> messages.Room:
         return await self._enter(requests.Watch(code))
 
-    async def daily(self, variant: str | None = None) -> messages.Room:
+    async def daily(
+        self,
+        variant: str | None = None,
+        *,
+        format: str = RaceFormat.CLASSIC,  # noqa: A002
+    ) -> messages.Room:
         """Start today's only attempt, or resume it."""
-        return await self._enter(requests.Daily(cast(Variant, variant)))
+        self._require_playable(format)
+        return await self._enter(requests.Daily(cast(Variant, variant), cast(RaceFormat, format)))
+
+    async def quick(
+        self,
+        variant: str | None = None,
+        *,
+        format: str | None = None,  # noqa: A002
+    ) -> messages.Room:
+        """Take a seat in a public race, which starts by itself."""
+        self._require_feature("quick")
+        self._require_playable(format)
+        return await self._enter(requests.Quick(cast(Variant, variant), cast(RaceFormat, format)))
+
+    async def rooms(self) -> messages.Rooms:
+        """The rooms that anyone may join or watch."""
+        self._require_feature("quick")
+        return _expect(messages.Rooms, await self._session.ask(requests.GetRooms()))
 
     async def leave(self) -> None:
         await self._after_moves(requests.Leave(), done=lambda: self.room is None)
@@ -196,10 +294,10 @@ class Client:
         return self._session.moves.add(move, auto=auto, race=race)
 
     async def ready(self, ready: bool = True) -> None:
-        await self._session.ask(requests.Ready(ready))
+        await self._session.ask(_once(requests.Ready(ready)))
 
     async def resign(self) -> None:
-        await self._after_moves(requests.Resign(), done=lambda: not self.playing)
+        await self._after_moves(_once(requests.Resign()), done=lambda: not self.playing)
 
     async def hint(self) -> messages.Hint:
         return _expect(messages.Hint, await self._after_moves(requests.GetHint()))
@@ -209,37 +307,70 @@ class Client:
         await self._session.ask(requests.Spectate(player))
         self._session.spectating = player
 
+    async def say(self, text: str) -> None:
+        self._require_feature("talk")
+        await self._session.ask(_once(requests.Say(text)))
+
+    async def react(self, reaction: str) -> None:
+        self._require_feature("talk")
+        await self._session.ask(_once(requests.React(cast(Reaction, reaction))))
+
     # As the host
 
     async def configure(self, **settings: Unpack[RoomSettings]) -> None:
-        await self._session.ask(requests.Configure(**cast(dict[str, None], settings)))
+        self._require_supported(settings)
+        await self._session.ask(_once(requests.Configure(**cast(dict[str, None], settings))))
 
     async def add_bot(self, strength: str = Strength.REGULAR) -> None:
         before = self._bots()
-        request = requests.AddBot(cast(Strength, strength))
+        request = _once(requests.AddBot(cast(Strength, strength)))
         await self._session.ask(request, done=lambda: self._bots() > before)
 
     async def remove(self, player: str) -> None:
         def gone() -> bool:
             return all(seated.id != player for seated in self._require_room().players)
 
-        await self._session.ask(requests.Remove(player), done=gone)
+        await self._session.ask(_once(requests.Remove(player)), done=gone)
+
+    async def readmit(self, player: str) -> None:
+        """Let one of `room.removed` join again, with their points."""
+        await self._session.ask(_once(requests.Readmit(player)))
+
+    async def hand_over(self, player: str) -> None:
+        await self._session.ask(_once(requests.HandOver(player)))
 
     async def start(self) -> None:
-        await self._session.ask(requests.Start(), done=lambda: self._phase() != Phase.LOBBY)
+        await self._session.ask(_once(requests.Start()), done=lambda: self._phase() != Phase.LOBBY)
 
     async def end(self) -> None:
-        await self._after_moves(requests.End(), done=lambda: self._phase() == Phase.FINISHED)
+        await self._after_moves(_once(requests.End()), done=lambda: self._phase() == Phase.FINISHED)
 
     async def rematch(self) -> None:
-        await self._session.ask(requests.Rematch(), done=lambda: self._phase() != Phase.FINISHED)
+        await self._session.ask(
+            _once(requests.Rematch()), done=lambda: self._phase() != Phase.FINISHED
+        )
+
+    async def hold(self, held: bool = True) -> None:
+        """Keep a night's next round back or, with `False`, begin its pause again."""
+        self._require_feature("nights")
+        await self._session.ask(_once(requests.Hold(held)))
+
+    async def end_night(self) -> None:
+        """A round under way stops at its scores, and counts."""
+        self._require_feature("nights")
+        await self._after_moves(_once(requests.EndNight()))
 
     # The record
 
     async def daily_info(
-        self, variant: str | None = None, date: datetime.date | None = None
+        self,
+        variant: str | None = None,
+        date: datetime.date | None = None,
+        *,
+        format: str = RaceFormat.CLASSIC,  # noqa: A002
     ) -> messages.DailyInfo:
-        request = requests.GetDailyInfo(cast(Variant, variant), date)
+        self._require_offered(format)
+        request = requests.GetDailyInfo(cast(Variant, variant), date, cast(RaceFormat, format))
         return _expect(messages.DailyInfo, await self._session.ask(request))
 
     async def leaderboard(
@@ -250,11 +381,43 @@ class Client:
         period: str = Period.DAY,
         offset: int = 0,
         limit: int = 50,
+        format: str = RaceFormat.CLASSIC,  # noqa: A002
     ) -> messages.Leaderboard:
+        self._require_offered(format)
         request = requests.GetLeaderboard(
-            cast(Variant, variant), date, offset, limit, cast(Period, period)
+            cast(Variant, variant),
+            date,
+            offset,
+            limit,
+            cast(Period, period),
+            cast(RaceFormat, format),
         )
         return _expect(messages.Leaderboard, await self._session.ask(request))
+
+    async def ratings(
+        self,
+        *,
+        format: str = RaceFormat.CLASSIC,  # noqa: A002
+        offset: int = 0,
+        limit: int = 50,
+    ) -> messages.Ratings:
+        self._require_feature("ratings")
+        request = requests.GetRatings(cast(RaceFormat, format), offset, limit)
+        return _expect(messages.Ratings, await self._session.ask(request))
+
+    async def room_ratings(self) -> messages.RoomRatings:
+        """The ratings of the people in this room and, after a rated race, their changes."""
+        self._require_feature("ratings")
+        return _expect(messages.RoomRatings, await self._session.ask(requests.GetRoomRatings()))
+
+    async def rating_history(
+        self,
+        *,
+        format: str = RaceFormat.CLASSIC,  # noqa: A002
+    ) -> messages.RatingHistory:
+        self._require_feature("ratings")
+        request = requests.GetRatingHistory(cast(RaceFormat, format))
+        return _expect(messages.RatingHistory, await self._session.ask(request))
 
     async def stats(self) -> messages.Stats:
         return _expect(messages.Stats, await self._session.ask(requests.GetStats()))
@@ -266,9 +429,21 @@ class Client:
     async def analyse(self, race: str) -> messages.Analysis:
         return _expect(messages.Analysis, await self._session.ask(requests.Analyse(race)))
 
+    # Identity
+
+    async def link(self) -> messages.LinkCode:
+        """A code with which another device's `Client(link=...)` becomes this player."""
+        self._require_feature("link")
+        return _expect(messages.LinkCode, await self._session.ask(requests.Link()))
+
+    async def sign_out(self) -> None:
+        """End the token of every other device."""
+        self._require_feature("link")
+        await self._session.ask(_once(requests.SignOut()))
+
     async def forget(self) -> None:
-        """Have the server remove this player's name and record."""
-        await self._session.ask(requests.Forget())
+        """Have the server remove this player's name, record and membership."""
+        await self._session.ask(_once(requests.Forget()))
 
     async def _enter(self, request: requests.Request) -> messages.Room:
         room = _expect(messages.Room, await self._session.ask(request))
@@ -288,6 +463,28 @@ class Client:
             raise self._session.exclusion or Refused(ErrorCode.WRONG_PHASE, "You are in no room.")
         return self.room
 
+    def _require_feature(self, feature: str) -> None:
+        if not self.offers(feature):
+            raise Refused(ErrorCode.FORBIDDEN, f"This server {_LACKING[feature]}.")
+
+    def _require_supported(self, settings: RoomSettings) -> None:
+        self._require_playable(settings.get("format"))
+        for setting, feature in _FEATURE_OF_SETTING.items():
+            if settings.get(setting) not in (None, False, "none"):
+                self._require_feature(feature)
+
+    def _require_offered(self, race_format: str | None) -> None:
+        # An older server ignores the field, and would deal a classic race without a word.
+        if race_format == RaceFormat.SPRINT and race_format not in self.welcome.features:
+            advice = "This server has no sprints until it is upgraded; choose a classic race."
+            raise Refused(ErrorCode.BAD_MESSAGE, advice)
+
+    def _require_playable(self, race_format: str | None) -> None:
+        self._require_offered(race_format)
+        if race_format == RaceFormat.SPRINT and race_format not in self._formats:
+            advice = 'To play sprints, make the Client with formats=["sprint"].'
+            raise Refused(ErrorCode.FORBIDDEN, advice)
+
     def _has_run(self) -> bool:
         me = self.me
         if me is None or me.ended or me.status == Status.WAITING:
@@ -299,6 +496,11 @@ class Client:
 
     def _bots(self) -> int:
         return sum(player.kind == PlayerKind.BOT for player in self._require_room().players)
+
+
+def _once(request: requests.Request) -> requests.Request:
+    """Mark a request so that it takes effect once, however often it has to be sent."""
+    return replace(request, once=secrets.token_hex(16))
 
 
 def _expect(kind: type[_Answer], answer: messages.AnyMessage) -> _Answer:

@@ -2,18 +2,16 @@
 
 import asyncio
 import itertools
-import logging
-import os
-import socket
 import ssl
 from collections.abc import Callable
 from typing import Final, Self
 
 from msgspec.structs import replace
-from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
+from websockets.asyncio.client import ClientConnection
+from websockets.exceptions import ConnectionClosed
 
 from milligan_client.address import Address
+from milligan_client.dial import dial, server_id
 from milligan_client.errors import Refused, Unreachable
 from milligan_protocol import limits
 from milligan_protocol.codec import DecodeError, decode_message, encode
@@ -22,27 +20,16 @@ from milligan_protocol.requests import Request
 from milligan_protocol.text import printable
 from milligan_protocol.vocabulary import ErrorCode
 
-OPEN_SECONDS: Final = 10
-_KEEPALIVE_SECONDS: Final = 5
 _RESTARTING: Final = 1012
-
-# At debug level websockets logs whole frames, and a greeting holds the token and password.
-_frame_log: Final = logging.getLogger("milligan_client.frames")
-_frame_log.setLevel(logging.CRITICAL)
 
 # Shared by all connections, so that an old answer can never pass for a new one.
 _refs: Final = itertools.count(1)
 
 
-class _ConnectDirectly(connect):
-    def process_redirect(self, exc: Exception) -> Exception:
-        """Follow no redirect: a token goes only to the address that it belongs to."""
-        return exc
-
-
 class Connection:
     def __init__(self, websocket: ClientConnection, receive: Callable[[AnyMessage], None]) -> None:
         self._websocket = websocket
+        self.server_id = server_id(websocket)
         self._receive = receive
         self._outbox: asyncio.Queue[bytes] = asyncio.Queue()
         self._answers: dict[int, asyncio.Future[AnyMessage | None]] = {}
@@ -54,24 +41,7 @@ class Connection:
     async def open(
         cls, address: Address, tls: ssl.SSLContext | None, receive: Callable[[AnyMessage], None]
     ) -> Self:
-        try:
-            websocket = await _ConnectDirectly(
-                address.websocket_url,
-                ssl=(tls or ssl.create_default_context()) if address.tls else None,
-                proxy=None if address.is_loopback or address.is_on_home_network else True,
-                compression=None,
-                max_size=limits.RACE_FILE_BYTES + 1024,
-                open_timeout=OPEN_SECONDS,
-                ping_interval=_KEEPALIVE_SECONDS,
-                ping_timeout=2 * _KEEPALIVE_SECONDS,
-                close_timeout=1,
-                logger=_frame_log,
-            )
-        except (OSError, EOFError, ImportError, WebSocketException) as error:
-            raise Unreachable(
-                f"Cannot reach {address}: {printable(_cause(error, address))}."
-            ) from error
-        return cls(websocket, receive)
+        return cls(await dial(address, tls), receive)
 
     def send(self, request: Request) -> int:
         """Queue a request, and return the `ref` that its answer will carry."""
@@ -94,7 +64,7 @@ class Connection:
         if answer is None:
             raise Unreachable(self.ended.result())
         if isinstance(answer, Error):
-            raise Refused(answer.code, answer.message, answer.retry_ms)
+            raise Refused(answer.code, answer.message, answer.retry_ms, answer.reason)
         return answer
 
     async def close(self) -> None:
@@ -135,28 +105,3 @@ class Connection:
     def _answer(self, ref: int | None, message: AnyMessage | None) -> None:
         if ref in self._answers and not self._answers[ref].done():
             self._answers[ref].set_result(message)
-
-
-def _cause(error: Exception, address: Address) -> str:
-    match error:
-        case ssl.SSLCertVerificationError():
-            return f"its TLS certificate is not trusted ({error.verify_message.rstrip('.')})"
-        case ssl.SSLError() | ConnectionResetError() if address.tls:
-            return (
-                "the TLS handshake failed; if it is a plain server, write its address with http://"
-            )
-        case socket.gaierror():
-            return "no host of that name was found"
-        case TimeoutError():
-            return "it did not answer in time"
-        case OSError(errno=int(number)):
-            return os.strerror(number).lower()
-        case InvalidStatus(response=response):
-            if places := response.headers.get_all("Location"):
-                return f"it redirects to {places[0]}; use that address if you trust it"
-            return f"it answered HTTP {response.status_code} {response.reason_phrase}"
-        case OSError() if str(error).startswith("Multiple exceptions"):
-            return "none of its addresses took the connection"
-        case ImportError():
-            return str(error)
-    return "what answers there is not a Milligan server"

@@ -16,9 +16,15 @@ class Unreachable(MilliganError):
 
 
 class Refused(MilliganError):
-    """The server said no. `code` is one of the protocol's error codes."""
+    """The server said no. `code` is one of the protocol's error codes.
 
-    def __init__(self, code: str, message: str, retry_ms: int | None = None) -> None:
+    `reason` says why a greeting was `forbidden`.
+    """
+
+    def __init__(
+        self, code: str, message: str, retry_ms: int | None = None, reason: str | None = None
+    ) -> None:
         super().__init__(printable(message))
         self.code = code
         self.retry_ms = retry_ms
+        self.reason = reason

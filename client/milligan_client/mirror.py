@@ -3,10 +3,20 @@
 from msgspec.structs import asdict, replace
 
 from milligan_client import boards
+from milligan_protocol import limits
 from milligan_protocol.cards import CARD_NUMBERS, COLUMNS, RANKS
 from milligan_protocol.codec import DecodeError
-from milligan_protocol.messages import Ack, AnyMessage, Board, Progress, Result, Rival, Room
-from milligan_protocol.notation import Action
+from milligan_protocol.messages import (
+    Ack,
+    AnyMessage,
+    Board,
+    NightTable,
+    Progress,
+    Result,
+    Rival,
+    Room,
+    Said,
+)
 from milligan_protocol.vocabulary import Phase
 
 
@@ -18,17 +28,24 @@ class Mirror:
         self.board: Board | None = None
         self.rival: Rival | None = None
         self.result: Result | None = None
+        self.night_table: NightTable | None = None
+        self.said: list[Said] = []
 
     def clear(self) -> None:
-        self.room = self.board = self.rival = self.result = None
+        self.room = self.board = self.rival = self.result = self.night_table = None
+        self.said = []
 
     def apply(self, message: AnyMessage) -> None:
         """Raises `DecodeError` if a message cannot be true of the board."""
         race = self.room.race if self.room else None
         match message:
             case Room():
-                if message.race != race:
+                if self.room and message.code != self.room.code:
                     self.clear()
+                if message.race != race:
+                    self.board = self.rival = self.result = None
+                if message.night is None:
+                    self.night_table = None
                 # A failover can take a race back to an earlier phase.
                 if message.phase != Phase.FINISHED:
                     self.result = None
@@ -43,12 +60,21 @@ class Mirror:
                 self.rival = message
             case Result() if message.race == race:
                 self.result = message
+            case NightTable() if self.room:
+                self.night_table = message
+            case Said() if self.room:
+                # Entering again repeats lines, and a watcher's reach a racer late.
+                by_time = {line.at: line for line in (*self.said, message)}
+                self.said = [by_time[at] for at in sorted(by_time)][-limits.SAID_KEPT :]
             case Progress() if self.room and message.race == race:
                 news = {entry.id: asdict(entry) for entry in message.players}
-                players = [replace(old, **news.get(old.id, {})) for old in self.room.players]
-                self.room = replace(self.room, players=players)
+                players, leavers = (
+                    [replace(old, **news.get(old.id, {})) for old in group]
+                    for group in (self.room.players, self.room.leavers)
+                )
+                self.room = replace(self.room, players=players, leavers=leavers)
             case Ack() if self.board and message.seq == self.board.seq + 1:
-                if message.moves != [Action.UNDO]:  # A board follows that.
+                if not boards.goes_back(message):
                     self.board = _played(self.board, message)
 
 
@@ -59,7 +85,7 @@ def _played(board: Board, ack: Ack) -> Board:
         raise DecodeError(f"The server's move does not fit the board ({error}).") from None
     if ack.dealt:
         _check_shape(board)
-    board.legal = ack.legal
+    board.legal, board.best, board.safe = ack.legal, ack.best, ack.safe
     return board
 
 

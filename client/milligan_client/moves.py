@@ -2,7 +2,7 @@
 
 Invariants:
 - The queue holds consecutive move numbers, and moves settle strictly from its head.
-- Only the answer to a move's latest sending counts. Whenever a sending is written off, so are
+- Only the answer to a move's latest sending counts. When a move must be sent again, so must
   all those behind it; repeating an accepted move is safe and brings the same `ack`.
 """
 
@@ -13,10 +13,10 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Final
 
+from milligan_client.boards import goes_back
 from milligan_client.errors import MilliganError, Refused
 from milligan_client.events import MovesDropped
 from milligan_protocol.messages import Ack, Board, Error
-from milligan_protocol.notation import Action
 from milligan_protocol.requests import Move
 from milligan_protocol.vocabulary import ErrorCode
 
@@ -54,13 +54,13 @@ class MoveQueue:
         # Nobody has to await a move, so a refusal must not be logged as never retrieved.
         outcome.add_done_callback(lambda done: done.cancelled() or done.exception())
         self._queue.append(_Pending(Move(seq, text, auto, race), outcome))
-        self._pump()
+        self._send_unsent()
         return outcome
 
     def connect(self, send: Callable[[Move], int] | None) -> None:
         """Send everything afresh through `send`, or hold it all while that is `None`."""
         self._send = send
-        self._write_off(0)
+        self._mark_unsent(0)
         self._resume()
 
     def acknowledged(self, ack: Ack) -> None:
@@ -73,11 +73,11 @@ class MoveQueue:
         move = self._queue.popleft()
         self._accepted = max(self._accepted, ack.seq)
         self._window = min(self._window + 1, _WIDEST_WINDOW)
-        if self._undos or (ack.moves == [Action.UNDO] and ack.seq > self._shown):
+        if self._undos or (goes_back(ack) and ack.seq > self._shown):
             self._undos.append((move, ack))
         else:
             _settle(move, ack)
-        self._pump()
+        self._send_unsent()
 
     def refused(self, error: Error) -> bool:
         """Take in an error. True if it shows that we and the server count differently."""
@@ -109,14 +109,14 @@ class MoveQueue:
         sent = enumerate(islice(self._queue, _WIDEST_WINDOW))
         return next((index for index, move in sent if ref and move.ref == ref), None)
 
-    def _pump(self) -> None:
+    def _send_unsent(self) -> None:
         if self._send and not self._pause:
             for move in islice(self._queue, self._window):
                 if move.ref is None:
                     move.ref = self._send(move.request)
 
     def _retry(self, index: int, seconds: float) -> None:
-        self._write_off(index)
+        self._mark_unsent(index)
         self._window = 1  # A struggling server is not sent the whole queue again and again.
         self._pause = self._pause or asyncio.get_running_loop().call_later(seconds, self._resume)
 
@@ -124,9 +124,9 @@ class MoveQueue:
         if self._pause:
             self._pause.cancel()
             self._pause = None
-        self._pump()
+        self._send_unsent()
 
-    def _write_off(self, index: int) -> None:
+    def _mark_unsent(self, index: int) -> None:
         for move in islice(self._queue, index, None):
             move.ref = None
 

@@ -17,7 +17,8 @@ from typing import Final
 from msgspec.structs import replace
 
 from milligan_client.address import Address
-from milligan_client.connection import OPEN_SECONDS, Connection
+from milligan_client.connection import Connection
+from milligan_client.dial import OPEN_SECONDS
 from milligan_client.errors import MilliganError, Refused, Unreachable
 from milligan_client.events import Disconnected, Event, Reconnected
 from milligan_client.mirror import Mirror
@@ -42,6 +43,7 @@ class Session:
         self.moves = MoveQueue(self._announce)
         self.listeners: list[Callable[[Event], None]] = []
         self.welcome: messages.Welcome | None = None
+        self.server_id: str | None = None
         self.online = False
         self.watching = False
         self.spectating: str | None = None
@@ -51,7 +53,7 @@ class Session:
         self._tls = tls
         self._patience = patience
         self._connection: Connection | None = None
-        self._keeper: asyncio.Task[None] | None = None
+        self._reconnector: asyncio.Task[None] | None = None
         self._changed = asyncio.Event()
         self._closed: MilliganError | None = Unreachable("The client is not open.")
         self._clock_offset = time.time() - time.monotonic()
@@ -64,13 +66,13 @@ class Session:
         connection = await self._greet()
         self._closed = None
         self._go_online(connection)
-        self._keeper = asyncio.create_task(self._stay_connected(connection))
+        self._reconnector = asyncio.create_task(self._stay_connected(connection))
 
     async def close(self) -> None:
-        self._shut(Unreachable("The client has been closed."))
-        if self._keeper:
-            self._keeper.cancel()
-            await asyncio.wait([self._keeper])
+        self._mark_closed(Unreachable("The client has been closed."))
+        if self._reconnector:
+            self._reconnector.cancel()
+            await asyncio.wait([self._reconnector])
         if self._connection:
             await self._connection.close()
 
@@ -88,30 +90,35 @@ class Session:
     ) -> messages.AnyMessage:
         """Send a request until it is answered, or patience runs out.
 
-        A try that broke off may still have taken effect. `done` tells whether it has, for a
-        request that would be refused or doubled the second time.
+        A try that broke off may still have taken effect. A server with the `once` feature knows
+        whether it has. For an older one, `done` tells from the room.
         """
-        trouble: MilliganError = Unreachable(f"{self.address} did not answer in time.")
+        failure: MilliganError = Unreachable(f"{self.address} did not answer in time.")
         deadline = time.monotonic() + self._patience
+        server_knows = request.once is not None
         with suppress(TimeoutError):
             async with asyncio.timeout(self._patience):
                 for tries in itertools.count():
                     await self.wait_until(lambda: self.online)
-                    if tries and done and done():
-                        return messages.Ok()
                     assert self._connection
+                    assert self.welcome
+                    # Each try may reach another process, and of another version.
+                    server_knows &= "once" in self.welcome.features
+                    took_effect = done if tries and not server_knows else None
+                    if took_effect and took_effect():
+                        return messages.Ok()
                     try:
                         return await self._connection.ask(request)
                     except Unreachable as error:
-                        trouble, pause = error, RETRY_SECONDS
+                        failure, pause = error, RETRY_SECONDS
                     except Refused as error:
-                        if tries and done and error.code == ErrorCode.WRONG_PHASE:
+                        if took_effect and error.code == ErrorCode.WRONG_PHASE:
                             return messages.Ok()
-                        trouble, pause = error, _wait_for(error) or RETRY_SECONDS
+                        failure, pause = error, _retry_delay(error) or RETRY_SECONDS
                         if error.code not in TRY_AGAIN or time.monotonic() + pause > deadline:
                             raise
                     await asyncio.sleep(pause)
-        raise trouble
+        raise failure
 
     async def _greet(self) -> Connection:
         connection = self._connection = await Connection.open(
@@ -119,15 +126,16 @@ class Session:
         )
         try:
             async with asyncio.timeout(OPEN_SECONDS):
-                await self._ask_the_time(connection, self._hello)
+                await self._sync_clock(connection, self._hello)
         except BaseException as error:
             connection.abort()
             if isinstance(error, TimeoutError):
                 raise Unreachable(f"{self.address} did not answer our greeting.") from None
             raise
+        self.server_id = connection.server_id
         return connection
 
-    async def _ask_the_time(self, connection: Connection, request: requests.Request) -> None:
+    async def _sync_clock(self, connection: Connection, request: requests.Request) -> None:
         sent = time.monotonic()
         answer = await connection.ask(request)
         took = time.monotonic() - sent
@@ -159,9 +167,9 @@ class Session:
                     await self._reenter(connection)
                 except (Refused, Unreachable) as error:
                     reason = str(error)
-                    asked_to_wait = _wait_for(error)
+                    asked_to_wait = _retry_delay(error)
                     if isinstance(error, Refused) and error.code not in TRY_AGAIN:
-                        self._shut(error)
+                        self._mark_closed(error)
                         self._announce(Disconnected(reason, None))
                         return
                 else:
@@ -171,7 +179,7 @@ class Session:
     async def _until_it_ends(self, connection: Connection) -> str:
         while not (await asyncio.wait([connection.ended], timeout=_CLOCK_CHECK_SECONDS))[0]:
             with suppress(MilliganError):
-                await self._ask_the_time(connection, requests.Ping())
+                await self._sync_clock(connection, requests.Ping())
         return connection.ended.result()
 
     async def _reenter(self, connection: Connection) -> None:
@@ -203,7 +211,15 @@ class Session:
         match message:
             case messages.Welcome():
                 self.welcome = message
-                self._hello = replace(self._hello, token=message.token)
+                # Codes are good once, and a reconnect must not undo another device's rename.
+                self._hello = replace(
+                    self._hello,
+                    token=message.token,
+                    name=message.name,
+                    link=None,
+                    invite=None,
+                    rename=False,
+                )
             case messages.Ack():
                 self.moves.acknowledged(message)
             case messages.Board() if message is self.mirror.board:
@@ -215,7 +231,7 @@ class Session:
                 self.spectating = None
                 self.moves.abandon(Refused(ErrorCode.WRONG_PHASE, "That race has not started."))
             case messages.Left():
-                self._exclude(Refused(ErrorCode.WRONG_PHASE, _departure(message.reason)))
+                self._exclude(Refused(ErrorCode.WRONG_PHASE, _why_left(message.reason)))
             case messages.Error(code=ErrorCode.REPLACED):
                 self._exclude(Refused(message.code, message.message))
             case messages.Error():
@@ -228,7 +244,7 @@ class Session:
         self.mirror.clear()
         self.moves.abandon(why)
 
-    def _shut(self, why: MilliganError) -> None:
+    def _mark_closed(self, why: MilliganError) -> None:
         self._closed = self._closed or why
         self.online = False
         self.moves.connect(None)
@@ -248,11 +264,11 @@ class Session:
         self._changed = asyncio.Event()
 
 
-def _wait_for(error: MilliganError) -> float:
+def _retry_delay(error: MilliganError) -> float:
     return (error.retry_ms or 0) / 1000 if isinstance(error, Refused) else 0
 
 
-def _departure(reason: str) -> str:
+def _why_left(reason: str) -> str:
     if reason == LeftReason.LEFT:
         return "You left the room."
     if reason == LeftReason.REMOVED:

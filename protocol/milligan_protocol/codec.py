@@ -11,6 +11,7 @@ from milligan_protocol.requests import PROTOCOL_VERSION, AnyRequest, Request
 from milligan_protocol.vocabulary import ErrorCode
 
 JSON_SUBPROTOCOL: Final = "milligan.json"
+SERVER_HEADER: Final = "Milligan-Server"
 
 _REQUESTS: Final[dict[str, type[AnyRequest]]] = {
     kind.__struct_config__.tag: kind for kind in get_args(AnyRequest)

@@ -1,10 +1,21 @@
 """What a server sends: answers and broadcasts.
 
-A field with a default is left off the wire while it has that value. Instants are Unix
+A field with a plain default is left off the wire while it has that value. Instants are Unix
 milliseconds on the server's clock, `ms` is a duration, and room settings are seconds.
 """
 
-from msgspec import Struct
+from typing import TypeVar
+
+from msgspec import Struct, field
+
+from milligan_protocol.vocabulary import Length, RaceFormat
+
+_Value = TypeVar("_Value")
+
+
+def _always_sent(if_absent: _Value) -> _Value:
+    """For a field that only an older server leaves out."""
+    return field(default_factory=lambda: if_absent)
 
 
 class Message(Struct, tag_field="t", kw_only=True, omit_defaults=True):
@@ -37,6 +48,8 @@ class Error(Message, tag="error"):
     seq: int | None = None
     retry_ms: int | None = None
     versions: list[int] | None = None
+    reason: str | None = None
+    """Why a `hello` is `forbidden`, or a connection is about to be closed."""
 
 
 class PlayerProgress(Struct, kw_only=True, omit_defaults=True, gc=False):
@@ -61,6 +74,11 @@ class Player(PlayerProgress, kw_only=True):
     points: int
     """The series score: in each race, one point plus one for every racer beaten."""
     strength: str | None = None
+
+
+class Removed(Struct):
+    id: str
+    name: str
 
 
 class Room(Message, tag="room"):
@@ -88,6 +106,28 @@ class Room(Message, tag="room"):
     players: list[Player]
     date: str | None = None
     """The day that a daily attempt belongs to."""
+    format: str = _always_sent(RaceFormat.CLASSIC)
+    length: str = _always_sent(Length.STANDARD)
+    grace: int | None = _always_sent(None)
+    """The seconds that others have left once a person has won."""
+    opening: str | None = _always_sent(None)
+    """The moves from the deal to a sprint's start, shown when the seed is."""
+    leavers: list[Player] = []
+    """Racers who have given up their seats. They are still ranked."""
+    lent_by: str | None = None
+    """The absent host, who gets the role back on returning."""
+    removed: list[Removed] = []
+    """Those whom the host has removed, and may readmit."""
+    listed: bool = _always_sent(False)
+    rated: bool = _always_sent(True)
+    """The setting. A race also needs a deal of the server's, and two people."""
+    rounds: int | None = _always_sent(None)
+    pause: int = _always_sent(20)
+    announce: bool = _always_sent(False)
+    night: str | None = None
+    """Once a night has begun. `number` is then the round."""
+    next_at: int | None = None
+    """When the next countdown begins by itself."""
 
 
 class Board(Message, tag="board"):
@@ -98,6 +138,10 @@ class Board(Message, tag="board"):
     reserve: list[str]
     rows_left: int
     legal: list[str] | None = None
+    best: list[str] | None = None
+    """With `legal`: for each pile that has a move, the one that its `*` shorthand stands for."""
+    safe: str | None = None
+    """With `legal`: the move that auto-play would make now."""
 
 
 class Rival(Message, tag="rival"):
@@ -118,6 +162,8 @@ class Ack(Message, tag="ack", gc=False):
     foundation: int
     dealt: list[str] | None = None
     legal: list[str] | None = None
+    best: list[str] | None = None
+    safe: str | None = None
 
 
 class Progress(Message, tag="progress"):
@@ -125,7 +171,7 @@ class Progress(Message, tag="progress"):
     players: list[PlayerProgress]
 
 
-class Standing(Struct, kw_only=True):
+class Standing(Struct, kw_only=True, omit_defaults=True):
     id: str
     name: str
     label: str
@@ -136,12 +182,19 @@ class Standing(Struct, kw_only=True):
     ms: int
     points: int
     """Series points earned in this race."""
+    total: int | None = None
+    """Series points in all."""
+    stopped: bool = False
+    """It was the host, not the clock, that made this run `timed_out`."""
+    played_on_from: int | None = None
+    """A bot's score when the last person finished, if it went on to add to it."""
 
 
 class Result(Message, tag="result"):
     race: str
     seed: str | None
     standings: list[Standing]
+    opening: str | None = _always_sent(None)
 
 
 class Left(Message, tag="left"):
@@ -155,7 +208,7 @@ class Hint(Message, tag="hint"):
     """Nil when the search sees no way forward."""
 
 
-class Entry(Struct, kw_only=True):
+class Entry(Struct, kw_only=True, omit_defaults=True):
     """A leaderboard row. Over a week or a month, `score` and `ms` are sums and `race` is nil."""
 
     id: str
@@ -164,6 +217,8 @@ class Entry(Struct, kw_only=True):
     score: int
     ms: int
     race: str | None
+    label: str | None = None
+    """What to show in place of a name that is invisible, or like another on its page."""
 
 
 class Leaderboard(Message, tag="leaderboard"):
@@ -175,6 +230,7 @@ class Leaderboard(Message, tag="leaderboard"):
     total: int
     entries: list[Entry]
     me: Entry | None
+    format: str = _always_sent(RaceFormat.CLASSIC)
 
 
 class DailyInfo(Message, tag="daily_info"):
@@ -190,8 +246,10 @@ class DailyInfo(Message, tag="daily_info"):
     total: int
     me: Entry | None
     streak: int
-    """Days in a row with a daily of any variant; today does not break it until it is over."""
+    """Days in a row with a daily of any kind; today does not break it until it is over."""
     best_streak: int
+    format: str = _always_sent(RaceFormat.CLASSIC)
+    opening: str | None = None
 
 
 class Record(Message, tag="record"):
@@ -211,17 +269,26 @@ class Analysis(Message, tag="analysis"):
     """The run up to that position: one entry for each accepted move, as in a race file."""
     line: list[str] | None
     """The win from there. Nil if none was found even from the start, which proves nothing."""
+    opening: str | None = None
+    """In a sprint, the moves that come before `played`."""
 
 
 class VariantStats(Struct, kw_only=True):
     variant: str
     games: int
     wins: int
+    """Tables cleared."""
     best_ms: int | None
     mean_loss_score: float | None
     streak: int
     """Wins in a row."""
     best_streak: int
+    races_won: int = 0
+    """First places ahead of somebody. Dailies do not count."""
+
+
+class SprintStats(VariantStats, kw_only=True):
+    length: str
 
 
 class RecentRace(Struct, kw_only=True):
@@ -232,8 +299,14 @@ class RecentRace(Struct, kw_only=True):
     status: str
     place: int
     racers: int
+    """With `place`: a challenge's ghosts count, and a daily's are those of its day's table."""
     score: int
     ms: int
+    format: str = RaceFormat.CLASSIC
+    length: str = Length.STANDARD
+    stopped: bool = False
+    date: str | None = None
+    """The day that a daily belongs to."""
 
 
 class Stats(Message, tag="stats"):
@@ -242,6 +315,134 @@ class Stats(Message, tag="stats"):
     """Newest first."""
     daily_streak: int
     best_daily_streak: int
+    sprints: list[SprintStats] = []
+    """For each variant and length. `variants` is for classic races."""
+
+
+class NightStanding(Struct, kw_only=True):
+    id: str
+    name: str
+    label: str
+    kind: str
+    place: int
+    points: int
+    rounds: list[int | None]
+    """Points for each round; nil for one that they did not race."""
+
+
+class NightTable(Message, tag="night_table"):
+    """How a night stands after a round that is not its last."""
+
+    rounds: int
+    """How many have been played."""
+    standings: list[NightStanding]
+
+
+class Final(NightTable, tag="final"):
+    pass
+
+
+class Said(Message, tag="said"):
+    player: str
+    text: str
+    at: int
+    """No two in a room are the same, so it also tells a line that has been seen before."""
+    name: str
+    watcher: bool = False
+
+
+class Reacted(Message, tag="reacted"):
+    player: str
+    reaction: str
+    at: int
+    name: str
+
+
+class LinkCode(Message, tag="link_code"):
+    code: str
+    expires_at: int
+
+
+class Deck(Message, tag="deck"):
+    cards: list[str]
+    """In the order dealt."""
+
+
+class Qr(Message, tag="qr"):
+    rows: list[str]
+    """Of `1` for dark and `0` for light, without the quiet margin."""
+
+
+class ListedRoom(Struct, kw_only=True):
+    code: str
+    kind: str
+    variant: str
+    format: str
+    length: str
+    phase: str
+    players: int
+    joinable: bool
+
+
+class Rooms(Message, tag="rooms"):
+    rooms: list[ListedRoom]
+    online: int
+
+
+class RatingEntry(Struct, kw_only=True, omit_defaults=True):
+    id: str
+    name: str
+    place: int | None
+    """Nil for a player who is off the table: provisional, or long absent."""
+    rating: int
+    races: int
+    label: str | None = None
+
+
+class Ratings(Message, tag="ratings"):
+    format: str
+    total: int
+    entries: list[RatingEntry]
+    me: RatingEntry
+
+
+class PlayerRating(Struct, kw_only=True):
+    id: str
+    rating: int
+    provisional: bool
+    change: int | None
+    """What the room's current race did to it, if that was rated."""
+
+
+class RoomRatings(Message, tag="room_ratings"):
+    race: str
+    format: str
+    players: list[PlayerRating]
+
+
+class RatedRace(Struct, kw_only=True):
+    race: str
+    at: int
+    rating: int
+    change: int
+
+
+class Rivalry(Struct, kw_only=True, omit_defaults=True):
+    id: str
+    name: str
+    wins: int
+    losses: int
+    draws: int
+    label: str | None = None
+
+
+class RatingHistory(Message, tag="rating_history"):
+    format: str
+    me: RatingEntry
+    races: list[RatedRace]
+    """Oldest first."""
+    rivals: list[Rivalry]
+    """Those met most often first."""
 
 
 AnyMessage = (
@@ -262,4 +463,15 @@ AnyMessage = (
     | Record
     | Analysis
     | Stats
+    | NightTable
+    | Final
+    | Said
+    | Reacted
+    | LinkCode
+    | Deck
+    | Qr
+    | Rooms
+    | Ratings
+    | RoomRatings
+    | RatingHistory
 )

@@ -1,4 +1,4 @@
-"""Move notation: `d`, `u`, `35x3`, and the shorthands `35*` and `3*`. `str(move)` writes it."""
+"""Move notation: `d`, `u`, `z`, `35x3`, and shorthands `35*` and `3*`. `str(move)` writes it."""
 
 import re
 from enum import StrEnum
@@ -19,6 +19,7 @@ _SHORTHAND: Final = re.compile(r"([1-8r])([1-8rf])?\*")
 class Action(StrEnum):
     DEAL = "d"
     UNDO = "u"
+    RESTART = "z"
 
 
 class Transfer(Struct, frozen=True, gc=False):
@@ -53,7 +54,7 @@ class NotationError(ValueError):
 
 @lru_cache(maxsize=2048)
 def parse_move(text: str) -> AnyMove:
-    if text in ("d", "u"):
+    if text in ("d", "u", "z"):
         return Action(text)
     if found := _TRANSFER.fullmatch(text):
         source, target, count = found.groups("1")
@@ -61,4 +62,4 @@ def parse_move(text: str) -> AnyMove:
     if found := _SHORTHAND.fullmatch(text):
         source, target = found.groups("")
         return Shorthand(PILE_LETTERS.index(source), PILE_LETTERS.index(target) if target else None)
-    raise NotationError("A move is d, u, or a source and a target, as in 35, 35x3, 4f or 3*.")
+    raise NotationError("A move is d, u, z, or a source and a target, as in 35, 35x3, 4f or 3*.")

@@ -10,8 +10,23 @@ from milligan_protocol import limits
 from milligan_protocol.text import printable
 
 FORMAT: Final = 1
+FORMAT_WITH_OPENING: Final = 2
+FORMATS: Final = (FORMAT, FORMAT_WITH_OPENING)
+
+# The largest race has every seat taken and every run at its limit. If every other move plays all
+# 104 cards and the next takes them back, its file is 53 MiB. So size alone cannot tell it from
+# one that would take gigabytes to parse, but the marks that begin its values can.
+_MOST_TURNS: Final = limits.SEATS * limits.MOVES_IN_RUN
+_SPARE_MARKS: Final = 50_000  # For all but the turns, and for marks inside names.
+_MOST_MARKS: Final = {
+    b"[": _MOST_TURNS + _SPARE_MARKS,
+    b",": 2 * _MOST_TURNS + _SPARE_MARKS,
+    b"{": _SPARE_MARKS,
+}
 
 _Count = Annotated[int, Meta(ge=0)]
+_Text = Annotated[str, Meta(max_length=1024)]
+_Line = Annotated[str, Meta(max_length=len("12x104 ") * limits.MOVES_IN_RUN)]
 
 
 class RaceFileError(ValueError):
@@ -19,31 +34,43 @@ class RaceFileError(ValueError):
 
 
 class RecordedPlayer(Struct, kw_only=True):
-    id: str
-    name: str
-    kind: str
-    status: str
+    id: _Text
+    name: _Text
+    kind: _Text
+    status: _Text
     place: int
     score: _Count
     ms: _Count
-    moves: list[tuple[_Count, str]]
+    moves: list[tuple[_Count, _Text]]
     """For each accepted message: its time from the start, and what it played."""
 
 
 class RaceFile(Struct, kw_only=True, omit_defaults=True):
     format: int
-    race: str
-    kind: str
-    variant: str
-    seed: str
-    seed_source: str
-    commitment: str
+    race: _Text
+    kind: _Text
+    variant: _Text
+    seed: _Text
+    seed_source: _Text
+    commitment: _Text
     undo: bool
     starts_at: int
     time_limit: int
     players: list[RecordedPlayer]
-    proof: str | None = None
-    """The server's winning line for a proven deal, space-separated."""
+    proof: _Line | None = None
+    """The server's winning line for a proven deal, space-separated. It follows the opening."""
+    opening: _Line | None = None
+    """The moves from the deal to the position that every run of a sprint starts from."""
+    length: _Text | None = None
+    """Of a sprint."""
+    room: _Text | None = None
+    round: int | None = None
+    """Which race of the room's series or night it was, from 1."""
+
+
+def format_for(opening: str | None) -> int:
+    """The oldest format that will do, so that older programs can read classic races."""
+    return FORMAT if opening is None else FORMAT_WITH_OPENING
 
 
 def write_race_file(race: RaceFile) -> bytes:
@@ -56,15 +83,27 @@ def read_race_file(data: bytes) -> RaceFile:
         raise RaceFileError(f"The file is larger than {limits.RACE_FILE_BYTES >> 20} MiB.")
     if not data:
         raise RaceFileError("The file is empty.")
+    if any(data.count(mark) > most for mark, most in _MOST_MARKS.items()):
+        raise RaceFileError(
+            f"The file holds more than any race can: {limits.SEATS} runs "
+            f"of {limits.MOVES_IN_RUN:,} moves."
+        )
     fields = _parse(data)
     if not isinstance(fields, dict) or "format" not in fields:
         raise RaceFileError("The file is JSON, but not a race file.")
-    if type(fields["format"]) is int and fields["format"] != FORMAT:
-        raise RaceFileError(f"This version of Milligan reads race files of format {FORMAT} only.")
+    if type(fields["format"]) is int and fields["format"] not in FORMATS:
+        raise RaceFileError(
+            f"This version of Milligan reads race files up to format {FORMAT_WITH_OPENING} only."
+        )
     try:
-        return msgspec.convert(fields, RaceFile)
+        race = msgspec.convert(fields, RaceFile)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise RaceFileError(f"The race file is malformed: {printable(str(error))}.") from None
+    if race.format != format_for(race.opening):
+        raise RaceFileError(
+            f"A race file has an opening if, and only if, its format is {FORMAT_WITH_OPENING}."
+        )
+    return race
 
 
 def _parse(data: bytes) -> object:
@@ -78,6 +117,8 @@ def _parse(data: bytes) -> object:
         raise RaceFileError(f"The file is cut off or is not JSON (at {where}).") from None
     except UnicodeError:
         raise RaceFileError("The file is cut off or is not UTF-8 or UTF-16 text.") from None
+    except MemoryError:  # One emoji makes Python keep all of a text at four bytes a character.
+        raise RaceFileError("The file is too large for the memory that is left.") from None
     except (ValueError, RecursionError):
         raise RaceFileError("The file is not a race file.") from None
 

@@ -6,17 +6,33 @@ from typing import Annotated, Final, Literal
 from msgspec import Meta, Struct
 
 from milligan_protocol import limits
-from milligan_protocol.vocabulary import Grade, Period, Strength, Variant
+from milligan_protocol.vocabulary import (
+    Grade,
+    Length,
+    Period,
+    RaceFormat,
+    Reaction,
+    Strength,
+    Variant,
+)
 
 PROTOCOL_VERSION: Final = 1
 
 TimeLimit = Annotated[int, Meta(ge=limits.MIN_TIME_LIMIT, le=limits.MAX_TIME_LIMIT)]
 Countdown = Annotated[int, Meta(ge=0, le=limits.MAX_COUNTDOWN)]
+Grace = Annotated[int, Meta(ge=0, le=limits.MAX_TIME_LIMIT)] | Literal["none"]
+Rounds = Annotated[int, Meta(ge=1, le=limits.MAX_ROUNDS)] | Literal["none"]
+Pause = Annotated[int, Meta(ge=limits.MIN_PAUSE, le=limits.MAX_PAUSE)]
+Offset = Annotated[int, Meta(ge=0, le=2**31)]
+PageSize = Annotated[int, Meta(ge=0, le=limits.LEADERBOARD_PAGE)]
 Token = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
+Once = Annotated[str, Meta(max_length=limits.ONCE_LENGTH)]
 
 
 class Request(Struct, tag_field="t", kw_only=True, omit_defaults=True, gc=False):
     ref: int | None = None
+    once: Once | None = None
+    """Names one intent, so that a repeat of the request does not take effect again."""
 
 
 class Hello(Request, tag="hello"):
@@ -28,6 +44,13 @@ class Hello(Request, tag="hello"):
     password: str | None = None
     bot: bool = False
     legal: bool = False
+    formats: list[str] = []
+    """The formats that the client can play, besides `classic`."""
+    link: str | None = None
+    """A code from `link_code`: be that player, with a new token."""
+    invite: str | None = None
+    rename: bool | None = None
+    """True if the player has just chosen `name`; false if it is a guess, which renames nobody."""
 
 
 class Ping(Request, tag="ping"):
@@ -50,6 +73,15 @@ class Create(Request, tag="create"):
     grade: Grade | None = None
     spectate: bool | None = None
     challenge: str | None = None
+    format: RaceFormat | None = None
+    length: Length | None = None
+    grace: Grace | None = None
+    opening: str | None = None
+    listed: bool | None = None
+    rated: bool | None = None
+    rounds: Rounds | None = None
+    pause: Pause | None = None
+    announce: bool | None = None
 
 
 class Join(Request, tag="join"):
@@ -73,7 +105,8 @@ class Ready(Request, tag="ready"):
 class Configure(Request, tag="configure"):
     """`ok`, and a `room` broadcast. Host only, in the lobby; absent fields stay as they are.
 
-    A new variant, grade or seed brings a new deal and a new `race`.
+    A new variant, grade, format, length or seed brings a new deal and a new `race`. An empty
+    seed asks for a deal of the server's.
     """
 
     variant: Variant | None = None
@@ -83,6 +116,15 @@ class Configure(Request, tag="configure"):
     undo: bool | None = None
     grade: Literal["easy", "medium", "hard", "any"] | None = None
     spectate: bool | None = None
+    format: RaceFormat | None = None
+    length: Length | None = None
+    grace: Grace | None = None
+    opening: str | None = None
+    listed: bool | None = None
+    rated: bool | None = None
+    rounds: Rounds | None = None
+    pause: Pause | None = None
+    announce: bool | None = None
 
 
 class AddBot(Request, tag="add_bot"):
@@ -95,6 +137,28 @@ class Remove(Request, tag="remove"):
     """`ok`, and a `room` broadcast. Host only. A removed person cannot come back to the room."""
 
     player: str
+
+
+class HandOver(Request, tag="hand_over"):
+    """`ok`, and a `room` broadcast. Host only: makes another person the host."""
+
+    player: str
+
+
+class Readmit(Request, tag="readmit"):
+    """`ok`, and a `room` broadcast. Host only: a removed player may join again."""
+
+    player: str
+
+
+class Hold(Request, tag="hold"):
+    """`ok`, and a `room` broadcast. Host only: keeps a night's next round back, or lets it go."""
+
+    held: bool = True
+
+
+class EndNight(Request, tag="end_night"):
+    """`ok`, then `final`. Host only. A round under way stops at its scores, and counts."""
 
 
 class Start(Request, tag="start"):
@@ -143,6 +207,7 @@ class Daily(Request, tag="daily"):
     """`room` and `board`: starts today's attempt, or resumes one that is still running."""
 
     variant: Variant | None = None
+    format: RaceFormat = RaceFormat.CLASSIC
 
 
 class GetDailyInfo(Request, tag="daily_info"):
@@ -150,6 +215,7 @@ class GetDailyInfo(Request, tag="daily_info"):
 
     variant: Variant | None = None
     date: datetime.date | None = None
+    format: RaceFormat = RaceFormat.CLASSIC
 
 
 class GetLeaderboard(Request, tag="leaderboard"):
@@ -157,9 +223,10 @@ class GetLeaderboard(Request, tag="leaderboard"):
 
     variant: Variant | None = None
     date: datetime.date | None = None
-    offset: Annotated[int, Meta(ge=0, le=2**31)] = 0
-    limit: Annotated[int, Meta(ge=0, le=limits.LEADERBOARD_PAGE)] = 50
+    offset: Offset = 0
+    limit: PageSize = 50
     period: Period = Period.DAY
+    format: RaceFormat = RaceFormat.CLASSIC
 
 
 class GetRecord(Request, tag="record"):
@@ -182,6 +249,67 @@ class Forget(Request, tag="forget"):
     """`ok`, once the sender's stats, leaderboard entries and name in race files are gone."""
 
 
+class Link(Request, tag="link"):
+    """`link_code`, with which another device becomes the same player."""
+
+
+class SignOut(Request, tag="sign_out"):
+    """`ok`, once every other device's token has been ended."""
+
+
+class Quick(Request, tag="quick"):
+    """`room`: a seat in a public race, which starts by itself."""
+
+    variant: Variant | None = None
+    format: RaceFormat | None = None
+
+
+class GetRooms(Request, tag="rooms"):
+    """`rooms`."""
+
+
+class GetRatings(Request, tag="ratings"):
+    """`ratings`."""
+
+    format: RaceFormat = RaceFormat.CLASSIC
+    offset: Offset = 0
+    limit: PageSize = 50
+
+
+class GetRoomRatings(Request, tag="room_ratings"):
+    """`room_ratings` of the people in the sender's room."""
+
+
+class GetRatingHistory(Request, tag="rating_history"):
+    """`rating_history` of the sender."""
+
+    format: RaceFormat = RaceFormat.CLASSIC
+
+
+class Say(Request, tag="say"):
+    """`ok`, and a `said` broadcast."""
+
+    text: str
+
+
+class React(Request, tag="react"):
+    """`ok`, and a `reacted` broadcast."""
+
+    reaction: Reaction
+
+
+class GetDeck(Request, tag="deck"):
+    """`deck`, for a client that has no shuffle of its own."""
+
+    seed: str
+
+
+class GetQr(Request, tag="qr"):
+    """`qr`, for a client that has no encoder of its own."""
+
+    text: Annotated[str, Meta(pattern=rf"\A[ -~]{{1,{limits.QR_LENGTH}}}\Z")]
+
+
 AnyRequest = (
     Hello
     | Ping
@@ -192,6 +320,7 @@ AnyRequest = (
     | Configure
     | AddBot
     | Remove
+    | HandOver
     | Start
     | Move
     | Resign
@@ -207,4 +336,18 @@ AnyRequest = (
     | Analyse
     | GetStats
     | Forget
+    | Readmit
+    | Hold
+    | EndNight
+    | Link
+    | SignOut
+    | Quick
+    | GetRooms
+    | GetRatings
+    | GetRoomRatings
+    | GetRatingHistory
+    | Say
+    | React
+    | GetDeck
+    | GetQr
 )

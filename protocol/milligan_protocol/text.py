@@ -19,6 +19,8 @@ _UNPRINTABLE_CATEGORIES: Final = frozenset({"Cc", "Cs", "Zl", "Zp"})
 _BIDI_CONTROLS: Final = frozenset(
     "\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 )
+# What the dash key gives under a Japanese input method.
+_OTHER_DASHES: Final = "\N{MINUS SIGN}\N{KATAKANA-HIRAGANA PROLONGED SOUND MARK}"
 _ASCII_LOWER: Final = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _PYSOL_SEED: Final = re.compile(r"pysol:[1-9][0-9]*")
 
@@ -36,6 +38,7 @@ def printable(text: str) -> str:
 
 
 def normalise_name(text: str) -> str:
+    """This takes a name with nothing visible, since players hold such names; see `names`."""
     name = unicodedata.normalize("NFC", text).strip()
     _require_printable(name, what="name", longest=limits.NAME_LENGTH)
     return name
@@ -50,12 +53,25 @@ def normalise_seed(text: str) -> str:
     return seed
 
 
-def normalise_code(text: str) -> str:
-    code = "".join(
+def normalise_said(text: str) -> str:
+    said = unicodedata.normalize("NFC", text).strip()
+    _require_printable(said, what="message", longest=limits.SAID_LENGTH)
+    return said
+
+
+def bare_code(text: str) -> str:
+    """Any code as it was issued: without what typing, pasting or grouping it may have added."""
+    return "".join(
         character
-        for character in text
-        if not character.isspace() and unicodedata.category(character) != "Pd"
+        for character in unicodedata.normalize("NFKC", text)
+        if not character.isspace()
+        and unicodedata.category(character) not in ("Pd", "Cf")
+        and character not in _OTHER_DASHES
     ).upper()
+
+
+def normalise_code(text: str) -> str:
+    code = bare_code(text)
     if len(code) != CODE_LENGTH or not set(code) <= set(CODE_ALPHABET):
         raise ValueError("A room code is six letters and digits, as in K7M-Q4X.")
     return code
@@ -70,6 +86,11 @@ def _require_printable(text: str, *, what: str, longest: int) -> None:
         raise ValueError(f"A {what} must be 1 to {longest} characters long.")
     if not all(map(is_printable, text)):
         raise ValueError(f"A {what} cannot hold control characters or line breaks.")
+
+
+def exact_clock(ms: int) -> str:
+    """To the millisecond: `4:05.250`."""
+    return f"{clock(ms)}.{ms % 1000:03}"
 
 
 def clock(ms: int) -> str:

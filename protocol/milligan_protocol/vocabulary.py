@@ -9,10 +9,23 @@ class Variant(StrEnum):
     IMPERIAL_GUARDS = "imperial-guards"
 
 
+class RaceFormat(StrEnum):
+    CLASSIC = "classic"
+    SPRINT = "sprint"
+
+
+class Length(StrEnum):
+    """How much of the game a sprint leaves to play."""
+
+    STANDARD = "standard"
+    SHORT = "short"
+
+
 class RoomKind(StrEnum):
     RACE = "race"
     PRACTICE = "practice"
     DAILY = "daily"
+    QUICK = "quick"
 
 
 class Phase(StrEnum):
@@ -67,6 +80,35 @@ class Attempt(StrEnum):
     RUNNING = "running"
     PLAYED = "played"
     MISSED = "missed"
+    UPCOMING = "upcoming"
+
+
+class NightState(StrEnum):
+    RUNNING = "running"
+    HELD = "held"
+    OVER = "over"
+
+
+class Reaction(StrEnum):
+    """Each client draws these in its own way."""
+
+    WAVE = "wave"
+    CLAP = "clap"
+    LAUGH = "laugh"
+    WOW = "wow"
+    OOPS = "oops"
+    GOOD_GAME = "good_game"
+
+
+class Barrier(StrEnum):
+    """Why a `hello` was `forbidden`."""
+
+    PASSWORD = "password"
+    MEMBERS_ONLY = "members_only"
+    BAD_INVITE = "bad_invite"
+    BAD_LINK = "bad_link"
+    SIGNED_OUT = "signed_out"
+    BANNED = "banned"
 
 
 class LeftReason(StrEnum):

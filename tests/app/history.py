@@ -3,7 +3,9 @@
 from datetime import UTC, datetime
 from hashlib import sha256
 
-from tests.support.data import winning_line
+from milligan_server.app.features import assemble
+from milligan_server.app.settings import Settings
+from tests.support.data import sprint_of, winning_line
 from tests.support.wire import gather_in_room, start, start_race
 
 # In one week but in two months.
@@ -59,6 +61,32 @@ async def make_history(server, connect):
     return races
 
 
+async def make_club(server, connect):
+    """Adds sprints, ratings, devices, members and a ban. Returns a sprint's id, and the secrets."""
+    office = assemble(server.store, Settings()).office
+    invite = await office.invitations.issue(uses=1000, life_ms=100 * 365 * 86_400_000)
+    fox, owl, yak = [
+        await connect(server, name, token=token_of(name), formats=["sprint"], invite=invite)
+        for name in (*NAMES[:2], "Yak")
+    ]
+    await server.stock_sprints("1", "2")
+    race = (await start_race(fox, owl, format="sprint"))["race"]
+    await fox.play(*sprint_of()[1][:5], "z", *sprint_of()[1])
+    await owl.do("resign")
+    for player in (owl, yak):
+        await player.do("daily", format="sprint")
+        await player.do("resign")
+    await office.set_banned(yak.id, True)
+
+    async def link():
+        return (await connect(server, "Fox", link=(await fox.do("link"))["code"])).token
+
+    signed_out = await link()
+    await fox.do("sign_out")
+    tokens = {"linked": await link(), "signed_out": signed_out, "banned": yak.token}
+    return race, tokens | {"invite": invite}
+
+
 async def what_players_see(server, connect, races):
     """Every answer that depends on lasting data, on the evening of the second day."""
     await server.travel_to(LAST_EVENING)
@@ -68,10 +96,12 @@ async def what_players_see(server, connect, races):
         for day in (FIRST_DAY, SECOND_DAY)
     ]
     questions = [("stats", {}), *(("daily_info", day) for day in days)]
+    questions.append(("rating_history", {"format": "sprint"}))
     public = [("record", {"race": race}) for race in races]
     public += [
         ("leaderboard", day | {"period": p}) for day in days for p in ("day", "week", "month")
     ]
+    public.append(("leaderboard", {"date": SECOND_DAY, "format": "sprint"}))
     seen = {}
     for name in NAMES:
         player = await connect(server, name, token=token_of(name))

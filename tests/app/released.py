@@ -13,7 +13,7 @@ from milligan_client.app.profile import Credentials, Profile, Seat
 from milligan_server.app import backups
 from milligan_server.app.settings import StoreSettings
 from milligan_server.version import version
-from tests.app.history import make_history, token_of, what_players_see
+from tests.app.history import make_club, make_history, token_of, what_players_see
 from tests.support.data import winning_line
 from tests.support.processes import RedisProcess
 from tests.support.servers import RunningServer
@@ -33,9 +33,23 @@ def answers_of(release):
     return recorded["races"], recorded["answers"]
 
 
+def limited_to(old, new):
+    """`new` without the fields that were added after `old` was recorded."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {field: limited_to(old[field], new[field]) for field in old if field in new}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return list(map(limited_to, old, new))
+    return new
+
+
 def race_under_way(release):
     """The code of the room in which the release's Redis holds Fox's unfinished run of seed 1."""
     return json.loads((release / "answers.json").read_bytes())["under_way"]
+
+
+def club_of(release):
+    """The tokens and the invitation of `make_club`, for a release that had them."""
+    return json.loads((release / "answers.json").read_bytes()).get("club")
 
 
 async def _record(folder):
@@ -52,6 +66,8 @@ async def _record(folder):
             return wire
 
         races = await make_history(server, connect)
+        sprint, club = await make_club(server, connect)
+        races.append(sprint)
         answers = await what_players_see(server, connect, races)
         folder.mkdir(parents=True)  # A release's files are never written twice.
         destination = str(folder / "backup.jsonl.gz")
@@ -63,8 +79,9 @@ async def _record(folder):
         await _save_redis(redis, folder / "redis.tar.gz")
         _save_profile(scratch, code, folder / "profile.json")
     (folder / "race.json").write_bytes(answers[f"Fox record {races[0]}"]["json"].encode())
-    recorded = json.dumps({"races": races, "answers": answers, "under_way": code}, sort_keys=True)
-    (folder / "answers.json").write_text(recorded + "\n")
+    (folder / "sprint.json").write_bytes(answers[f"Fox record {sprint}"]["json"].encode())
+    recorded = {"races": races, "answers": answers, "under_way": code, "club": club}
+    (folder / "answers.json").write_text(json.dumps(recorded, sort_keys=True) + "\n")
 
 
 async def _save_redis(redis, destination):

@@ -7,7 +7,7 @@ import pytest
 from milligan_server.app import backups
 from milligan_server.app.errors import OperatorError
 from milligan_server.app.settings import StoreSettings
-from milligan_server.store import keys
+from milligan_server.features.records import keys
 from tests.app.history import NAMES, make_history, token_of, what_players_see
 from tests.app.released import BACKUP, BACKUP_HOLDS
 from tests.app.running import fails, milligan_server, succeeds

@@ -8,7 +8,7 @@ from milligan_protocol.vocabulary import Period, Variant
 from milligan_server.app import moderation
 from milligan_server.app.errors import OperatorError
 from milligan_server.app.words import say
-from milligan_server.service.handlers.greeting import player_id
+from milligan_server.live.greeting import player_id
 from tests.app.history import (
     FIRST_DAY,
     FIRST_NOON,
@@ -81,7 +81,7 @@ async def test_a_lobby_closes_by_its_link_and_only_once(server, connect, setting
 
 
 async def test_a_race_closes_with_no_server_to_work_out_its_bots(server, connect, settings, capsys):
-    server.services.bots.attend = lambda room: None
+    server.kernel.rooms.after_commit.clear()
     fox = await connect(server, "Fox")
     room = await gather_in_room(fox, seed="1")
     await fox.do("add_bot", strength="expert")

@@ -3,7 +3,6 @@
 import json
 import shutil
 import tarfile
-import typing
 
 import msgspec
 import pytest
@@ -11,22 +10,20 @@ import pytest
 from milligan_client.app.profile import Profile
 from milligan_server.app import backups, offline
 from milligan_server.store.backup_file import read_records
-from milligan_server.store.records import Record
 from tests.app.history import token_of, what_players_see
-from tests.app.released import MOVES_SO_FAR, RELEASES, answers_of, race_under_way
+from tests.app.released import (
+    MOVES_SO_FAR,
+    RELEASES,
+    answers_of,
+    club_of,
+    limited_to,
+    race_under_way,
+)
+from tests.app.stores import RECORDS
 from tests.support.data import winning_line
 from tests.support.processes import RedisProcess
 
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
-
-
-def limited_to(old, new):
-    """`new` without the fields that were added after `old` was recorded."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        return {field: limited_to(old[field], new[field]) for field in old if field in new}
-    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        return list(map(limited_to, old, new))
-    return new
 
 
 @each_release
@@ -75,9 +72,24 @@ def test_its_race_file_verifies(release, capsys):
     assert capsys.readouterr().out.startswith("Verified: miss-milligan, 3 runs")
 
 
+@pytest.mark.parametrize("release", [*filter(club_of, RELEASES)], ids=lambda release: release.name)
+async def test_its_devices_members_and_bans_hold_and_its_sprint_verifies(
+    release, settings, start_server, connect
+):
+    offline.verify(release / "sprint.json")
+    await backups.load(settings, release / "backup.jsonl.gz", replace=False)
+    server, club = await start_server(members_only=True), club_of(release)
+    fox = await connect(server, "Fox", token=token_of("Fox"))
+    assert (await connect(server, "Fox", token=club["linked"])).id == fox.id
+    await connect(server, "Hare", invite=club["invite"])
+    for reason in ("signed_out", "banned"):
+        error = await (await connect(server)).ask("hello", v=1, name="Fox", token=club[reason])
+        assert error["reason"] == reason
+
+
 def test_every_kind_of_record_is_in_some_released_backup():
     kinds = set()
     for release in RELEASES:
         with (release / "backup.jsonl.gz").open("rb") as stream:
-            kinds.update(map(type, read_records(stream)))
-    assert kinds == set(typing.get_args(Record))
+            kinds.update(map(type, read_records(stream, RECORDS)))
+    assert kinds == set(RECORDS)

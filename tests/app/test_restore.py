@@ -15,7 +15,7 @@ from milligan_server.store import backup, keys
 from milligan_server.store.backup_file import BadBackup, read_records
 from tests.app.history import play_daily
 from tests.app.released import BACKUP, BACKUP_HOLDS
-from tests.app.stores import lasting_keys, records_in, save
+from tests.app.stores import RECORDS, lasting_keys, records_in, save
 from tests.support.proxy import TcpProxy
 from tests.support.waiting import until
 
@@ -43,7 +43,7 @@ BAD_FILES = {
     "a line gone": (b"".join(LINES[:2] + LINES[3:]), "checksum does not match"),
     "a name changed": (TEXT.replace(b"Fox", b"Elk"), "checksum does not match"),
     "two in one": (PACKED + PACKED, "goes on after its end"),
-    "newer": (resealed(b'"format":1', b'"format":2'), "has format 2, .* only up to 1"),
+    "newer": (resealed(b'"format":1', b'"format":3'), "has format 3, .* only up to 2"),
     "an unknown record": (resealed(b'"t":"claim"', b'"t":"medal"'), "at line 7"),
     "a key in an id": (resealed(b'"player":"', b'"player":"}:'), r"at line 2 .*\$\.player"),
     "a broken race": (resealed(b'"time_limit"', b'"time"'), "missing required field `time_limit`"),
@@ -65,18 +65,20 @@ def test_no_flipped_bit_changes_what_is_read(index, bit):
     damaged = bytearray(PACKED)
     damaged[index] ^= 1 << bit
     try:
-        records = list(read_records(io.BytesIO(damaged)))
+        records = list(read_records(io.BytesIO(damaged), RECORDS))
     except BadBackup:
         return
-    assert records == list(read_records(io.BytesIO(PACKED)))
+    assert records == list(read_records(io.BytesIO(PACKED), RECORDS))
 
 
-def test_an_unpacked_file_with_windows_line_ends_is_whole(tmp_path, capsys):
-    (tmp_path / "backup").write_bytes(b"\xef\xbb\xbf" + TEXT.replace(b"\n", b"\r\n") + b"\r\n")
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-16-le"])
+def test_an_unpacked_file_as_windows_saves_it_is_whole(tmp_path, capsys, encoding):
+    (tmp_path / "backup").write_text(TEXT.decode() + "\n", encoding, newline="\r\n")
     backups.check(tmp_path / "backup")
     assert f"is whole: {BACKUP_HOLDS}, saved by Milligan 0.1.0" in capsys.readouterr().out
 
 
+@pytest.mark.fakes_stored_data
 async def test_data_is_replaced_only_when_asked_and_then_wholly(
     server, connect, settings, tmp_path
 ):
@@ -100,7 +102,7 @@ async def test_data_is_replaced_only_when_asked_and_then_wholly(
 
 async def test_a_server_that_nobody_played_on_counts_as_empty(server, settings, capsys):
     await server.stock("1")
-    assert await server.store.can_write()
+    assert await server.store.health.obstacle() is None
     await server.stop()
     await backups.load(settings, BACKUP, replace=False)
     assert f"Restored {BACKUP_HOLDS}" in capsys.readouterr().out
@@ -162,4 +164,4 @@ async def test_a_rollback_replaces_data_that_a_newer_version_wrote(filled, start
     with pytest.raises(OperatorError, match="has format 2, from a newer Milligan"):
         await start_server()
     await backups.load(filled, BACKUP, replace=True)
-    assert await (await start_server()).store.can_write()
+    assert await (await start_server()).store.health.obstacle() is None

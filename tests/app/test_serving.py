@@ -1,6 +1,7 @@
 """What an operator sees of a running server: its first words, logs, warnings and metrics."""
 
 import asyncio
+import contextlib
 import json
 import socket
 import urllib.request
@@ -9,10 +10,14 @@ from importlib import metadata
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from milligan_server.app import serve
 from milligan_server.app.errors import OperatorError
+from milligan_server.app.settings import Settings, StoreSettings
 from milligan_server.gateway import limits
-from milligan_server.service.peer import Budget
+from milligan_server.live.peer import Budget
+from milligan_server.store.health import Health
 from tests.app.running import succeeds
+from tests.gateway.test_routes import fetch
 from tests.support.processes import RedisProcess, ServerProcess, free_port
 from tests.support.proxy import TcpProxy
 from tests.support.waiting import until
@@ -105,6 +110,32 @@ async def test_a_redis_that_hides_its_config_is_warned_of_too(tmp_path, start_se
     ]
 
 
+async def test_an_appendfsync_that_cannot_be_read_is_not_taken_on_trust(
+    tmp_path, start_server, caplog
+):
+    async with RedisProcess(tmp_path, appendfsync="everysec") as redis:
+        await redis.call("ACL", "SETUSER", "default", "-config")
+        await (await start_server(redis=redis.url)).stop()
+    (warning,) = caplog.messages
+    assert "will not say" in warning
+    assert "appendfsync" in warning
+
+
+@pytest.mark.parametrize("rule", ["resetchannels", "-ssubscribe", "-spublish"])
+async def test_a_server_that_may_not_use_channels_is_not_ready(
+    tmp_path, start_server, caplog, rule
+):
+    async with RedisProcess(tmp_path) as redis:
+        await redis.call("ACL", "SETUSER", "default", rule)
+        server = await start_server(redis=redis.url)
+        status, _, body = await fetch(server, "/readyz")
+        assert (status, body) == (503, b"milligan may not use Redis's channels\n")
+        assert "give it &milligan:* +@pubsub" in caplog.messages[0]
+        await redis.call("ACL", "SETUSER", "default", "resetchannels", "&milligan:*", "+@pubsub")
+        assert (await fetch(server, "/readyz"))[0] == 200
+        await server.stop()
+
+
 async def test_a_redis_that_cannot_be_used_is_named_with_the_cause(tmp_path, start_server):
     async with RedisProcess(tmp_path, requirepass="right") as redis:
         host = f"127.0.0.1:{redis.port}"
@@ -120,6 +151,21 @@ async def test_a_redis_that_cannot_be_used_is_named_with_the_cause(tmp_path, sta
             with pytest.raises(OperatorError, match=complaint) as refusal:
                 await start_server(redis=address)
             assert ":right" not in str(refusal.value)
+
+
+async def test_a_signal_that_is_swallowed_during_the_start_still_stops_it(redis_url, monkeypatch):
+    async def swallow_a_signal(_):
+        asyncio.current_task().cancel()
+        with contextlib.suppress(asyncio.CancelledError):
+            await asyncio.Event().wait()
+        return []
+
+    monkeypatch.setattr(Health, "risks", swallow_a_signal)
+    monkeypatch.setattr(asyncio.get_running_loop(), "add_signal_handler", lambda *_: None)
+    settings = Settings(store=StoreSettings(redis=redis_url), port=0, deal_pool=0)
+    serving = asyncio.create_task(serve._serve(settings, plain_output=False))
+    await until(serving.done)
+    assert serving.exception() is None
 
 
 async def test_a_port_in_use_is_named(start_server):

@@ -5,8 +5,8 @@ import pytest
 import typer
 
 from milligan_server.app.cli import app
+from milligan_server.app.environment import check_environment
 from milligan_server.app.errors import OperatorError
-from milligan_server.app.options import check_environment
 from milligan_server.app.settings import Settings, StoreSettings, variable_for
 from tests.app.running import fails
 
@@ -41,6 +41,7 @@ def test_the_table_in_the_docs_has_every_setting_with_its_default():
 @pytest.mark.parametrize(
     ("name", "value"),
     [
+        ("host", "127.0.0.1 ::1"),
         ("port", 65536),
         ("port", -1),
         ("password", ""),
@@ -52,6 +53,9 @@ def test_the_table_in_the_docs_has_every_setting_with_its_default():
         ("public_url", "https://example.org/?room=1"),
         ("public_url", "https://:secret@example.org"),
         ("public_url", "https://example.org/two words"),
+        ("allow_origin", ("example.org",)),
+        ("allow_origin", ("https://*.example.org",)),
+        ("allow_origin", (",",)),
         ("trusted_proxies", "caddy"),
         ("trusted_proxies", "10.0.0.0/33"),
         ("time_zone", "Mars/Olympus"),
@@ -62,6 +66,8 @@ def test_the_table_in_the_docs_has_every_setting_with_its_default():
         ("room_idle", 0),
         ("keep_races_days", 1),
         ("keep_races_mib", 0),
+        ("forget_after_days", -1),
+        ("forget_after_days", 36501),
         ("exit_when_idle", -1),
     ],
 )
@@ -78,6 +84,7 @@ def test_a_wrong_setting_is_refused_by_both_of_its_names(name, value):
         "localhost:6379",
         "http://:hunter2@localhost",
         "redis://",
+        "redis://localhost :6379",
         "redis://:hunter2/x@localhost",
         "redis://:hunter2#x@localhost",
         "redis://:hunter2?x@localhost",
@@ -127,6 +134,7 @@ def test_the_public_url_becomes_a_browsers_address(given, base):
         ("MILLIGAN_NO_RATE_LIMIT", "maybe", "MILLIGAN_NO_RATE_LIMIT"),
         ("MILLIGAN_ROOM_IDLE", "1", "(MILLIGAN_ROOM_IDLE) must be from 5 to"),
         ("MILLIGAN_PASWORD", "hunter2", "did you mean MILLIGAN_PASSWORD?"),
+        ("\ufeffMILLIGAN_PASSWORD", "hunter2", r"'\ufeffMILLIGAN_PASSWORD' is not a setting"),
     ],
 )
 async def test_a_wrong_variable_stops_the_command_by_name(variable, value, complaint):
@@ -137,5 +145,5 @@ def test_a_variable_that_is_only_like_a_setting_gets_a_warning(monkeypatch, capl
     for name in ("REDIS_URL", "HOME", "SERVER", "PROFILE", "NAME", "SERVICE_HOST"):
         monkeypatch.setenv(f"MILLIGAN_{name}", "x")
     monkeypatch.delenv("MILLIGAN_REDIS", raising=False)
-    check_environment(VARIABLES)
+    check_environment(VARIABLES, VARIABLES)
     assert caplog.messages == ["MILLIGAN_REDIS_URL is not a setting; did you mean MILLIGAN_REDIS?"]

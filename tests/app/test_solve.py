@@ -3,8 +3,9 @@ import sys
 
 import pytest
 
-from milligan_protocol.vocabulary import Variant
-from milligan_server.race.runs import new_game
+from milligan_protocol.vocabulary import Length, Variant
+from milligan_seeds import practice_sprints
+from tests.support.data import new_game
 
 
 def solve(*arguments):
@@ -23,9 +24,21 @@ def test_it_prints_only_a_line_that_wins_the_normalised_seed(variant):
 
 
 @pytest.mark.parametrize(
+    ("flags", "length"), [([], Length.STANDARD), (["--length", "short"], Length.SHORT)]
+)
+def test_a_sprint_is_its_opening_on_one_line_and_the_rest_of_the_win_on_the_next(flags, length):
+    sprint = practice_sprints(Variant.MISS_MILLIGAN, length)[0]
+    solved = solve("--format", "sprint", "--seed", sprint.seed.upper(), *flags)
+    assert (solved.returncode, solved.stderr) == (0, "")
+    assert solved.stdout.splitlines() == [" ".join(sprint.opening), " ".join(sprint.line)]
+
+
+@pytest.mark.parametrize(
     ("arguments", "cause"),
     [
         (["--seed", "3", "--seconds", "0"], "there may still be one"),
+        (["--seed", "3", "--seconds", "0", "--format", "sprint"], "Found no sprint"),
+        (["--seed", "3", "--length", "short"], "add --format sprint"),
         (["--seed", "pysol:0"], "a deal number from 1 up"),
         (["--seed", " "], "1 to 64 characters"),
     ],

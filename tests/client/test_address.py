@@ -1,6 +1,6 @@
 import pytest
 
-from milligan_client import Address, BadAddress, Invitation
+from milligan_client import Address, BadAddress, Client, Invitation
 from milligan_client.app.guest import Guest
 from milligan_client.app.profile import Profile
 
@@ -62,10 +62,80 @@ def test_invitations_work_as_people_paste_them(pasted, server, code, race):
     assert Invitation.parse(str(invitation)) == invitation
 
 
-@pytest.mark.parametrize("pasted", ["K7M", "https://example.org/", "example.org/c/0a0a"])
-def test_a_broken_invitation_is_refused(pasted):
-    with pytest.raises(BadAddress):
+def full_width(text):
+    return "".join(chr(ord(character) + 0xFEE0) for character in text)
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "https://example.org/cards/r/K7MQ4X",
+        "http://[::1]:99/r/K7MQ4X",
+        "my_host:8765/r/k7m-q4x",
+        f"example.org/c/{RACE}",
+        "K7M-Q4X",
+    ],
+)
+@pytest.mark.parametrize(
+    "message",
+    [
+        *("Join me: {}", "({})", "{}!", "{}).", "“{}”", "`{}`", "*{}*", "_{}_", "||{}||", "{}…"),
+        *("[come]({})", "[{0}]({0})", "<{}|the race>", '<a href="{}">', "{}/", "{}🎉"),
+        *("\u202a{}\u202c", "\ufeff{}\r\n", "Racers:\n{}\nsee you there", "{}\u2014hurry"),
+        *("「{}」", "来玩 {}吧。", "milligan join {} --profile owl"),
+    ],
+)
+def test_an_invitation_is_found_in_a_message(link, message):
+    assert Invitation.parse(message.format(link)) == Invitation.parse(link)
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "https://example.org/r/K7MQ4X?fbclid=x&next=/r/AAAAAA",
+        "https://example.org/r/K7MQ4X#top",
+        "https://example.org/r/K7M%20Q4X",
+        "https://example.org/r/K7MQ4X%29",
+        "https://example.org//r/K7MQ4X",
+        "HTTPS://EXAMPLE.ORG/R/K7MQ4X",
+        "来玩https://example.org/r/K7MQ4X",
+        "Link:example.org/r/K7MQ4X",
+        "From reddit.com/r/solitaire: https://example.org/r/K7M\u200bQ4X",
+        "https://mail.example.com/?url=https%3A%2F%2Fexample.org%2Fr%2FK7MQ4X&data=05",
+        f"https://example.org/r/{full_width('K7MQ4X')}",
+        full_width("https://example.org/r/K7MQ4X"),
+    ],
+)
+def test_a_mangled_link_still_leads_to_its_room(pasted):
+    assert str(Invitation.parse(pasted)) == "https://example.org/r/K7MQ4X"
+
+
+@pytest.mark.parametrize(
+    ("pasted", "cause"),
+    [
+        ("K7M", "six letters"),
+        ("the racers are here", "six letters"),
+        ("https://example.org/", "ends in /r/"),
+        ("ftp://example.org/r/K7MQ4X", "ends in /r/"),
+        ("http://host:port/r/K7MQ4X", "ends in /r/"),
+        ("example.org/c/0a0a", "cut short"),
+        ("example.org/r/K7MQ4", "names no room"),
+        ("example.org/r/K7MQ4XX", "names no room"),
+        ("a.org/r/K7MQ4X or b.org/r/K7MQ4X", "more than one"),
+        ("a/" * 5000, "too long"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_a_broken_invitation_is_refused(pasted, cause):
+    with pytest.raises(BadAddress, match=cause):
         Invitation.parse(pasted)
+
+
+@pytest.mark.parametrize("tail", ["", "/r/K7MQ4X", "/r/k7m-q4x/.", f"/c/{RACE}?x=1"])
+def test_a_link_given_as_the_server_means_its_server(tail):
+    server = "https://example.org/r/cards"
+    assert Guest(Profile(), server=server + tail).server == server
+    assert str(Client(server + tail, "Fox").address) == server
 
 
 def test_a_server_is_remembered_by_the_name_on_its_certificate():

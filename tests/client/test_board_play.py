@@ -121,13 +121,23 @@ async def test_a_double_click_deals_one_row(server, practice):
     assert fox.played == ["d"]
 
 
-async def test_auto_play_can_be_switched_off_and_that_is_remembered(server, practice):
+async def test_auto_play_acts_at_the_start_and_can_be_switched_off_for_good(server, practice):
     fox = await practice(server, "3", auto=True)
-    fox.type(*"16", "u", "a", *"16")
-    await until(lambda: len(fox.played) == 3)
-    assert fox.played[0].startswith("16 5f")
-    assert fox.played[2] == "16"
+    await until(lambda: sum(fox.client.board.foundations))
+    await fox.sees("New to the game?")
+    fox.type("u", "a", *"16")
+    await until(lambda: fox.played[-2:] == ["u", "16"])
+    assert sum(fox.client.board.foundations) == 0
     await until(lambda: not fox.app.guest.profile.saved.auto_play)
+
+
+async def test_auto_play_acts_when_it_is_switched_on_and_after_each_move(server, practice):
+    fox = await practice(server, "3")
+    fox.type("a")
+    await fox.reaches(1)
+    fox.type("u", *"16")
+    await fox.reaches(3)
+    assert fox.played == [fox.played[0], "u", f"16 {fox.played[0]}"]
 
 
 async def test_resigning_asks_first_and_the_deal_can_be_tried_again(server, practice):

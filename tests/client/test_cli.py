@@ -16,12 +16,12 @@ from milligan_client.app.profile import Profile
 from tests.support.waiting import until
 
 
-async def milligan(*arguments, stdin=""):
+async def milligan(*arguments, stdin="", encoding="utf-8"):
     pipe = asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_exec(
         sys.executable, "-m", "milligan_client", *arguments, stdin=pipe, stdout=pipe, stderr=pipe
     )
-    out, err = await process.communicate(stdin.encode())
+    out, err = await process.communicate(stdin.encode(encoding))
     return subprocess.CompletedProcess(arguments, process.returncode, out.decode(), err.decode())
 
 
@@ -38,7 +38,9 @@ async def play_daily(client):
 def test_help_does_not_load_textual_or_the_server():
     code = "import sys, milligan_client.cli; print(*{name.split('.')[0] for name in sys.modules})"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"textual", "milligan_server", "redis", "uvloop"} & set(loaded)
+    assert not {"textual", "milligan_server", "redis", "uvloop", "confusable_homoglyphs"} & set(
+        loaded
+    )
 
 
 def test_the_client_imports_nothing_that_windows_lacks():
@@ -62,6 +64,7 @@ def test_the_client_imports_nothing_that_windows_lacks():
         (["stats", "--server", "ftp://x"], "not a server's address"),
         (["play", "--seed", "pysol:0"], "PySolFC seed"),
         (["play", "--deal", "nope"], "No practice deal"),
+        (["play", "--short", "--deal", "nope"], "No practice deal"),
         (["--name", "", "stats"], "A name must be"),
         (["replay", "missing.json"], "neither a file nor"),
         (["replay", "cut.json"], "cut off"),
@@ -134,3 +137,14 @@ async def test_a_damaged_token_is_traced_to_its_file(server):
 def test_a_profile_s_name_cannot_leave_its_folder():
     with pytest.raises(MilliganError, match="profile's name"):
         Profile("../elsewhere")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
+async def test_a_profile_and_a_token_open_however_they_were_saved(encoding):
+    profile, token = Profile(), "0a" * 32
+    profile.path.parent.mkdir(parents=True)
+    profile.path.write_text('{"format": 1,\r\n"name": "Zoë 🦊"}\r\n', encoding=encoding)
+
+    await milligan("identity", "import", stdin=f"{token}\r\n", encoding=encoding)
+    saved = Profile().saved
+    assert (saved.name, saved.servers["local"].token) == ("Zoë 🦊", token)

@@ -183,19 +183,49 @@ async def test_a_token_does_not_follow_a_redirect(server):
             await Client(f"127.0.0.1:{port}", "Fox", token="0" * 64).open()
 
 
-async def test_the_example_bot_plays_a_race(server, player):
-    fox = await player(server, "Fox")
-    await fox.create(seed="1", countdown=0)
+async def example_bot(*arguments):
     script = Path(__file__).parents[2] / "docs" / "examples" / "bot.py"
-    bot = await asyncio.create_subprocess_exec(
-        sys.executable, script, str(fox.invitation()), stdout=asyncio.subprocess.PIPE
+    pipe = asyncio.subprocess.PIPE
+    return await asyncio.create_subprocess_exec(
+        sys.executable, script, *map(str, arguments), stdout=pipe, stderr=pipe
     )
+
+
+async def lose_to(bot, fox):
     await until(lambda: any(each.ready for each in fox.room.players) or bot.returncode)
     await fox.start()
     await fox.wait_for_board()
     await fox.resign()
+    score = (await fox.wait_for_result()).standings[0].score
+    return [f"1 Robot {score}", "2 Fox 0"], score
+
+
+async def test_the_example_bot_plays_a_race(server, player):
+    fox = await player(server, "Fox")
+    await fox.create(seed="1", countdown=0)
+    bot = await example_bot(fox.invitation())
+    standings, score = await lose_to(bot, fox)
 
     printed, _ = await bot.communicate()
-    score = (await fox.wait_for_result()).standings[0].score
     assert score > 0
-    assert printed.decode().splitlines() == [f"1 Robot {score}", "2 Fox 0"]
+    assert printed.decode().splitlines() == standings
+
+
+async def test_the_example_bot_takes_a_password_and_stays_for_a_rematch(start_server, player):
+    fox = await player(await start_server(password="sesame"), "Fox", password="sesame")
+    await fox.create(seed="1", countdown=0)
+    _, complaint = await (await example_bot(fox.invitation())).communicate()
+    (sentence,) = complaint.decode().splitlines()
+    assert "--password" in sentence
+
+    bot = await example_bot(fox.invitation(), "--password", "sesame", "--stay")
+    expected = []
+    for _ in range(2):
+        expected += (await lose_to(bot, fox))[0]
+        await fox.rematch()
+        await fox.configure(seed="1")
+        await fox.wait_until(lambda: fox.room.phase == "lobby" and fox.room.seed)
+    await fox.remove(fox.room.players[1].id)
+    printed, complaint = await bot.communicate()
+    assert printed.decode().splitlines() == expected
+    assert "Traceback" not in complaint.decode()

@@ -43,17 +43,40 @@ def test_every_card_of_any_position_can_be_read_at_80x24(lengths, look):
     deck = iter(CARD_NAMES * 2)
     columns = [[card for _, card in zip(range(length), deck, strict=False)] for length in lengths]
     board = Board("r", 1, columns, [0] * 8, [], 0)
+    read_off(board, look)
+
+
+def read_off(board, look):
+    """Checks that each card can be read where a click finds it. Returns those places."""
     canvas = Canvas(80, 24, look)
     table, panel = tableau.split(BODY, board, look)
     tableau.draw_table(canvas, table, board, tableau.Marks(), reserve=True)
     tableau.draw_panel(canvas, panel)
 
     lines, places = lines_of(canvas), {spot: box for box, spot in canvas._targets}
-    for number, column in enumerate(columns):
+    for number, column in enumerate(board.columns):
         for depth, card in enumerate(reversed(column), 1):
             box = places[tableau.Spot(number, depth)]
             assert box.bottom <= BODY.bottom
             assert lines[box.y][box.x : box.right].strip(" ()") == look.spell(cards.name(card))
+    return places
+
+
+@pytest.mark.parametrize("look", LOOKS)
+def test_long_runs_fold_and_leave_every_column_in_its_place(look):
+    run = [rank + "SH"[place % 2] for place, rank in enumerate("KQJT98765432")]
+    short, long = (
+        read_off(Board("r", 1, [column, *[["AC"]] * 7], [0] * 8, [], 0), look)
+        for column in (["2C"], [*run, "TD", *run[1:], *run[:6], "2C"])
+    )
+    exposed = [tableau.Spot(number, 1) for number in range(8)]
+    assert [long[spot].x for spot in exposed] == [short[spot].x for spot in exposed]
+    assert long[exposed[0]].y == BODY.bottom - 1
+
+
+def test_only_the_cards_that_the_lowest_foundations_need_are_wanted():
+    assert cards.most_wanted([5, 1, 6, 2, 7, 3, 1, 1]) == {"2C", "2S"}
+    assert cards.most_wanted([13] * 8) == set()
 
 
 @pytest.mark.parametrize(
@@ -147,7 +170,7 @@ def test_bars_tell_low_counts_apart():
 
 def test_events_are_announced_once():
     unused = dict.fromkeys(Room.__struct_fields__)
-    room = Room(**unused | {"phase": "racing", "ends_at": 600_000, "host": "Fox"})
+    room = Room(**unused | {"phase": "racing", "ends_at": 600_000, "host": "Fox", "leavers": []})
 
     def having(*players):
         return replace(room, players=list(players))
@@ -166,3 +189,14 @@ def test_a_narrow_panel_keeps_the_name_of_someone_offline():
     canvas = Canvas(17, 20, Look())
     standings.draw_standings(canvas, Box(0, 0, 17, 20), [racer("Heron", 7, online=False)], me="A")
     assert "1 Heron off 7" in [" ".join(line.split()) for line in lines_of(canvas)]
+
+
+@pytest.mark.parametrize(("racers", "last_line"), [(11, "11 Slow 1"), (40, "and 31 more")])
+def test_the_racer_whom_everyone_waits_for_is_shown(racers, last_line):
+    done = [racer(f"P{n}", 70 - n, ended=True, status="resigned") for n in range(1, racers)]
+    canvas = Canvas(23, 20, Look())
+    standings.draw_standings(canvas, Box(0, 0, 23, 20), [*done, racer("Slow", 1)], me="P9")
+    rows = [" ".join(line.split()) for line in lines_of(canvas) if line.strip()]
+    assert {"Cards up, of 104", f"{racers} Slow 1", "9 P9 you 61"} <= set(rows)
+    assert rows[1].startswith("1 P1 ")
+    assert rows[-1] == last_line

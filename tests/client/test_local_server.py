@@ -8,13 +8,14 @@ import socket
 import psutil
 import pytest
 
-from milligan_client import Address, MilliganError
+from milligan_client import Address, Client, MilliganError
 from milligan_client.app import local_server
 from milligan_client.app.guest import Guest
 from milligan_client.app.local_server import LocalServer
 from milligan_client.app.profile import LOCAL, Profile
 from milligan_server.app import redis_program
 from milligan_server.app.errors import OperatorError
+from tests.gateway.test_listening import needs_ipv6
 from tests.support.waiting import until
 
 
@@ -39,6 +40,25 @@ async def test_two_clients_start_one_server_even_with_a_stranger_on_the_port(loc
     assert first == second == Address("127.0.0.1", local.started().port)
     assert first.port != port
     assert os.getsid(local.started().pid) != os.getsid(0)
+
+
+@needs_ipv6
+async def test_it_serves_both_families_on_a_port_that_is_free_in_both(local, monkeypatch):
+    with socket.create_server(("::1", 0), family=socket.AF_INET6) as taken:
+        monkeypatch.setenv("MILLIGAN_PORT", f"{taken.getsockname()[1]}\r")
+        port = (await LocalServer().ensure()).port
+    for host in ("127.0.0.1", "[::1]"):
+        async with Client(f"{host}:{port}", "Fox") as client:
+            assert local.is_at(Address.parse(f"{host}:{port}"))
+            assert client.welcome.name == "Fox"
+
+
+async def test_a_bad_port_setting_stops_only_what_needs_it(server, monkeypatch):
+    monkeypatch.setenv("MILLIGAN_PORT", "tcp://10.0.0.1:8765")
+    async with Guest(Profile("fox")).visit(server.url) as visit:
+        await visit.client.create(seed="1")
+    with pytest.raises(MilliganError, match="MILLIGAN_PORT must be a port number"):
+        await LocalServer().ensure()
 
 
 async def test_a_race_outlives_the_server_being_opened_to_others_and_killed(local, monkeypatch):

@@ -42,21 +42,23 @@ async def test_a_daily_from_the_question_to_practising_it_next_day(server, termi
     await attempt(owl, deals=12)
     await until(lambda: finished(owl))
 
-    fox = await terminal(server, "Fox", activities.daily)
+    fox = await terminal(server, "Fox", activities.daily, auto=False)
     await fox.sees("one attempt", f"127.0.0.1:{server.port}", "The next opens")
     fox.type("y")
     await fox.sees("Owl ghost")
     opening = fox.client.board.columns
     fox.type("q", "y")
     await fox.sees("of 2:", "Daily streak: 1 day", "To paste into a chat")
+    await fox.sees(server.http_url, 'Your replay, "where it slipped" and the deal open')
     fox.type("c", "l")
     await fox.sees("Place Player", "Owl", "Fox")
     assert re.fullmatch(
-        r"Miss Milligan daily \S+\n\S{13} 0/104 in 0:00\n.+ of 2, streak 1", fox.app.clipboard
+        rf"Miss Milligan daily \S+\n\S{{13}} 0/104 in 0:00\n.+ of 2, streak 1\n{server.http_url}",
+        fox.app.clipboard,
     )
 
     await server.advance(24 * 3600)
-    again = await terminal(server, "Fox", activities.daily, None, noon.date())
+    again = await terminal(server, "Fox", activities.daily, None, noon.date(), auto=False)
     await again.sees("Its deal is open")
     again.type("p")
     await again.sees("practice", "New to the game?")
@@ -68,7 +70,7 @@ async def finished(client):
 
 
 async def test_a_daily_left_running_is_resumed(server, terminal):
-    fox = await terminal(server, "Fox", activities.daily)
+    fox = await terminal(server, "Fox", activities.daily, auto=False)
     await fox.sees("Start it now?")
     fox.type("y")
     await fox.sees("New to the game?")
@@ -77,7 +79,7 @@ async def test_a_daily_left_running_is_resumed(server, terminal):
     fox.type("q", "l")
     await fox.exits()
 
-    again = await terminal(server, "Fox", activities.daily)
+    again = await terminal(server, "Fox", activities.daily, auto=False)
     await again.sees("Your attempt is under way")
     again.type("y")
     await again.sees("11 rows")
@@ -125,7 +127,7 @@ async def test_a_challenge_brings_the_deal_and_its_ghosts(server, terminal):
     await owl.sees("New to the game?")
     owl.type("q", "y")
     await owl.sees("You put up 0 cards in 0:00, and beat 0 of 1 ghost.")
-    assert owl.text.index("Fox ghost") < owl.text.index("1st")
+    assert owl.text.index("1st  Fox ghost") < owl.text.index("2nd  Owl")
 
 
 async def test_where_it_slipped_plays_the_solver_s_win(server, terminal):
@@ -162,7 +164,7 @@ async def test_the_audit_catches_another_seed_and_other_cards(server, player):
 
 
 async def test_coming_back_to_a_daily_that_has_ended_tells_its_outcome(server, terminal):
-    fox = await terminal(server, "Fox", activities.daily)
+    fox = await terminal(server, "Fox", activities.daily, auto=False)
     await fox.sees("Start it now?")
     fox.type("y")
     await fox.sees("New to the game?")

@@ -236,3 +236,68 @@ async def test_in_a_full_room_every_screen_shows_me(server, terminal, player):
     await fox.sees("1 Rival 0", "Fox you", "and 55 more")
     await host.end()
     await fox.sees("1st Rival 0", "21st Fox", "64 in all")
+
+
+async def test_quitting_from_a_result_leaves_no_game_to_finish(server, terminal):
+    fox, _ = await hosted(terminal, server)
+    fox.type("s")
+    await fox.sees("New to the game?")
+    assert fox.app.guest.unfinished_seat()
+    fox.type("q", "y")
+    await fox.sees("n rematch")
+    fox.type("ctrl+c")
+    await fox.exits()
+
+    again = await terminal(server, "Fox", activities.offer_to_resume)
+    await again.exits()
+    await (await terminal(server, "Fox", menu)).sees("r Resume")  # for the rematch
+
+
+@pytest.mark.parametrize("stored", [None, "\u3164"])
+async def test_a_first_game_asks_for_a_name_that_shows(server, terminal, stored):
+    async def play(app):
+        with app.guest.profile.editing() as saved:
+            saved.name = stored
+        await activities.play(app, {"seed": "1"})
+
+    fox = await terminal(server, "Fox", play)
+    await fox.sees("What name", "» Fox")
+    fox.type("\u200b", "enter")
+    await fox.sees("that others can see")
+    fox.type("ctrl+u", *"می\u200cرو", "enter")
+    await fox.sees("New to the game?")
+    assert fox.client.welcome.name == fox.app.guest.name == "می\u200cرو"
+
+
+async def test_the_host_is_told_whom_a_start_leaves_out(server, terminal, player):
+    fox, link = await hosted(terminal, server)
+    owl = await player(server, "Owl")
+    await owl.join(link.code)
+    await owl.close()
+    await fox.sees("Owl offline")
+    fox.type("s")
+    await fox.sees("Owl is offline.", "left out. Start?")
+    assert fox.client.room.phase == "lobby"
+    fox.type("y")
+    await fox.sees("waits for the next")
+
+
+async def test_the_host_s_role_is_lent_taken_back_and_handed_over(server, terminal, player):
+    away = await player(server, "Owl")
+    link = Invitation(away.address, (await away.create(**AT_ONCE)).code)
+    fox = await terminal(None, "Fox", activities.join, link)
+    await fox.sees("Waiting for Owl")
+    await away.close()
+    await fox.sees("host, offline")
+    await server.advance(31)
+    await fox.sees("You are the host until Owl is back.", "Fox acting host")
+
+    owl = await player(server, "Owl", token=away.welcome.token)
+    await owl.join(link.code)
+    await fox.sees("Owl is the host again.")
+    await owl.hand_over(fox.client.welcome.player)
+    await fox.sees("You are the host now.")
+    fox.type("up", "h")
+    await fox.sees("Make Owl the host?")
+    fox.type("y")
+    await owl.wait_until(lambda: owl.room.host == owl.welcome.player)

@@ -55,7 +55,10 @@ def test_the_published_example_of_waiving():
         (game("5H", reserve="5D 4C"), "r1", "returns to a column whole."),
         (game("QH", rows=3), "1*", "There is nowhere to put the queen of hearts."),
         (game("QH"), "d", "The stock is empty."),
-        (game("QH"), "u", "There is nothing to undo"),
+        (game("QH"), "u", "There is nothing to undo: you are at the start of the sprint."),
+        (game("QH"), "z", "There is nothing to undo: you are at the start of the sprint."),
+        (game("QH", rows=1), "u", "There is nothing to undo: undo stops at the latest deal."),
+        (game("QH", rows=1), "z", "Only a sprint can be started again."),
     ],
 )
 def test_an_illegal_move_gets_its_reason_in_a_players_words(table, move, reason):
@@ -130,3 +133,42 @@ def test_a_room_can_switch_undo_off():
     play(table, "65")
     with pytest.raises(IllegalMove, match="switched off"):
         play(table, "u")
+
+
+def test_a_restart_goes_back_to_the_start_in_one_move_and_triggers_none():
+    table = game("2H AH AH 9C | TD | AS | JC")
+    start = table.position
+    play(table, "12", auto=True)
+    play(table, "24x2")
+    assert play(table, "z", auto=True) == "z"
+    assert table.position == start
+    for move in ("u", "z"):
+        with pytest.raises(IllegalMove, match="nothing to undo"):
+            play(table, move)
+    play(table, "24")
+    play(table, "u")
+    assert table.position == start
+
+
+@pytest.mark.parametrize("move", ["u", "z"])
+def test_no_recorded_move_can_follow_going_back(move):
+    table = game("9C | TD | AS")
+    table.replay("12")
+    with pytest.raises(IllegalMove, match="cannot follow"):
+        table.replay(f"{move} 3f")
+
+
+def test_a_game_that_began_with_a_stock_cannot_be_restarted_once_that_is_empty():
+    table = game("9C", rows=1)
+    play(table, "d")
+    play(table, "1r")
+    with pytest.raises(IllegalMove, match="Only a sprint"):
+        play(table, "z")
+
+
+def test_a_sprint_without_undo_cannot_be_restarted():
+    table = game("9C | TD")
+    table.undo = False
+    play(table, "12")
+    with pytest.raises(IllegalMove, match="switched off"):
+        play(table, "z")

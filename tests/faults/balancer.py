@@ -7,7 +7,7 @@ from collections import Counter
 
 class Balancer:
     def __init__(self, servers):
-        self._ports = [server.port for server in servers]
+        self._addresses = [(server.host.address, server.port) for server in servers]
         self._turn = 0
         self._handlers = set()
         self._live = Counter()
@@ -29,10 +29,10 @@ class Balancer:
     async def _serve(self, reader, writer):
         self._handlers.add(asyncio.current_task())
         with contextlib.closing(writer), contextlib.suppress(asyncio.CancelledError):
-            self._turn = first = (self._turn + 1) % len(self._ports)
-            for port in self._ports[first:] + self._ports[:first]:
+            self._turn = first = (self._turn + 1) % len(self._addresses)
+            for host, port in self._addresses[first:] + self._addresses[:first]:
                 try:
-                    server_reader, server_writer = await asyncio.open_connection("127.0.0.1", port)
+                    server_reader, server_writer = await asyncio.open_connection(host, port)
                 except OSError:
                     continue
                 self._live[port] += 1

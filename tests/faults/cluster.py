@@ -1,4 +1,4 @@
-"""A real Redis Cluster on loopback: three primaries, each with one replica."""
+"""A real Redis Cluster: three primaries, each with one replica."""
 
 import asyncio
 from contextlib import AsyncExitStack
@@ -9,11 +9,12 @@ from tests.support.processes import RedisProcess, free_port
 from tests.support.waiting import until
 
 _PRIMARIES = 3
+NODES = 2 * _PRIMARIES
 _SLOTS = 16384
 
 
 class Cluster:
-    """`make_node(directory, **options)` gives each node, for clusters that need TLS."""
+    """`make_node(directory, **options)` gives each node, for TLS or hosts of their own."""
 
     def __init__(self, directory, *, make_node=RedisProcess, node_timeout_ms=3000):
         self.nodes = [
@@ -26,7 +27,7 @@ class Cluster:
                 cluster_replica_validity_factor=0,
                 repl_diskless_sync_delay=0,
             )
-            for index in range(2 * _PRIMARIES)
+            for index in range(NODES)
         ]
         self.url = self.nodes[0].url.replace("://", "+cluster://")
         self._partners = dict(zip(self.nodes, self.nodes[3:] + self.nodes[:3], strict=True))
@@ -80,7 +81,7 @@ class Cluster:
         for index, node in enumerate(self.nodes):
             for other in self.nodes[:index]:
                 bus = other.options["cluster_port"]
-                await node.call("CLUSTER", "MEET", "127.0.0.1", other.port, bus)
+                await node.call("CLUSTER", "MEET", other.host.address, other.port, bus)
         await asyncio.gather(*map(self._give_replica, primaries))
         await self.settled()
 

@@ -27,8 +27,8 @@ async def serve(keep):
     """Starts server processes. The test fails if any of them prints a traceback."""
     started = []
 
-    async def start(*flags):
-        started.append(await keep(server := ServerProcess("--no-rate-limit", *flags)))
+    async def start(*flags, env=None):
+        started.append(await keep(server := ServerProcess("--no-rate-limit", *flags, env=env)))
         return server
 
     yield start

@@ -4,8 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from milligan_protocol.notation import parse_move
-from milligan_protocol.vocabulary import Variant
-from milligan_server.race.runs import new_game
+from milligan_server.race.deals import game_of
 
 
 @dataclass(frozen=True)
@@ -17,12 +16,15 @@ class Step:
 
 
 class Plan:
-    """A run worked out ahead on a game of our own: the given line, or else random legal moves."""
+    """A run worked out ahead on a game of our own: the given line, or else random legal moves.
 
-    def __init__(self, variant, seed, rng, line=None):
+    A racer who does not know the deal has no move to make.
+    """
+
+    def __init__(self, deal, rng, line=None):
         self.steps = []
-        self.line = line
-        self._game = new_game(Variant(variant), seed)
+        self.line = line if deal else []
+        self._game = deal and game_of(deal)
         self._rng = rng
         self._undoable = 0
 
@@ -47,14 +49,30 @@ class Plan:
 
 @dataclass
 class Run:
-    plan: Plan
+    plan: Plan = field(default_factory=lambda: Plan(None, None))
     sent: int = 0
     """The highest move number sent."""
     acks: set = field(default_factory=set)
     """Every `(seq, played)` that any `ack` has claimed."""
     acknowledged: int = 0
     rewound: bool = False
-    """A board has come that lacks an acknowledged move."""
+    """The server has taken back something that it had shown: a move, or the start."""
+    begun: bool = False
+
+
+@dataclass
+class Count:
+    """Of things that must each be counted once."""
+
+    due: int = 0
+    missed: int = 0
+    doubled: int = 0
+
+    def compare(self, due, counted):
+        """Both are `Counter`s."""
+        self.due += due.total()
+        self.missed += (due - counted).total()
+        self.doubled += (counted - due).total()
 
 
 @dataclass
@@ -63,13 +81,23 @@ class Verdict:
     acknowledged: int = 0
     lost: int = 0
     doubled: int = 0
+    results: Count = field(default_factory=Count)
+    ratings: Count = field(default_factory=Count)
+    faults: Counter = field(default_factory=Counter)
+    seen: Counter = field(default_factory=Counter)
+    """How many races and tables of each kind the verdict covers."""
     problems: list = field(default_factory=list)
 
     @property
     def clean(self):
-        return not (self.lost or self.doubled or self.problems)
+        miscounted = any(count.missed or count.doubled for count in (self.results, self.ratings))
+        return not (self.lost or self.doubled or miscounted or self.problems)
 
-    def judge(self, name, run, stored):
+    def count_as_lost(self, run):
+        self.acknowledged += len(run.acks)
+        self.lost += len(run.acks)
+
+    def judge(self, name, run, stored, *, first_score=0):
         """Count one run, given its entry in the race file."""
         turns = [played for _, played in stored.moves]
         sent = run.plan.steps[: run.sent]
@@ -79,8 +107,8 @@ class Verdict:
         self.lost += len(lost)
         self.doubled += (Counter(turns) - Counter(planned)).total()
         if run.rewound and not lost:
-            self.problems.append(f"{name} was shown a board that lacked a stored move.")
+            self.problems.append(f"{name} was shown a race that went backwards.")
         if turns != planned[: len(turns)]:
             self.problems.append(f"The moves stored for {name} are not those sent, in order.")
-        if stored.score != max((step.foundation for step in sent[: len(turns)]), default=0):
+        if stored.score != max([first_score, *(step.foundation for step in sent[: len(turns)])]):
             self.problems.append(f"The score of {name} is not what the moves reach.")

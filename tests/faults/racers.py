@@ -3,17 +3,20 @@
 import asyncio
 import contextlib
 import random
+from collections import defaultdict
 
 from milligan_client import Client, Refused
 from milligan_protocol import limits, messages
-from milligan_protocol.racefile import RaceFileError, read_race_file
-from milligan_server.race.files import verify
+from milligan_protocol.vocabulary import Phase, RaceFormat, SeedSource, Variant
+from milligan_server.race.model import Deal
+from tests.faults.audit import audit_race
 from tests.faults.ledger import Plan, Run, Verdict
 from tests.support.data import winning_line
 from tests.support.waiting import until
 
 _LONGEST_BURST = 4
 _CHAMPIONS_BURST = 12
+_RESIGN_AGAIN_SECONDS = 2
 
 
 class Racer:
@@ -24,7 +27,15 @@ class Racer:
         self.runs = {}
         self.refusals = []
         """The code of every error that the server has sent."""
+        self.results = defaultdict(list)
+        """For each race, every result that was shown."""
+        self.tables = []
+        """Every table of a night that was shown, with the code of its room."""
+        self.acks_heard = 0
+        self.moving = False
         self.wants_second_connection = False
+        """Heeded only while `moving`."""
+        self.second_connections = 0
         self._url = url
         self._pause = pause
         self._rng = random.Random(f"{seed} {name}")
@@ -37,31 +48,64 @@ class Racer:
     async def __aexit__(self, *_):
         await self.client.close()
 
-    def prepare(self, room, line):
-        rng = random.Random(self._rng.random())
-        self.runs[room.race] = Run(Plan(room.variant, room.seed, rng, line))
+    def prepare(self, race, deal, line):
+        self.runs[race] = Run(Plan(deal, random.Random(self._rng.random()), line))
+
+    async def leave(self):
+        try:
+            await self.client.leave()
+        except Refused as refusal:
+            _tolerate(refusal, "wrong_phase")  # In no room.
 
     async def play(self, race, stop):
-        """Play until `stop` is set, then finish a winning line or resign. Returns the result."""
+        """Play until `stop` is set, then finish a winning line or resign.
+
+        Returns the result, or None if the room has gone on or back without showing one.
+        """
         run = self.runs[race]
-        await self.client.wait_until(lambda: self.client.board or self.client.result)
-        while self.client.playing and not run.rewound and (run.plan.line or not stop.is_set()):
-            if not (answers := self._send_burst(run)):
-                break
-            if self.wants_second_connection:
-                await self._take_over()
-            for answer in await asyncio.gather(*answers, return_exceptions=True):
-                if isinstance(answer, Exception) and not run.rewound:
-                    _tolerate(answer, "wrong_phase", "replaced", "out_of_order")
-            if not stop.is_set():
-                await asyncio.sleep(self._rng.uniform(0, 2 * self._pause))
-        await stop.wait()
-        if self.client.playing:
-            try:
-                await self.client.resign()
-            except Refused as refusal:
-                _tolerate(refusal, "wrong_phase")  # Time ran out first.
-        return await self.client.wait_for_result()
+
+        def is_here():
+            room = self.client.room
+            return room and room.race == race and not (run.begun and room.phase == Phase.LOBBY)
+
+        def is_playing():
+            return is_here() and self.client.playing
+
+        def is_over():
+            return not is_here() or self.client.result
+
+        await self.client.wait_until(lambda: is_playing() or is_over())
+        self.moving = True
+        try:
+            while is_playing() and not run.rewound and (run.plan.line or not stop.is_set()):
+                if not await self._play_burst(run):
+                    break
+                if not stop.is_set():
+                    await asyncio.sleep(self._rng.uniform(0, 2 * self._pause))
+        finally:
+            self.moving = self.wants_second_connection = False
+        while not is_over():
+            if is_playing():
+                await stop.wait()
+            if is_playing():
+                try:
+                    await self.client.resign()
+                except Refused as refusal:
+                    _tolerate(refusal, "wrong_phase")  # Time ran out first.
+            # A failover can take a resignation back.
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self.client.wait_until(is_over), _RESIGN_AGAIN_SECONDS)
+        return self.client.result if is_here() else None
+
+    async def _play_burst(self, run):
+        """False if there was nothing left to play."""
+        answers = self._send_burst(run)
+        if self.wants_second_connection:
+            await self._take_over()
+        for answer in await asyncio.gather(*answers, return_exceptions=True):
+            if isinstance(answer, Exception) and not run.rewound:
+                _tolerate(answer, "wrong_phase", "replaced", "out_of_order")
+        return bool(answers)
 
     def _send_burst(self, run):
         seq = self.client.board.seq
@@ -80,9 +124,10 @@ class Racer:
         finally:
             await old.close()
         self.wants_second_connection = False
+        self.second_connections += 1
 
     async def _connect(self, token=None):
-        client = Client(self._url, self.name, token=token)
+        client = Client(self._url, self.name, token=token, formats=list(RaceFormat))
         client.subscribe(lambda event: self._hear(client, event))
         return await client.open()
 
@@ -90,7 +135,15 @@ class Racer:
         run = self.runs.get(client.room.race) if client.room else None
         if isinstance(event, messages.Error):
             self.refusals.append(event.code)
+        elif isinstance(event, messages.Result):
+            self.results[event.race].append(event)
+        elif client.room and isinstance(event, messages.NightTable):
+            self.tables.append((client.room.code, event))
+        elif run and isinstance(event, messages.Room) and client is self.client:
+            run.rewound |= run.begun and event.phase == Phase.LOBBY
+            run.begun |= event.phase != Phase.LOBBY
         elif run and isinstance(event, messages.Ack):
+            self.acks_heard += 1
             run.acks.add((event.seq, " ".join(event.moves)))
             run.acknowledged = max(run.acknowledged, event.seq)
         elif run and isinstance(event, messages.Board) and client is self.client:
@@ -100,6 +153,19 @@ class Racer:
 def _tolerate(error, *codes):
     if not (isinstance(error, Refused) and error.code in codes):
         raise error
+
+
+async def gather_in_room(racers, **settings):
+    host, *guests = racers
+    room = await host.client.create(**settings)
+    await asyncio.gather(*(guest.client.join(room.code) for guest in guests))
+    return room
+
+
+async def start_with_everyone(racers):
+    client = racers[0].client
+    await client.wait_until(lambda: all(player.online for player in client.room.players))
+    await next(racer for racer in racers if racer.id == client.room.host).client.start()
 
 
 class Race:
@@ -113,18 +179,15 @@ class Race:
         self._players = []
 
     async def gather(self):
-        host, *guests = self.racers
-        self.room = room = await host.client.create(**self._settings)
-        await asyncio.gather(*(guest.client.join(room.code) for guest in guests))
+        self.room = room = await gather_in_room(self.racers, **self._settings)
+        deal = Deal(Variant(room.variant), room.seed, SeedSource.HOST)
         for racer in self.racers:
-            wins = self._champion and racer is host
-            racer.prepare(room, winning_line(room.variant, room.seed) if wins else None)
+            wins = self._champion and racer is self.racers[0]
+            racer.prepare(room.race, deal, winning_line(room.variant, room.seed) if wins else None)
         return self
 
     async def start(self):
-        client = self.racers[0].client
-        await client.wait_until(lambda: all(player.online for player in client.room.players))
-        await next(racer for racer in self.racers if racer.id == client.room.host).client.start()
+        await start_with_everyone(self.racers)
         self._players = [
             asyncio.create_task(racer.play(self.room.race, self._stop)) for racer in self.racers
         ]
@@ -154,26 +217,6 @@ class Race:
             player.cancel()
         await asyncio.gather(*self._players, return_exceptions=True)
 
-    async def audit(self, verdict):
-        """Hold the stored race against what each racer saw. Returns the ids of those in it."""
-        file = read_race_file((await self.racers[0].client.record(self.room.race)).encode())
-        verdict.races += 1
-        try:
-            verify(file)
-        except RaceFileError as error:
-            verdict.problems.append(f"Race {file.race} does not verify: {error}")
-        stored = {run.id: run for run in file.players}
-        standings = [(run.id, run.place, run.score, run.ms) for run in file.players]
-        for racer, result in zip(self.racers, self.results, strict=True):
-            if [(s.id, s.place, s.score, s.ms) for s in result.standings] != standings:
-                verdict.problems.append(f"{racer.name} was told other standings than were stored.")
-            run = racer.runs[file.race]
-            if racer.id in stored:
-                verdict.judge(racer.name, run, stored[racer.id])
-            else:  # Offline at the start.
-                verdict.lost += len(run.acks)
-        return set(stored)
-
 
 @contextlib.asynccontextmanager
 async def racing(racers, **settings):
@@ -193,8 +236,10 @@ async def racing(racers, **settings):
 async def assert_sound(race):
     """Nothing is lost or doubled, the standings are right, and each record counts it once."""
     verdict = Verdict()
-    assert await race.audit(verdict) >= {racer.id for racer in race.racers}
+    file = await audit_race(verdict, race.racers, race.room.race)
     assert verdict.clean, verdict
+    assert {run.id for run in file.players} >= {racer.id for racer in race.racers}
+    assert all(race.results)
     for racer in race.racers:
         stats = await racer.client.stats()
         assert sum(variant.games for variant in stats.variants) == len(racer.runs)

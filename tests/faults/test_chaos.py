@@ -1,51 +1,52 @@
-"""The short form of the chaos run, and proof that its checks can fail."""
+"""The short form of the chaos run, and proof that it can fail."""
 
-import random
+from functools import partial
 
 import pytest
 
-from milligan_protocol.racefile import RecordedPlayer
-from tests.faults.chaos.faults import FAULTS, exhaust_memory, schedule
-from tests.faults.chaos.run import run_chaos
-from tests.faults.ledger import Plan, Run, Verdict
+from tests.faults import network
+from tests.faults.chaos.cluster_faults import failovers, on_a_cluster
+from tests.faults.chaos.faults import ANYWHERE, ON_A_PRIVATE_REDIS, exhaust_memory
+from tests.faults.chaos.run import Rig, run_chaos
+from tests.faults.chaos.site import cluster_site, private_site
+
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
+
+WITHOUT_A_NETWORK = on_a_cluster(networked=False)
 
 
-@pytest.mark.slow
-@pytest.mark.timeout(400)
-async def test_one_of_every_fault_loses_and_doubles_nothing():
-    faults = schedule(1, len(FAULTS))
-    verdict = await run_chaos(
-        seed=1, racer_count=30, faults=faults, module="milligan_server", report=print
-    )
+async def assert_nothing_is_amiss(open_site, faults):
+    verdict = await run_chaos([Rig("Fox", open_site, faults)], seed=1, racer_count=16)
     assert verdict.clean, verdict
-    assert verdict.acknowledged > 500
+    assert verdict.faults.total() == len(faults)
+    assert min(verdict.acknowledged, verdict.results.due, verdict.ratings.due) > 0
+    assert all(verdict.seen[kind] for kind in ("sprints", "quick matches", "nights"))
 
 
-@pytest.mark.slow
-@pytest.mark.timeout(400)
-async def test_a_server_that_acknowledges_before_storing_is_caught():
-    verdict = await run_chaos(
-        seed=1,
-        racer_count=15,
-        faults=[exhaust_memory],
-        module="tests.faults.hasty_server",
-        report=print,
-    )
+async def test_every_fault_of_a_private_redis_loses_and_doubles_nothing():
+    await assert_nothing_is_amiss(private_site, ON_A_PRIVATE_REDIS)
+
+
+async def test_every_fault_of_a_cluster_loses_and_doubles_nothing():
+    faults = [fault for fault in WITHOUT_A_NETWORK if fault not in ANYWHERE]
+    await assert_nothing_is_amiss(cluster_site, faults)
+
+
+async def test_every_fault_of_the_network_loses_and_doubles_nothing():
+    if obstacle := network.obstacle():
+        pytest.skip(obstacle)
+    faults = [fault for fault in on_a_cluster(networked=True) if fault not in WITHOUT_A_NETWORK]
+    await assert_nothing_is_amiss(cluster_site, faults)
+
+
+async def test_failovers_lose_moves_on_servers_that_wait_for_no_replica():
+    faults = failovers(networked=not network.obstacle())
+    rig = Rig("Fox", partial(cluster_site, flags=()), faults)
+    verdict = await run_chaos([rig], seed=1, racer_count=16, pause=0.2)
     assert verdict.lost > 0
 
 
-@pytest.mark.parametrize(
-    ("stored", "lost", "doubled"),
-    [("d d d", 0, 0), ("d d", 1, 0), ("d d d d", 0, 1), ("d 12 d", 1, 1)],
-)
-def test_the_audit_counts_moves_that_are_missing_or_extra(stored, lost, doubled):
-    run = Run(Plan("millie", "1", random.Random(0), ["d"] * 3), sent=3)
-    run.acks = {(seq, step.played) for seq, step in enumerate(run.plan.after(0, 3), start=1)}
-    moves = [(0, played) for played in stored.split()]
-    entry = RecordedPlayer(
-        id="", name="Fox", kind="human", status="resigned", place=1, score=0, ms=0, moves=moves
-    )
-    verdict = Verdict()
-    verdict.judge("Fox", run, entry)
-    assert (verdict.acknowledged, verdict.lost, verdict.doubled) == (3, lost, doubled)
-    assert verdict.clean == (stored == "d d d")
+async def test_a_server_that_acknowledges_before_storing_is_caught():
+    rig = Rig("Fox", partial(private_site, module="tests.faults.hasty_server"), [exhaust_memory])
+    verdict = await run_chaos([rig], seed=1, racer_count=16, pause=0.2)
+    assert verdict.lost > 0

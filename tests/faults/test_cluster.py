@@ -2,17 +2,20 @@
 
 import asyncio
 import json
+import re
 from contextlib import AsyncExitStack
 
 import pytest
 
 from milligan_server.store import keys
 from milligan_server.store.database import Database, Unavailable
+from tests.app.running import succeeds
+from tests.faults.chaos.deals import stock_the_pool
 from tests.faults.cluster import Cluster, is_primary, until_copied
 from tests.faults.racers import racing
 from tests.support.data import winning_line
 from tests.support.waiting import until
-from tests.support.wire import start_race
+from tests.support.wire import gather_in_room, start_race
 
 pytestmark = pytest.mark.slow
 
@@ -78,6 +81,53 @@ async def test_a_daily_its_tables_and_its_records_work_across_slots(cluster, fle
     assert "Fox" not in (await owl.do("record", race=room["race"]))["json"]
     assert "milligan_deal_pool{" in (await servers[0].get("/metrics"))[1]
     assert not any(error["code"] == "unavailable" for error in fox.received("error"))
+
+
+async def test_ratings_quick_match_talk_and_nights_work_across_slots(cluster, fleet, connect):
+    await stock_the_pool(cluster.url, 2)
+    servers, _ = await fleet(cluster.url, 2)
+    fox, owl = players = [await connect(servers[0], "Fox"), await connect(servers[1], "Owl")]
+
+    async def both_resign(**which):
+        for player in players:
+            room = await player.expect("room", phase="racing", **which)
+            await player.expect("board", race=room["race"])
+            await player.do("resign")
+        await fox.expect("result", race=room["race"])
+
+    room = await gather_in_room(fox, owl, rounds=2, pause=3, listed=True)
+    assert [each["code"] for each in (await owl.do("rooms"))["rooms"]] == [room["code"]]
+    await fox.do("say", text="Good luck")
+    await owl.expect("said", text="Good luck")
+    await owl.do("react", reaction="wave")
+    await fox.expect("reacted", reaction="wave")
+    await fox.do("start")
+    for number in (1, 2):
+        await both_resign(number=number)
+    assert [row["rounds"] for row in (await owl.expect("final"))["standings"]] == [[1, 1]] * 2
+    for _ in range(3):
+        await start_race(fox, owl)
+        for player in players:
+            player.forget_unread()
+            await player.do("resign")
+        await fox.expect("result")
+    assert [each["change"] for each in (await owl.do("room_ratings"))["players"]] == [0, 0]
+    assert [entry["races"] for entry in (await owl.do("ratings"))["entries"]] == [5, 5]
+    assert [each["draws"] for each in (await owl.do("rating_history"))["rivals"]] == [5]
+
+    seats = await asyncio.gather(*(player.do("quick") for player in players))
+    assert seats[0]["code"] == seats[1]["code"]
+    assert seats[0]["code"] in [each["code"] for each in (await fox.do("rooms"))["rooms"]]
+
+    await succeeds("rename", fox.id, "Vixen", "--redis", cluster.url)
+    assert {entry["name"] for entry in (await owl.do("ratings"))["entries"]} == {"Vixen", "Owl"}
+    await fox.do("forget")
+    assert [entry["name"] for entry in (await owl.do("ratings"))["entries"]] == ["Owl"]
+    assert (await owl.do("rating_history"))["rivals"] == []
+    # Nor was any work refused that no request waits for.
+    for node in cluster.nodes:
+        assert "CROSSSLOT" not in await node.call("INFO", "errorstats")
+    assert not any(re.search("same slot|non local key", server.output) for server in servers)
 
 
 async def test_planned_failovers_of_every_primary_lose_nothing(cluster, fleet, racers):

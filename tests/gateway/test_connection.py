@@ -6,6 +6,7 @@ import msgpack
 import pytest
 import redis
 from websockets.asyncio.client import connect as open_websocket
+from websockets.exceptions import ConnectionClosedError
 
 from milligan_server.gateway import gateway, limits
 from tests.support.waiting import until
@@ -58,6 +59,27 @@ async def test_a_frame_may_be_4_kib_in_any_number_of_fragments(server, connect):
     await fox.expect("pong")
     await fox.socket.send(ping_of(4097))
     assert await fox.closed() == 1009
+
+
+@pytest.mark.parametrize("subprotocols", [None, ["milligan.json"]])
+@pytest.mark.parametrize(
+    "message",
+    [b"\xff", b'"\xed\xa0\x80"', b"x" * 300 + b"\xc0\xaf", [b'"\xc3', b'("'], [b"{}", b"\xe6\xa2"]],
+    ids=["short", "surrogate", "long", "across fragments", "cut off"],
+)
+async def test_text_that_is_not_utf8_closes_with_1007(server, message, subprotocols):
+    async with open_websocket(server.url, subprotocols=subprotocols, proxy=None) as socket:
+        await socket.send(message, text=True)
+        with pytest.raises(ConnectionClosedError):
+            await socket.recv()
+    assert socket.close_code == 1007
+
+
+async def test_a_character_may_be_split_between_fragments(server):
+    hello = '{"t": "hello", "v": 1, "name": "梟"}'.encode()
+    async with open_websocket(server.url, subprotocols=["milligan.json"], proxy=None) as socket:
+        await socket.send([hello[:-3], hello[-3:]], text=True)
+        assert json.loads(await socket.recv())["name"] == "梟"
 
 
 async def test_json_clients_share_a_room_with_msgpack_ones(server, connect):

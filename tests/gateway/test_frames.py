@@ -8,7 +8,7 @@ from websockets.server import ServerProtocol
 
 from milligan_protocol.limits import CLIENT_FRAME_BYTES
 from milligan_server.gateway import frames
-from milligan_server.gateway.batching import Inbox, Outbox
+from milligan_server.gateway.outbox import Outbox
 from milligan_server.gateway.websocket import WebSocket
 
 
@@ -40,10 +40,22 @@ pieces = st.one_of(
 
 class Recorder(WebSocket):
     def __init__(self):
-        super().__init__(Inbox(), Outbox())
-        self.is_open = True
+        super().__init__(Outbox())
+        self.is_open, self._request_start = True, None
         self._ws = ServerProtocol(state=State.OPEN, max_size=CLIENT_FRAME_BYTES)
         self.messages = []
+
+    def _count_unwanted(self, data):
+        pass
+
+    def hold_input(self):
+        self._holds += 1
+
+    def release_input(self):
+        pass
+
+    def on_frame(self):
+        pass
 
     def on_message(self, data, *, text):
         self.messages.append((bytes(data), text))
@@ -55,11 +67,12 @@ class Recorder(WebSocket):
 
 @settings(max_examples=500)
 @given(st.lists(pieces, max_size=6))
-def test_any_reads_give_the_messages_that_the_parser_alone_finds(stream):
+async def test_any_reads_give_the_messages_that_the_parser_alone_finds(stream):
     quick, plain = Recorder(), Recorder()
-    for data in (data for piece in stream for data in piece):
-        quick._unparsed = data
-        quick.read()
+    # The parser refuses some frames sooner than they are whole, so the last one is made whole.
+    for data in [*(data for piece in stream for data in piece), LOOKALIKE * 400]:
+        quick._unparsed += data
+        quick.read(len(quick._unparsed))
         plain._parse(data)
     assert (quick.messages, quick.is_open) == (plain.messages, plain.is_open)
 

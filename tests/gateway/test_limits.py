@@ -7,7 +7,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from milligan_server.gateway import limits
-from milligan_server.service.peer import Budget
+from milligan_server.live.peer import Budget
 from tests.support.data import winning_line
 from tests.support.waiting import until
 from tests.support.wire import gather_in_room, start, start_race
@@ -50,7 +50,7 @@ async def test_defaults_never_trouble_64_fast_friends_behind_one_address(start_s
     await asyncio.gather(*(friend.play(*winning_line()) for friend in friends))
     race = (await host.expect("result"))["race"]
     await asyncio.gather(*(friend.do("record", race=race) for friend in friends))
-    assert not server.services.meters.refusals["rate_limited"]
+    assert not server.kernel.meters.refusals["rate_limited"]
 
 
 async def test_too_many_messages_are_refused_with_a_time_to_retry(server, connect):
@@ -164,7 +164,7 @@ async def test_a_flood_is_held_back_while_its_room_races_on(
     backlogs = []
     for move in winning_line()[:40]:
         await fox.play(move)
-        backlogs.append(session.backlog)
+        backlogs.append(session.inbox.backlog)
     assert 0 < max(backlogs) < 600
     assert len(pest.log) < 20_000, "the room had to wait for the flood to be served"
     flooding.cancel()
@@ -184,7 +184,7 @@ async def test_a_client_that_stops_reading_costs_bounded_memory(start_server, co
 
     await fox.play(*winning_line())
     assert connection.transport.get_write_buffer_size() < 2**17
-    assert connection.session.backlog < 600
+    assert connection.session.inbox.backlog < 600
     for _ in range(300):  # As if its room went on broadcasting for a long time.
         connection.write(bytes(1024))
     await fox.sees(deaf, "room", online=False)

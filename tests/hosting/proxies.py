@@ -20,7 +20,7 @@ class _Proxy(_Process):
         self.directory = directory
         self.upstreams = [f"127.0.0.1:{port}" for port in upstream_ports]
         self.subpath = subpath
-        self.port = free_port()
+        self.port, self.plain_port = free_port(), free_port()
         self.url = f"https://localhost:{self.port}{subpath}"
         directory.mkdir(exist_ok=True)
 
@@ -28,15 +28,15 @@ class _Proxy(_Process):
     def tls(self):
         return ssl.create_default_context(cafile=self.ca_file)
 
-    async def get(self, path):
-        """The response to a path sent exactly as written, with its `text`."""
+    async def get(self, path, headers=None):
+        """The response to a path sent exactly as written, with its `body`."""
 
         def fetch():
             web = http.client.HTTPSConnection("localhost", self.port, context=self.tls, timeout=30)
             with contextlib.closing(web):
-                web.request("GET", path)
+                web.request("GET", path, headers=headers or {})
                 response = web.getresponse()
-                response.text = response.read().decode()
+                response.body = response.read()
                 return response
 
         return await asyncio.to_thread(fetch)
@@ -111,8 +111,9 @@ class Nginx(_Proxy):
             re.sub(r"listen \[::\].*", "", shipped),  # Not every machine has IPv6.
             {
                 "/etc/letsencrypt/live/example.org": here,
+                "/var/log/nginx/access.log": "/dev/stderr",
                 "example.org": "localhost",
-                "listen 80": f"listen 127.0.0.1:{free_port()}",
+                "listen 80": f"listen 127.0.0.1:{self.plain_port}",
                 "listen 443": f"listen 127.0.0.1:{self.port}",
                 "location / ": f"location {self.subpath}/ ",
                 upstream: "".join(upstream.replace("127.0.0.1:8765", u) for u in self.upstreams),
@@ -123,6 +124,6 @@ class Nginx(_Proxy):
         path = here / "nginx.conf"
         path.write_text(
             f"daemon off; master_process off; pid {here}/pid; error_log stderr; events {{}}\n"
-            f"http {{ access_log off; root {here}/empty; {folders}\n{site}}}\n"
+            f"http {{ access_log /dev/stderr; root {here}/empty; {folders}\n{site}}}\n"
         )
         return path

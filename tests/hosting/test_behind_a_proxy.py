@@ -9,7 +9,7 @@ from websockets.asyncio.server import serve
 
 from milligan_client import Client, Reconnected, Unreachable
 from milligan_server.gateway import limits
-from milligan_server.service.peer import Budget
+from milligan_server.live.peer import Budget
 from tests.hosting.proxies import Caddy, Nginx
 from tests.hosting.tools import run
 from tests.support.data import winning_line
@@ -62,11 +62,12 @@ async def test_the_page_and_its_files_are_served_but_metrics_are_not(
             assert urljoin(proxy.url, location) == f"{proxy.url}/"
             assert (await proxy.get("/elsewhere/")).status == 404
         for page in (f"{subpath}/", f"{subpath}/r/K7MQ4X"):
-            links = re.findall(r'(?:src|href)="([^"#]*static/[^"]+)"', (await proxy.get(page)).text)
+            html = (await proxy.get(page)).body.decode()
+            links = re.findall(r'(?:src|href)="([^"#]*static/[^"]+)"', html)
             assert links
             for link in links:
                 assert (await proxy.get(urlsplit(urljoin(page, link)).path)).status == 200
-        assert (await proxy.get(f"{subpath}/readyz")).text == "milligan ready\n"
+        assert (await proxy.get(f"{subpath}/readyz")).body == b"milligan ready\n"
         for path in ("/metrics", "/metrics?x=1", "//metrics", "/%6detrics", "/x/../metrics"):
             for spelling in (path, subpath + path):
                 assert (await proxy.get(spelling)).status == 404

@@ -1,7 +1,7 @@
 """Each shipped file against its own tool, and what it runs against the real server."""
 
 import asyncio
-import json
+import ipaddress
 import os
 import re
 import shlex
@@ -12,8 +12,18 @@ from pathlib import Path
 import pytest
 import yaml
 
+from milligan_server.app.settings import Settings
 from tests.app.running import succeeds
-from tests.hosting.tools import DEPLOY, ROOT, edited, from_conda_forge, program, run
+from tests.hosting.tools import (
+    DEPLOY,
+    ROOT,
+    STAGES,
+    edited,
+    from_conda_forge,
+    instruction,
+    program,
+    run,
+)
 from tests.support.processes import RedisProcess, ServerProcess
 
 pytestmark = pytest.mark.slow
@@ -24,7 +34,6 @@ MANIFEST = {
     (item["kind"], item["metadata"]["name"]): item
     for item in yaml.safe_load_all((DEPLOY / "kubernetes.yaml").read_text())
 }
-DOCKERFILE = (DEPLOY / "Dockerfile").read_text().replace("\\\n", "")
 
 
 def compose_config(compose, folder, dot_env):
@@ -37,10 +46,10 @@ def redis_options(command):
     return {flag[2:]: value for flag, value in zip(command[1::2], command[2::2], strict=True)}
 
 
-async def serves_without_warnings(redis_command, env, backup_arguments, tmp_path, connect):
+async def serves_without_warnings(env, backup_arguments, tmp_path, connect):
     """Run a file's Redis, server and backup as it configures them, but on this machine."""
     durable_only_if_told = {"appendonly": "no", "appendfsync": "everysec"}
-    options = durable_only_if_told | redis_options(redis_command)
+    options = durable_only_if_told | redis_options(instruction("redis", "CMD"))
     async with RedisProcess(tmp_path / "redis", **options) as redis:
         env = env | {"MILLIGAN_REDIS": redis.url}
         async with ServerProcess(env=env) as server:
@@ -58,16 +67,24 @@ async def test_compose_needs_only_the_domain(tmp_path, connect):
     assert "DOMAIN" in compose_config(compose, tmp_path, "").stderr
     done = compose_config(compose, tmp_path, "DOMAIN=cards.example.org\nMILLIGAN_PASSWORD=sesame\n")
     assert (done.returncode, done.stderr) == (0, "")
-    services = yaml.safe_load(done.stdout)["services"]
+    config = yaml.safe_load(done.stdout)
+    services = config["services"]
     assert [name for name, service in services.items() if "ports" in service] == ["caddy"]
     assert services["caddy"]["environment"]["DOMAIN"] == "cards.example.org"
     env = services["milligan"]["environment"]
     assert env["MILLIGAN_PASSWORD"] == "sesame"
     backup = re.search("milligan-server (.*?);", services["backup"]["entrypoint"][-1])[1].split()
-    welcome = await serves_without_warnings(
-        services["redis"]["command"], env, backup, tmp_path, connect
-    )
+    welcome = await serves_without_warnings(env, backup, tmp_path, connect)
     assert welcome["public_url"] == "https://cards.example.org"
+
+    redis = services["redis"]
+    assert redis["build"]["target"] == "redis"
+    assert not redis.keys() & {"command", "entrypoint"}
+    # Caddy sees IPv6 players' own addresses, and is believed if it comes over IPv6 itself.
+    (front,) = (config["networks"][name] for name in services["caddy"]["networks"])
+    assert front["enable_ipv6"]
+    subnet = ipaddress.IPv6Network(front["ipam"]["config"][0]["subnet"])
+    assert subnet in Settings(trusted_proxies=env["MILLIGAN_TRUSTED_PROXIES"]).proxy_networks()
 
 
 def test_the_manifest_fits_the_kubernetes_schema(tmp_path):
@@ -83,8 +100,9 @@ async def test_the_manifests_settings_run_a_server(tmp_path, connect):
     redis = MANIFEST["StatefulSet", "redis"]["spec"]["template"]["spec"]
     backup = MANIFEST["CronJob", "backup"]["spec"]["jobTemplate"]["spec"]["template"]["spec"]
     assert [pod["enableServiceLinks"] for pod in (server, redis, backup)] == [False] * 3
+    assert "/milligan-redis:" in redis["containers"][0]["image"]
+    assert not redis["containers"][0].keys() & {"command", "args"}
     welcome = await serves_without_warnings(
-        redis["containers"][0]["args"],
         MANIFEST["ConfigMap", "milligan"]["data"],
         backup["containers"][0]["args"],
         tmp_path,
@@ -123,7 +141,7 @@ async def test_the_dockerfiles_install_steps_give_a_server_that_passes_its_healt
     """No container is involved: the build stage's commands run in a folder, on this Python."""
     source, prefix = tmp_path / "src", tmp_path / "opt"
     source.mkdir()
-    build_stage = DOCKERFILE.split("\nFROM ")[1]
+    build_stage = STAGES["build"]
     sent_to_builder = (DEPLOY / "Dockerfile.dockerignore").read_text().split()
     for line in re.findall("^COPY (.*)", build_stage, re.MULTILINE):
         *names, target = line.split()
@@ -141,10 +159,10 @@ async def test_the_dockerfiles_install_steps_give_a_server_that_passes_its_healt
 
     class Installed(ServerProcess):
         async def _command(self):
-            (entry_point,) = json.loads(re.search("ENTRYPOINT (.*)", DOCKERFILE)[1])
+            (entry_point,) = instruction("", "ENTRYPOINT")
             return [prefix / "bin" / entry_point, "--port", self.port, *self.flags]
 
-    _, *health_check = json.loads(re.search(r"HEALTHCHECK .* CMD (.*)", DOCKERFILE)[1])
+    _, *health_check = instruction("", "HEALTHCHECK")
 
     async def healthy(port):
         command, env = (prefix / "bin" / "python", *health_check), {"MILLIGAN_PORT": str(port)}

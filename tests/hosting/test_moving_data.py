@@ -3,7 +3,7 @@
 import pytest
 
 from tests.app.history import play_daily, what_players_see
-from tests.app.released import BACKUP, BACKUP_HOLDS, answers_of
+from tests.app.released import BACKUP, BACKUP_HOLDS, answers_of, limited_to
 from tests.app.running import fails, succeeds
 from tests.app.stores import records_in
 from tests.faults.cluster import Cluster
@@ -34,10 +34,7 @@ async def test_data_is_the_same_after_a_tour_of_every_kind_of_store(
         await succeeds("restore", file, "--redis", cluster.url, "--replace")
         server = await start_server(redis=cluster.url, keep_races_days=36500)
         seen = await what_players_see(server, connect, races)
-        assert seen["Fox stats"]["recent"] == answers["Fox stats"]["recent"]
-        assert [seen[f"Fox record {race}"].get("json") for race in races] == [
-            answers[f"Fox record {race}"].get("json") for race in races
-        ]
+        assert limited_to(answers, seen) == answers
         await server.stop()
 
         # A backup of what is left would look whole, and lack a third of the data.

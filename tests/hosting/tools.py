@@ -1,6 +1,8 @@
 """The shipped files, and the outside programs that check them."""
 
+import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -12,6 +14,11 @@ from tests.app.running import clean_environment
 
 ROOT = Path(__file__).parents[2]
 DEPLOY = ROOT / "deploy"
+DOCKERFILE = (DEPLOY / "Dockerfile").read_text().replace("\\\n", "")
+# The text of each stage by its name; the last has none.
+STAGES = {
+    text.partition("\n")[0].partition(" AS ")[2]: text for text in DOCKERFILE.split("\nFROM ")[1:]
+}
 
 
 def program(name):
@@ -19,13 +26,23 @@ def program(name):
     return found or pytest.skip(f"{name} is not installed")
 
 
+def instruction(stage, name):
+    """The words of a stage's ENTRYPOINT, CMD or HEALTHCHECK."""
+    return json.loads(re.search(rf"^{name} .*?(\[.*)", STAGES[stage], re.MULTILINE)[1])
+
+
+async def install(prefix, *packages):
+    """Packages of conda-forge, for programs that Debian has no recent build of."""
+    machine = rattler.VirtualPackage.detect()
+    records = await rattler.solve(["conda-forge"], packages, virtual_packages=machine)
+    await rattler.install(records, prefix, show_progress=False)
+    return prefix / "bin"
+
+
 async def from_conda_forge(name, prefix):
-    """A program that Debian has no recent build of."""
     if found := shutil.which(name):
         return found
-    machine = rattler.VirtualPackage.detect()
-    records = await rattler.solve(["conda-forge"], [name], virtual_packages=machine)
-    await rattler.install(records, prefix, show_progress=False)
+    await install(prefix, name)
     return next(path for path in prefix.rglob(name) if path.is_file() and os.access(path, os.X_OK))
 
 

@@ -10,6 +10,7 @@ from milligan_protocol.notation import Action, NotationError, Shorthand, Transfe
     [
         ("d", Action.DEAL),
         ("u", Action.UNDO),
+        ("z", Action.RESTART),
         ("35", Transfer(2, 4, 1)),
         ("35x13", Transfer(2, 4, 13)),
         ("4rx2", Transfer(3, 8, 2)),
@@ -31,7 +32,7 @@ def test_anything_else_is_not_a_move(text):
         parse_move(text)
 
 
-@given(st.text("0123456789rfdux* \n", max_size=6) | st.text(max_size=6))
+@given(st.text("0123456789rfduzx* \n", max_size=6) | st.text(max_size=6))
 def test_text_is_either_refused_or_written_back_unchanged(text):
     try:
         move = parse_move(text)

@@ -53,8 +53,18 @@ def test_a_bad_name_is_refused(name):
         normalise_name(name)
 
 
-@pytest.mark.parametrize("typed", ["K7MQ4X", "k7m-q4x", " k7m q4x\n", "K7M\u2013Q4X"])
-def test_case_spaces_and_dashes_in_a_code_are_ignored(typed):
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "K7MQ4X",
+        "k7m-q4x",
+        " k7m q4x\n",
+        "K7M\u2013Q4X",
+        "K7M\u200bQ4X\u200e",
+        "\uff4b\uff17\uff4d\u30fc\uff31\uff14\uff38",
+    ],
+)
+def test_case_width_spaces_and_dashes_in_a_code_are_ignored(typed):
     assert normalise_code(typed) == "K7MQ4X"
 
 

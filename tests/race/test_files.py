@@ -72,7 +72,7 @@ def test_a_whole_number_may_be_written_with_a_point():
         (["variant"], "millie", "commitment does not match"),
         (["variant"], "klondike", "variant is not one of"),
         (["commitment"], "0" * 64, "commitment does not match"),
-        (["format"], 2, "format 1 only"),
+        (["format"], 3, "up to format 2 only"),
         (["format"], "1", "Expected `int`, got `str` - at `$.format`"),
         (["players", 0, "ms"], 0.5, "Expected `int`, got `float`"),
         (["undo"], False, "Player 梟: move 2 ('u') is illegal. Undo is switched off"),

@@ -4,8 +4,9 @@ from hypothesis import strategies as st
 from milligan_protocol.notation import parse_move
 from milligan_protocol.vocabulary import Variant
 from milligan_server.race.ghosts import ghost_of
-from milligan_server.race.runs import new_game, record
-from tests.support.data import winning_line
+from milligan_server.race.model import UNMOVED
+from milligan_server.race.runs import record
+from tests.support.data import new_game, winning_line
 
 LINE = winning_line()
 
@@ -25,7 +26,7 @@ def test_a_ghost_has_the_counts_that_the_engine_reaches_and_no_moves(slips):
     first_reached = {(0, 12): None}
     for beat in record(new_game(Variant.MISS_MILLIGAN, "1"), turns):
         first_reached.setdefault((beat.score, beat.rows_left), (beat.ms, beat.score_ms))
-    ghost = ghost_of(turns)
+    ghost = ghost_of(turns, UNMOVED)
     shown = [((beat.score, beat.rows_left), (beat.ms, beat.score_ms)) for beat in ghost]
     assert shown == list(first_reached.items())[1:]
     assert not any(beat.played for beat in ghost)

@@ -9,13 +9,20 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 from msgspec.structs import replace
 
-from milligan_protocol.vocabulary import Phase, PlayerKind, RoomKind, SeedSource, Status, Variant
-from milligan_server.race import deadlines, lifecycle
+from milligan_protocol.vocabulary import (
+    Phase,
+    PlayerKind,
+    RoomKind,
+    SeedSource,
+    Status,
+    Strength,
+    Variant,
+)
+from milligan_server.race import deadlines, lifecycle, views
 from milligan_server.race.model import Actor, Deal, Link, Race, Room, Settings, State
 from milligan_server.race.refusal import Refusal
 from milligan_server.race.runs import is_running, placings, rank, tally
 from milligan_server.race.secrecy import revealed_seed
-from milligan_server.service import views
 
 PLAYERS = ("fox", "owl", "elk")
 PHASES = list(Phase)
@@ -27,10 +34,12 @@ class RoomMachine(RuleBasedStateMachine):
         super().__init__()
         self.serial = itertools.count()
         self.actors = {}
-        host = self.new_actor("fox", 0)
-        room = lifecycle.open_room("K7MQ4X", RoomKind.RACE, host, Settings(600), self.new_race())
+        roster = {"fox": lifecycle.reserved_seat("Twin", PlayerKind.HUMAN, 0)}
+        room = lifecycle.open_room(
+            "K7MQ4X", RoomKind.RACE, roster, Settings(600), self.new_race(), 0
+        )
         self.state = State(room, {}, 0)
-        for player in PLAYERS[1:]:
+        for player in PLAYERS:
             self.join(player, "a")
 
     def new_actor(self, player, now, process="a"):
@@ -50,7 +59,9 @@ class RoomMachine(RuleBasedStateMachine):
             return
         assert new.deal == old.deal
         assert PHASES.index(new.phase) >= PHASES.index(old.phase)
-        assert old.phase is Phase.LOBBY or new.racers.keys() == old.racers.keys()
+        may_join = old.expected if self.state.now < old.starts_at else ()
+        assert new.racers.keys() >= old.racers.keys()
+        assert old.phase is Phase.LOBBY or new.racers.keys() <= {*old.racers, *may_join}
         after = self.state.holding(room)
         for player in old.racers:
             before = tally(self.state, player)
@@ -178,3 +189,15 @@ def test_equal_results_share_a_place_and_points_count_those_beaten():
         ("also", 2, 2),
         ("slow", 4, 1),
     ]
+
+
+def test_a_bot_in_a_deserted_lobby_is_not_worked_on_until_somebody_is_back():
+    machine = RoomMachine()
+    machine.attempt(lifecycle.add_bot, "fox", "bot-1", Strength.EXPERT)
+    for player in PLAYERS:
+        assert lifecycle.unrecorded_bots(machine.state.room)
+        machine.disconnect(player)
+    assert not lifecycle.unrecorded_bots(machine.state.room)
+    assert deadlines.due_at(machine.state) is None
+    machine.join("fox", "a")
+    assert lifecycle.unrecorded_bots(machine.state.room)

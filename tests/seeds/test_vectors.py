@@ -8,7 +8,7 @@ from milligan_protocol.cards import card_names
 from milligan_protocol.deals import commitment_for, deck_for
 from milligan_protocol.notation import parse_move
 from milligan_protocol.text import normalise_seed
-from milligan_server.engine import RULES, Game, IllegalMove
+from milligan_server.engine import RULES, Game, IllegalMove, position_after
 
 VECTORS = json.loads(files("milligan_seeds").joinpath("vectors.json").read_bytes())
 
@@ -22,9 +22,15 @@ def board_of(game):
     }
 
 
+def digest(value):
+    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
 def test_regenerating_has_not_changed_a_published_vector():
-    digest = sha256(json.dumps(VECTORS, sort_keys=True).encode()).hexdigest()
-    assert digest == "6ece4e06b875587aed5f892a0526cb1689ea32663df8a0909c3bde8f0b2578a1"
+    classic = {section: entries for section, entries in VECTORS.items() if section != "sprints"}
+    assert digest(classic) == "6ece4e06b875587aed5f892a0526cb1689ea32663df8a0909c3bde8f0b2578a1"
+    sprints = VECTORS["sprints"]
+    assert digest(sprints) == "3ef43479cdc3854030391caf3b68482715fd5449cf245f57610cc7cc5e919fa4"
 
 
 @pytest.mark.parametrize("vector", VECTORS["seeds"], ids=lambda vector: ascii(vector["typed"][:20]))
@@ -46,9 +52,11 @@ def test_commitments_match():
         assert commitment_for(vector["variant"], vector["seed"]) == vector["commitment"]
 
 
-@pytest.mark.parametrize("vector", VECTORS["games"])
+@pytest.mark.parametrize("vector", VECTORS["games"] + VECTORS["sprints"])
 def test_a_game_gets_its_answers_and_boards(vector):
-    game = Game(RULES[vector["variant"]], deck_for(vector["seed"]))
+    rules, deck = RULES[vector["variant"]], deck_for(vector["seed"])
+    start = position_after(rules, deck, vector["opening"]) if "opening" in vector else None
+    game = Game(rules, deck, position=start)
     assert board_of(game) == vector["board"]
     for step in vector["steps"]:
         move, auto, answer = parse_move(step["send"]["move"]), step["send"]["auto"], step["answer"]

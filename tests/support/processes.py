@@ -15,6 +15,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+from dataclasses import dataclass
 
 import psutil
 import redis.asyncio as redis
@@ -27,6 +28,17 @@ _START_SECONDS = 60
 # Below the ports that the system hands to outgoing connections, so a restart finds its own free.
 _PORTS = range(10_000, 32_000)
 _ports_given = set()
+
+
+@dataclass(frozen=True)
+class Host:
+    """Where a process runs: its address, and the words that run a command there."""
+
+    address: str
+    prefix: tuple = ()
+
+
+LOOPBACK = Host("127.0.0.1")
 
 
 def free_port():
@@ -48,7 +60,8 @@ def is_running(process):
 
 
 class _Process:
-    def __init__(self):
+    def __init__(self, host=LOOPBACK):
+        self.host = host
         self._popen = None
         self._descendants = set()
         self._last_output = ""
@@ -142,7 +155,7 @@ class _Process:
 
     def _spawn(self, command):
         self._popen = subprocess.Popen(
-            [str(word) for word in command],
+            [str(word) for word in (*self.host.prefix, *command)],
             stdin=subprocess.DEVNULL,
             stdout=self._log,
             stderr=self._log,
@@ -159,18 +172,18 @@ class ServerProcess(_Process):
     It has a port of its own and, unless a flag says otherwise, no pool of deals.
     """
 
-    def __init__(self, *flags, env=None, module="milligan_server"):
-        super().__init__()
-        self.flags = flags
+    def __init__(self, *flags, env=None, module="milligan_server", host=LOOPBACK):
+        super().__init__(host)
+        self.flags = flags if host is LOOPBACK else ("--host", host.address, *flags)
         self.port = free_port()
-        self.url = f"ws://127.0.0.1:{self.port}"
-        self.http_url = f"http://127.0.0.1:{self.port}"
+        self.url = f"ws://{host.address}:{self.port}"
+        self.http_url = f"http://{host.address}:{self.port}"
         self._env = env or {}
         self._module = module
 
     async def get(self, path):
         """The status and the text of a page."""
-        reader, writer = await asyncio.open_connection("127.0.0.1", self.port)
+        reader, writer = await asyncio.open_connection(self.host.address, self.port)
         with contextlib.closing(writer):
             writer.write(f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
             head, _, body = (await reader.read()).decode().partition("\r\n\r\n")
@@ -199,14 +212,14 @@ class RedisProcess(_Process):
     whatever the port demands.
     """
 
-    def __init__(self, directory, **options):
-        super().__init__()
+    def __init__(self, directory, *, host=LOOPBACK, **options):
+        super().__init__(host)
         self.directory = directory
         self.port = free_port()
-        self.url = f"redis://127.0.0.1:{self.port}"
+        self.url = f"redis://{host.address}:{self.port}"
         self._sockets = tempfile.TemporaryDirectory()  # A socket's path has to be short.
         self.options = {
-            "bind": "127.0.0.1",
+            "bind": host.address,
             "port": self.port,
             "unixsocket": f"{self._sockets.name}/redis.sock",
             "dir": directory,

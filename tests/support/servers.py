@@ -3,11 +3,18 @@
 import asyncio
 from contextlib import AsyncExitStack
 
-from milligan_protocol.vocabulary import Grade, SeedSource, Variant
+from milligan_protocol.vocabulary import Grade, Length, SeedSource, Variant
 from milligan_server.app.server import running_server
 from milligan_server.app.settings import Settings, StoreSettings
+from milligan_server.features.daily import Tables
+from milligan_server.features.deals import DealPool
+from milligan_server.features.records import Archive
+from milligan_server.race.deals import as_sprint
 from milligan_server.race.model import Deal
-from tests.support.data import winning_line
+from tests.support.data import sprint_of, winning_line
+
+STOCKED = {"grade": "easy"}
+"""With no pool of its own, a server takes a stocked deal only for a room that asks for a grade."""
 
 
 class RunningServer:
@@ -18,8 +25,14 @@ class RunningServer:
     async def start(self, redis_url, **settings):
         settings = {"port": 0, "deal_pool": 0, "store": StoreSettings(redis=redis_url)} | settings
         server = await self._stack.enter_async_context(running_server(Settings(**settings)))
-        self.services, self.gateway, self.port = server.services, server.gateway, server.port
-        self.store = server.services.store
+        self.kernel, self.gateway, self.port = server.kernel, server.gateway, server.port
+        self.store = server.kernel.store
+        database = self.store.database
+        self.pool, self.archive, self.tables = (
+            DealPool(database),
+            Archive(database),
+            Tables(database),
+        )
         self.url = f"ws://127.0.0.1:{self.port}"
         self.http_url = f"http://127.0.0.1:{self.port}"
         if self._fleet:
@@ -41,8 +54,14 @@ class RunningServer:
             server.store.clock.skew_ms += round(1000 * seconds)
         for server in self._fleet:
             if server.running:
-                await server.services.sweep()
-                await asyncio.gather(*map(server.services.rooms.tick, server.services.hub.channels))
+                await server.kernel.sweep_jobs()
+                await server.kernel.sweep_rooms()
+                await asyncio.gather(*map(server.kernel.rooms.tick, server.kernel.hub.channels))
+
+    def duty(self, name):
+        """The work of a feature's duty, to be done now rather than in its own time."""
+        duties = (duty for feature in self.kernel.features for duty in feature.duties)
+        return next(duty.work for duty in duties if duty.work.__name__ == name)
 
     async def travel_to(self, moment):
         await self.advance(moment.timestamp() - self.now() / 1000)
@@ -52,4 +71,11 @@ class RunningServer:
         for seed in seeds:
             proof = " ".join(winning_line(variant, seed)) if seed in "123" else "d"
             deal = Deal(Variant(variant), seed, SeedSource.SERVER, Grade.EASY, proof)
-            await self.store.deals.stock(deal, Grade.EASY, most=100)
+            await self.pool.stock(deal, Grade.EASY, most=100)
+
+    async def stock_sprints(self, *seeds, variant="miss-milligan", length=Length.STANDARD):
+        """The same for sprints, of seeds 1 to 3."""
+        for seed in seeds:
+            opening, rest = sprint_of(variant, seed)
+            deal = Deal(Variant(variant), seed, SeedSource.SERVER, Grade.EASY, " ".join(rest))
+            await self.pool.stock(as_sprint(deal, length, opening), Grade.EASY, most=100)

@@ -6,7 +6,7 @@ import pytest
 from playwright.async_api import async_playwright, expect
 
 from milligan_client import Client
-from tests.web.tab import LAPTOP, PATIENCE_MS, Tab
+from tests.web.tab import LAN_HOST, LAPTOP, PATIENCE_MS, Tab
 
 # Chromium reads one such list only, so this repeats what keeps Playwright's own off the network.
 UNWANTED_FEATURES = [
@@ -33,6 +33,7 @@ QUIET = [
     "--disable-quic",
     "--disable-sync",
 ]
+LAN = [f"--host-resolver-rules=MAP {LAN_HOST} 127.0.0.1", "--no-proxy-server"]
 
 
 @pytest.fixture
@@ -56,7 +57,7 @@ async def open_tab():
         return tabs[-1]
 
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=path, args=QUIET)
+        browser = await playwright.chromium.launch(executable_path=path, args=[*QUIET, *LAN])
         yield open_tab
         errors = [error for tab in tabs for error in tab.errors]
         await browser.close()
@@ -74,8 +75,8 @@ async def owl(server):
 def race(server, owl, open_tab):
     """`await race()` is Fox's tab, at the first row of a race that Owl hosts."""
 
-    async def race(*, variant="miss-milligan", seed="1", address=None, **options):
-        room = await owl.create(variant=variant, seed=seed, countdown=0)
+    async def race(*, variant="miss-milligan", seed="1", deal=None, address=None, **options):
+        room = await owl.create(variant=variant, countdown=0, **deal or {"seed": seed})
         fox = await open_tab(f"{address or server.http_url}/r/{room.code}", **options)
         await fox.accept("Fox")
         await owl.start()

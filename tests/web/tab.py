@@ -1,13 +1,30 @@
 """One browser tab, played as a person would play it."""
 
+import re
+
 from playwright.async_api import expect
 
 LAPTOP = {"viewport": {"width": 1366, "height": 700}}
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
 PATIENCE_MS = 30_000
+LAN_HOST = "cards.test"
+"""Leads to loopback, but like a host on a home network it is no secure context."""
 
+_UNREACHABLE = re.compile("WebSocket connection|net::ERR_")
+_CARDS_AT_REST = "() => !document.getAnimations().some((a) => a.effect.target.matches('.card'))"
 _COLUMNS = """() => [..."12345678"].map((pile) =>
     [...document.querySelectorAll(`[data-pile="${pile}"] .card`)].map((c) => c.dataset.card))"""
+
+
+async def play(client, moves):
+    for move in moves:
+        await client.move(move)
+    return client.board
+
+
+def _deliberately(keys):
+    """Escape before each deal stands in for the pause that a person makes between two."""
+    return [name for key in keys for name in (["Escape", key] if key == "d" else [key])]
 
 
 class Tab:
@@ -25,7 +42,7 @@ class Tab:
 
     def forgive_refused_connections(self):
         """Chromium itself logs each attempt to reach a server that is down."""
-        self.errors[:] = [error for error in self.errors if "WebSocket connection" not in error]
+        self.errors[:] = [error for error in self.errors if not _UNREACHABLE.search(error)]
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
@@ -42,6 +59,9 @@ class Tab:
 
     async def give_name(self, name):
         await self.page.locator("#home").get_by_label("Your name").fill(name)
+
+    async def choose_race(self, title):
+        await self.page.get_by_role("combobox", name="Race").select_option(title)
 
     async def accept(self, name):
         await self.give_name(name)
@@ -64,27 +84,30 @@ class Tab:
 
     async def type_moves(self, moves):
         """Two keys a move, with no wait for answers; the count is left to the page."""
-        await self.page.keyboard.type("".join(move[:2] for move in moves))
+        for key in _deliberately("".join(move[:2] for move in moves)):
+            await self.page.keyboard.press(key)
 
     async def type_exactly(self, moves):
-        """Play from the first row with each count spelt out, as it may not be the longest."""
+        """Play with each count spelt out, as it may not be the longest."""
         keys = []
         for move in moves:
             piles, _, count = move.partition("x")
             # While moves are in flight the page cannot know the longest run, and counts from one.
-            resize = "<" + ">" * (int(count or 1) - 1) if piles[1:] else ""
+            fewer = "<" if keys else "<" * 12
+            resize = fewer + ">" * (int(count or 1) - 1) if piles[1:] else ""
             keys.append(piles[0] + resize + piles[1:])
         await self.send_keys("".join(keys))
 
     async def send_keys(self, keys):
         """All in one task, so that no answer from the server can come between them."""
         await self.page.evaluate(
-            "(keys) => [...keys].map((key) => dispatchEvent(new KeyboardEvent('keydown', {key})))",
-            keys,
+            "(keys) => keys.map((key) => dispatchEvent(new KeyboardEvent('keydown', {key})))",
+            _deliberately(keys),
         )
 
     async def grip(self, pile, count=1):
-        """A point on the visible strip of the card that is `count` from a pile's end."""
+        """A point on the visible strip of the card that is `count` from a pile's end, at rest."""
+        await self.page.wait_for_function(_CARDS_AT_REST)
         box = await self.pile(pile).nth(-count).bounding_box()
         return box["x"] + box["width"] / 2, box["y"] + 7
 

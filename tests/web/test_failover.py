@@ -46,7 +46,7 @@ async def test_a_lost_start_returns_to_the_lobby_and_the_race_begins_afresh(
     await owl.start()
     await server.advance(5)
     await expect(fox.cards).to_have_count(8)
-    await fox.type_moves(["d"])  # Not a click, which the next would make a double one.
+    await fox.type_moves(["d"])
     await expect(fox.cards).to_have_count(16)
 
     await fail_over()

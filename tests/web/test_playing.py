@@ -5,15 +5,9 @@ from itertools import pairwise
 from playwright.async_api import expect
 
 from tests.support.data import ENDINGS, pysolfc_data, winning_line
-from tests.web.tab import LAPTOP, PHONE
+from tests.web.tab import LAPTOP, PHONE, play
 
 LINE = winning_line("miss-milligan", "1")
-
-
-async def play(client, moves):
-    for move in moves:
-        await client.move(move)
-    return client.board
 
 
 async def test_a_browser_player_wins_a_race_against_the_client_library(race, owl):
@@ -92,10 +86,27 @@ async def test_arrows_and_enter_move_labelled_cards_and_keys_change_the_count(ra
     await fox.shows(await play(owl, ["65"]))
 
 
+async def test_auto_play_acts_at_the_start_and_when_it_is_switched_on(server, owl, open_tab):
+    room = await owl.create(seed="5", countdown=0)  # Its first row has two aces.
+    fox = await open_tab(f"{server.http_url}/r/{room.code}")
+    await fox.accept("Fox")
+    await owl.start()
+    dealt = await owl.wait_for_board()
+    await fox.shows(await play(owl, ["2f", "4f"]))
+
+    await fox.switch_auto_play_off()
+    await fox.press("Undo")
+    await fox.shows(dealt)
+    await fox.page.keyboard.press("a")
+
+    await fox.shows(owl.board)
+
+
 async def test_what_was_typed_after_a_refused_move_is_dropped(race, owl):
     fox = await race()
     await fox.send_keys("6512dd")
     await expect(fox.remark).to_contain_text("cannot go on")
+    await expect(fox.remark).to_contain_text("The 2 moves after it were taken back.")
 
     await fox.type_moves(["d", "38"])
 
@@ -119,6 +130,17 @@ async def test_a_35_card_column_fits_a_phone_and_a_laptop_with_every_rank_showin
         assert all(upper["bottom"] <= lower["top"] for upper, lower in pairwise(boxes))
         assert min(box["height"] for box in boxes) >= 12
 
+    for width, height in ((320, 568), (568, 320)):
+        await fox.page.set_viewport_size({"width": width, "height": height})
+        for end in await fox.page.locator("#table .card:last-child .index").all():
+            await expect(end).to_be_in_viewport(ratio=0.99)
+            assert (await end.bounding_box())["height"] >= 11
+    buried = await fox.page.locator(".folded").first.element_handle()
+    box = await buried.bounding_box()
+    await fox.page.mouse.click(box["x"] + 9, box["y"] + 1.5)
+    assert await buried.evaluate("(card) => card.matches('.folded')") is False
+    await expect(fox.pile(6).last.locator(".index")).to_be_in_viewport(ratio=0.99)
+
 
 async def test_a_dead_end_is_announced_with_a_way_out(race):
     ending = min((game for game in ENDINGS if game["dead"]), key=lambda game: len(game["moves"]))
@@ -127,6 +149,7 @@ async def test_a_dead_end_is_announced_with_a_way_out(race):
     await fox.type_exactly(ending["moves"])
 
     await fox.sees("A dead end")
+    await expect(fox.button("undo")).to_be_visible(visible=ending["moves"][-1] != "d")
     await fox.press("resign", "Resign")
 
     await fox.sees("Your run is over")

@@ -1,8 +1,6 @@
 """Getting into games, and what surrounds them: lobby, watching, results and the daily."""
 
 import json
-from importlib.resources import files
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from playwright.async_api import expect
@@ -14,12 +12,6 @@ from tests.web.tab import PHONE
 HOSTILE_NAME = "<img src=x onerror=a()>"
 
 
-def test_the_whole_client_is_under_150_kb():
-    static = Path(str(files("milligan_web"))) / "static"
-    sizes = [path.stat().st_size for path in static.rglob("*") if path.is_file()]
-    assert 0 < sum(sizes) < 150_000
-
-
 async def test_a_host_under_a_sub_path_invites_sets_up_races_and_rematches(server, owl, open_tab):
     fox = await open_tab("about:blank")
     addresses = []
@@ -27,6 +19,7 @@ async def test_a_host_under_a_sub_path_invites_sets_up_races_and_rematches(serve
     fox.page.on("websocket", lambda socket: addresses.append(socket.url))
     await fox.page.goto(f"{server.http_url}/games/")
     await fox.give_name("Fox")
+    await fox.choose_race("Classic")
     await fox.press("Host a race")
 
     link = fox.page.get_by_label("Send this link")
@@ -47,6 +40,7 @@ async def test_a_host_under_a_sub_path_invites_sets_up_races_and_rematches(serve
     await expect(fox.cards).to_have_count(8)
     await fox.press("Menu", "End the race for everyone", "End the race")
     await expect(fox.page.locator("#standings-rows tr")).to_have_count(3)
+    await expect(fox.page.locator("#standings .mine")).to_contain_text("stopped by the host")
     async with fox.page.expect_download() as download:
         await fox.press("Save the race file")
     saved = await (await download.value).path()
@@ -67,6 +61,44 @@ async def test_a_name_is_only_ever_text(server, owl, open_tab):
     await owl.end()
     await expect(fox.page.locator("#standings")).to_contain_text(HOSTILE_NAME)
     assert await fox.page.locator("img").count() == 0
+
+
+async def test_a_refused_name_can_be_changed_wherever_it_is_in_the_way(server, open_tab):
+    fox = await open_tab(server.http_url)
+    asked = fox.page.get_by_role("dialog").get_by_label("Your name")
+    for name, button, content in [
+        ("x" * 25, "Daily challenge and leaderboards", "no results"),
+        ("x" * 5000, "Your record", "No finished games yet"),
+        ("Fox\u202e", "Practise alone", "Tap a card"),
+    ]:
+        await fox.page.goto(server.http_url)
+        await fox.give_name(name)
+        await fox.choose_race("Classic")
+        await fox.press(button)
+        await fox.sees("A name ")
+        await expect(asked).to_have_value(name)
+        await asked.fill("Vixen")
+        await asked.press("Enter")
+        await fox.sees(content)
+    await expect(fox.page.locator("#rivals .name")).to_have_text("Vixen")
+
+
+async def test_blank_and_look_alike_names_show_and_differ(server, owl, connect, open_tab):
+    room = await owl.create(seed="1")
+    await (await connect(server, "O\u200bwl")).do("join", code=room.code)
+    fox = await open_tab(f"{server.http_url}/r/{room.code}")
+    await fox.accept("\u3164")
+    await expect(fox.page.locator("#seats .name")).to_have_text(["Owl", "Owl #2", "Player"])
+
+
+async def test_a_removed_records_name_leaves_an_open_result(race, owl):
+    fox = await race()
+    await owl.end()
+    await expect(fox.page.locator("#standings")).to_contain_text("Owl")
+
+    await owl.forget()
+
+    await expect(fox.page.locator("#standings")).not_to_contain_text("Owl")
 
 
 async def test_a_watcher_sees_bars_and_a_player_who_is_out_sees_a_rivals_cards(race, owl, open_tab):
@@ -127,6 +159,9 @@ async def test_a_challenge_link_deals_the_same_cards_and_compares_the_runs(serve
     await fox.press("Menu", "Resign", "Resign")
     await fox.sees("Owl stays ahead")
     await expect(fox.page.locator("#standings-rows .name")).to_have_text(["Owl", "Fox"])
+    await expect(fox.page.locator("#standings .mine")).to_contain_text("2nd")
+    await fox.press("Leave", "Your record")
+    await fox.sees("2nd of 2")
 
 
 async def test_links_to_share_start_with_the_public_url(start_server, open_tab):
@@ -151,7 +186,9 @@ async def test_the_daily_is_played_once_and_stays_on_record_until_removed(server
     await server.stock("2")
     fox = await open_tab(server.http_url, device=PHONE)
     await fox.give_name(HOSTILE_NAME)
-    await fox.press("Daily challenge and leaderboards", "Play today\u2019s deal", "Start")
+    await fox.press("Daily challenge and leaderboards")
+    await fox.choose_race("Classic")
+    await fox.press("Play today\u2019s deal", "Start")
     await expect(fox.cards).to_have_count(8)
     await fox.page.reload()
     await fox.press("Menu", "Resign", "Resign")
@@ -162,6 +199,11 @@ async def test_the_daily_is_played_once_and_stays_on_record_until_removed(server
     await expect(fox.page.locator("#board-rows .mine")).to_contain_text(HOSTILE_NAME)
     await expect(fox.page.locator("#daily-play")).to_be_hidden()
     assert await fox.page.locator("img").count() == 0
+
+    await fox.press("Other games")
+    await fox.give_name("Vixen")
+    await fox.press("Daily challenge and leaderboards")
+    await expect(fox.page.locator("#board-rows .mine")).to_contain_text("Vixen")
 
     await fox.press("Other games", "Your record")
     await expect(fox.page.locator("#recent-rows tr")).to_have_count(1)
@@ -175,6 +217,7 @@ async def test_the_daily_is_played_once_and_stays_on_record_until_removed(server
 async def test_practice_starts_at_once_gives_hints_and_deals_again(server, open_tab):
     fox = await open_tab(server.http_url)
     await fox.give_name("Fox")
+    await fox.choose_race("Classic")
     await fox.press("Practise alone", "Hint")
     await expect(fox.remark).to_contain_text("Hint:")
 

@@ -5,7 +5,8 @@ from datetime import UTC, date, datetime
 from playwright.async_api import expect
 
 from milligan_protocol.vocabulary import Variant
-from tests.web.tab import PHONE
+from milligan_server.race.formats import Course
+from tests.web.tab import PHONE, play
 
 # In one week but in two months.
 MARCH_31, APRIL_1 = date(2026, 3, 31), date(2026, 4, 1)
@@ -14,8 +15,14 @@ MARCH_31, APRIL_1 = date(2026, 3, 31), date(2026, 4, 1)
 async def enter(server, day, number):
     """Give a player half an hour's run, with as many cards as their number."""
     name = f"Player {number}"
-    await server.store.leaderboards.enter(
-        Variant.MISS_MILLIGAN, day, name, name=name, race="0" * 34, score=number, ms=1_800_000
+    await server.tables.enter(
+        Course(Variant.MISS_MILLIGAN),
+        day,
+        name,
+        name=name,
+        race="0" * 34,
+        score=number,
+        ms=1_800_000,
     )
 
 
@@ -24,7 +31,7 @@ async def test_the_table_turns_its_pages_and_adds_up_a_week_and_a_month(server, 
     await enter(server, MARCH_31, 11)
     for number in range(1, 13):
         await enter(server, APRIL_1, number)
-    fox = await open_tab(f"{server.http_url}/#daily", device=PHONE)
+    fox = await open_tab(f"{server.http_url}/#daily/miss-milligan", device=PHONE)
     rows = fox.page.locator("#board-rows tr")
     names, leader = rows.locator(".name"), rows.first.locator("td")
     await expect(names).to_have_text([f"Player {number}" for number in range(12, 2, -1)])
@@ -50,10 +57,10 @@ async def test_the_table_turns_its_pages_and_adds_up_a_week_and_a_month(server, 
 async def test_a_past_daily_can_be_practised_but_not_todays(server, owl, open_tab):
     await server.stock("2")
     room = await owl.daily()
-    opening = owl.board
+    opening = await play(owl, ["8f"])  # The ace that auto-play sends up at the start.
     await owl.resign()
     await owl.wait_for_result()
-    fox = await open_tab(f"{server.http_url}/#daily")
+    fox = await open_tab(f"{server.http_url}/#daily/miss-milligan")
     await fox.sees("1 player")
     await expect(fox.button("Practise this deal")).to_be_hidden()
 
@@ -67,3 +74,38 @@ async def test_a_past_daily_can_be_practised_but_not_todays(server, owl, open_ta
 
     await fox.shows(opening)
     await expect(fox.button("Hint")).to_be_visible()
+
+
+async def test_the_dailys_game_outlasts_a_refresh_and_a_future_date_freezes_nothing(
+    server, open_tab
+):
+    await server.travel_to(datetime(2026, 4, 1, 12, tzinfo=UTC))
+    await enter(server, APRIL_1, 1)
+    fox = await open_tab(f"{server.http_url}/#daily).")
+    await fox.choose_race("Classic")
+    rows, game = fox.page.locator("#board-rows tr"), fox.page.locator("#daily-variant")
+    await expect(rows).to_be_visible()
+
+    await fox.page.get_by_label("Date").fill("2026-04-02")
+    await fox.sees("That day has not come yet")
+    await expect(rows).to_be_hidden()
+    await fox.page.get_by_label("Date").fill(str(APRIL_1))
+    await expect(rows).to_be_visible()
+
+    await game.select_option("Millie")
+    await fox.page.reload()
+    await fox.sees("no results")
+    await expect(game).to_have_value("millie")
+
+
+async def test_a_dailys_result_links_to_its_game_and_says_when_the_replay_opens(server, open_tab):
+    await server.travel_to(datetime(2026, 4, 1, 12, tzinfo=UTC))
+    await server.stock("2", variant="millie")
+    fox = await open_tab(f"{server.http_url}/#daily/millie", device=PHONE | {"timezone_id": "UTC"})
+    await fox.press("Play today\u2019s deal", "Start")
+    await fox.page.get_by_role("dialog").get_by_label("Your name").fill("Fox")
+    await fox.press("Play", "Menu", "Resign", "Resign")
+
+    await fox.sees("open Apr 2, 2026, 12:30")
+    shared = await fox.page.get_by_label("To paste into a chat").input_value()
+    assert shared.endswith(f"\n{server.http_url}/#daily/millie")

@@ -3,27 +3,26 @@
 import asyncio
 import getpass
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
-from typing import Final
 
 from milligan_client import (
     Address,
+    BadAddress,
     Client,
     Disconnected,
     Event,
     Invitation,
     MilliganError,
-    Refused,
     Unreachable,
 )
+from milligan_client.app.admission import Admission
 from milligan_client.app.local_server import LocalServer, network_address
-from milligan_client.app.profile import LOCAL, Credentials, Profile, Seat
-from milligan_protocol.text import normalise_name
-from milligan_protocol.vocabulary import ErrorCode
-
-_PATIENCE_SECONDS: Final = 40
+from milligan_client.app.profile import LOCAL, Credentials, Profile, Seat, server_name
+from milligan_client.app.voice import Voice
+from milligan_client.invitation import invite_in, server_in
+from milligan_protocol.names import choose_name, is_visible
 
 
 @dataclass(frozen=True)
@@ -35,13 +34,17 @@ class Visit:
     """The profile's key for the server."""
     public: Address
     """The address to give to other people."""
+    elsewhere: str = ""
+    """Where else to look if this server has nothing to show, as a sentence."""
 
     @property
     def server_name(self) -> str:
         return server_name(self.server)
 
-    def link(self, *, code: str | None = None, race: str | None = None) -> str:
-        return str(Invitation(self.public, code, race))
+    def link(
+        self, *, code: str | None = None, race: str | None = None, invite: str | None = None
+    ) -> str:
+        return str(Invitation(self.public, code, race, invite))
 
     @property
     def reach(self) -> str:
@@ -55,51 +58,80 @@ class Visit:
         return "Anyone who has the link can join."
 
 
-def server_name(server: str) -> str:
-    return "this machine's server" if server == LOCAL else server.partition("://")[2]
-
-
-async def _no_password(question: str) -> str | None:
-    return None
-
-
 class Guest:
     def __init__(
         self, profile: Profile, *, server: str | None = None, password: str | None = None
     ) -> None:
         self.profile = profile
-        self.report: Callable[[str], None] = lambda _: None
-        self.ask_password: Callable[[str], Awaitable[str | None]] = _no_password
-        self.local = LocalServer(lambda news: self.report(news))
+        self.voice = Voice()
+        self.local = LocalServer(lambda news: self.voice.report(news))
         self.named_server = server and self.read_server(server)
         """The server given on the command line, if any."""
+        self.just_named = False
         self._password = password
+        self._invite: str | None = None
+        with suppress(BadAddress):
+            self._invite = invite_in(server) if server and "/" in server else None
+
+    @property
+    def has_name(self) -> bool:
+        return is_visible(self.profile.saved.name or "")
+
+    @property
+    def known(self) -> Credentials:
+        """What is remembered of the server in use."""
+        return self.profile.saved.servers.get(self.key_for(self.server), Credentials())
 
     @property
     def name(self) -> str:
+        return self.known.name or self._own_name
+
+    @property
+    def _own_name(self) -> str:
         """The chosen name, or a fair guess until there is one."""
-        if self.profile.saved.name:
+        if self.profile.saved.name and self.has_name:
             return self.profile.saved.name
         with suppress(OSError, KeyError, ImportError, ValueError):
             guess = getpass.getuser() if self.profile.name == "default" else self.profile.name
-            return normalise_name(guess.capitalize())
+            return choose_name(guess.capitalize())
         return "Player"
 
     def rename(self, name: str) -> None:
         try:
-            name = normalise_name(name)
+            name = choose_name(name)
         except ValueError as error:
             raise MilliganError(str(error)) from None
         with self.profile.editing() as saved:
             saved.name = name
+            for known in saved.servers.values():
+                known.name, known.rename = None, True
+        self.just_named = True
 
     @property
     def server(self) -> str:
         return self.named_server or self.profile.saved.default_server
 
+    def make_default(self, server: str) -> None:
+        with self.profile.editing() as saved:
+            saved.default_server = self.key_for(server)
+
+    async def offer_as_default(self, key: str) -> None:
+        """Ask once for each server, and only while the default is this machine's."""
+        known = self.profile.saved.servers.get(key)
+        if key == LOCAL or self.server != LOCAL or known is None or known.offered_as_default:
+            return
+        answer = await self.voice.confirm(
+            f"Make {server_name(key)} your server? Quick matches, the daily, your record and the "
+            "rooms that you host would then be there, rather than on this machine."
+        )
+        with self.profile.editing() as saved:
+            saved.servers[key].offered_as_default = answer is not None
+            if answer:
+                saved.default_server, self.named_server = key, None
+
     @staticmethod
     def read_server(text: str) -> str:
-        return LOCAL if text.strip().lower() == LOCAL else str(Address.parse(text))
+        return LOCAL if text.strip().lower() == LOCAL else str(server_in(text))
 
     def key_for(self, server: str) -> str:
         """One key for the spellings that are sure to mean the same server."""
@@ -129,15 +161,24 @@ class Guest:
     def seats(self) -> list[Seat]:
         return [seat for seat in self.profile.saved.seats if seat.until > time.time()]
 
+    def unfinished_seat(self) -> Seat | None:
+        return next((seat for seat in self.seats() if not seat.finished), None)
+
     def keep_seat(self, code: str, seat: Seat | None) -> None:
-        """Note a room to come back to or, with `None`, that there is no call to."""
+        """Note a room to come back to or, with `None`, forget it."""
         with self.profile.editing() as saved:
             others = [old for old in saved.seats if old.code != code and old.until > time.time()]
             saved.seats = [seat, *others] if seat else others
 
     @asynccontextmanager
     async def visit(
-        self, server: str, *, lan: bool = False, public_url: Address | None = None
+        self,
+        server: str,
+        *,
+        lan: bool = False,
+        public_url: Address | None = None,
+        invite: str | None = None,
+        link: str | None = None,
     ) -> AsyncIterator[Visit]:
         if server == LOCAL:
             shared_as = str(public_url) if public_url else None
@@ -145,67 +186,55 @@ class Guest:
         else:
             address = Address.parse(server)
         key = self.key_for(server)
-        self.report(f"Connecting to {server_name(key)}…")
-        client = await self._sign_in(address, key, chosen=server == self.named_server)
-        reviver = asyncio.create_task(self._revive(client)) if key == LOCAL else None
+        self.voice.report(f"Connecting to {server_name(key)}…")
+        client = await self._sign_in(address, server, invite, link)
+        restarter = asyncio.create_task(self._restart_when_down(client)) if key == LOCAL else None
         try:
+            if server == self.named_server:
+                self.make_default(key)
             if lan and not public_url:
                 public_url = Address(network_address(), address.port)
-            announced = client.welcome.public_url
-            yield Visit(client, key, public_url or Address.parse(announced or str(address)))
+            public = public_url or Address.parse(client.welcome.public_url or str(address))
+            yield Visit(client, key, public, self._elsewhere() if key == LOCAL else "")
         finally:
-            if reviver:
-                reviver.cancel()
+            if restarter:
+                restarter.cancel()
             await client.close()
 
-    async def _sign_in(self, address: Address, key: str, *, chosen: bool) -> Client:
-        known = self.profile.saved.servers.get(key, Credentials())
-        password, self._password = self._password or known.password, None
-        while True:
-            client = Client(
-                address,
-                self.name,
-                token=known.token,
-                password=password,
-                legal=True,
-                patience=_PATIENCE_SECONDS,
-            )
-            try:
-                await client.open()
-                break
-            except Unreachable as error:
-                if chosen or key == LOCAL or key != self.profile.saved.default_server:
-                    raise
-                way_out = "that is your remembered server, and --server names another"
-                raise Unreachable(f"{str(error).removesuffix('.')} ({way_out}).") from error
-            except Refused as refusal:
-                if (
-                    refusal.code == ErrorCode.BAD_MESSAGE
-                    and known.token
-                    and "token" in str(refusal)
-                ):
-                    raise MilliganError(
-                        f"The token for {server_name(key)} in {self.profile.path} is damaged; "
-                        "replace it with `milligan identity import`."
-                    ) from None
-                if refusal.code != ErrorCode.FORBIDDEN:
-                    raise
-                problem = "did not take that password" if password else "needs a password"
-                password = await self.ask_password(f"The server at {address} {problem}.")
-                if not password:
-                    raise MilliganError(f"The server at {address} {problem}.") from None
+    async def _sign_in(
+        self, address: Address, server: str, invite: str | None, link: str | None
+    ) -> Client:
+        key, chosen = self.key_for(server), server == self.named_server
+        password, self._password = self._password, None
+        admission = Admission(
+            profile=self.profile,
+            voice=self.voice,
+            address=address,
+            key=key,
+            name=self._own_name,
+            guessed=not self.has_name,
+            just_named=self.just_named,
+            password=password,
+            invite=invite or (self._invite if chosen else None),
+            link=link,
+        )
         try:
-            with self.profile.editing() as saved:
-                saved.servers[key] = Credentials(client.welcome.token, password)
-                saved.last_server = key
-                if chosen:
-                    saved.default_server = key
-        except MilliganError:
-            await client.close()
-            raise
-        return client
+            return await admission.enter()
+        except Unreachable as error:
+            if chosen or key == LOCAL or key != self.profile.saved.default_server:
+                raise
+            way_out = "that is your remembered server, and --server names another"
+            raise Unreachable(f"{str(error).removesuffix('.')} ({way_out}).") from error
 
-    async def _revive(self, client: Client) -> None:
+    def _elsewhere(self) -> str:
+        """Points to the player's club, when this machine's server is in use only by default."""
+        servers = self.profile.saved.servers
+        clubs = [key for key, known in servers.items() if key != LOCAL and known.token]
+        if self.named_server or not clubs:
+            return ""
+        return f"This is this machine's server. For your other one, add --server {clubs[-1]}"
+
+    async def _restart_when_down(self, client: Client) -> None:
         """Nobody else would restart a server that a client started."""
         started = self.local.started()
         if started is None or started.port != client.address.port:

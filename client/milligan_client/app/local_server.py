@@ -1,6 +1,7 @@
 """This machine's own server: finding it, and starting one that outlives the client."""
 
 import asyncio
+import errno
 import http.client
 import os
 import signal
@@ -23,7 +24,10 @@ from milligan_client.errors import MilliganError
 from milligan_protocol.text import printable
 
 _LOOPBACK: Final = "127.0.0.1"
-_EVERYWHERE: Final = "0.0.0.0"
+# As the server's `--host`, each of these means both IPv4 and IPv6.
+_HERE: Final = "localhost"
+_EVERYWHERE: Final = "::"
+_ADDRESSES: Final = {_HERE: (_LOOPBACK, "::1"), _EVERYWHERE: ("0.0.0.0", "::")}
 _IDLE_SECONDS: Final = "600"
 _START_SECONDS: Final = 180  # The first start may have to download Redis.
 _STOP_SECONDS: Final = 20
@@ -47,10 +51,14 @@ class LocalServer:
         self._record = home() / "local-server.json"
         self._lock = home() / "local-server.lock"
         self._log = home() / "local-server.log"
-        port = os.environ.get("MILLIGAN_PORT") or str(DEFAULT_PORT)
+        self._port_setting = os.environ.get("MILLIGAN_PORT", "").strip() or str(DEFAULT_PORT)
+
+    @property
+    def _usual_port(self) -> int:
+        port = self._port_setting
         if not (port.isdecimal() and int(port) < 2**16):
             raise MilliganError(f"MILLIGAN_PORT must be a port number, not '{printable(port)}'.")
-        self._usual_port = int(port)
+        return int(port)
 
     def started(self) -> Started | None:
         """The server that a client started, if that very process still runs."""
@@ -58,8 +66,10 @@ class LocalServer:
         return started if started and _is_server_process(started) else None
 
     def is_at(self, address: Address) -> bool:
-        plain = address.host in (_LOOPBACK, "localhost") and not (address.tls or address.path)
-        return plain and address.port in self._ports()
+        plain = address.host in (_HERE, *_ADDRESSES[_HERE]) and not (address.tls or address.path)
+        with suppress(MilliganError):  # An address has a port of its own, whatever the setting.
+            return plain and address.port in self._ports()
+        return False
 
     async def find(self) -> Address | None:
         for port in self._ports():
@@ -161,7 +171,7 @@ class LocalServer:
     ) -> tuple[subprocess.Popen[bytes], int]:
         if sys.platform == "win32" and not os.environ.get("MILLIGAN_REDIS"):
             raise MilliganError("Windows cannot run a server by itself; name one with --server.")
-        host = _EVERYWHERE if lan or public_url else _LOOPBACK
+        host = _EVERYWHERE if lan or public_url else _HERE
         port = port or self._usual_port
         if not (port and _is_free(host, port, reuse=True)):
             port = _free_port()
@@ -236,12 +246,17 @@ def _answers_as_milligan(port: int) -> bool:
 
 
 def _is_free(host: str, port: int, *, reuse: bool = False) -> bool:
-    with socket.socket() as probe:
-        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, reuse and os.name == "posix")
+    for address in _ADDRESSES.get(host, (host,)):
+        ipv6 = ":" in address
         try:
-            probe.bind((host, port))
-        except OSError:
-            return False
+            with socket.socket(socket.AF_INET6 if ipv6 else socket.AF_INET) as probe:
+                probe.setsockopt(
+                    socket.SOL_SOCKET, socket.SO_REUSEADDR, reuse and os.name == "posix"
+                )
+                probe.bind((address, port))
+        except OSError as error:
+            if not ipv6 or error.errno == errno.EADDRINUSE:  # IPv6 may be switched off.
+                return False
     return True
 
 

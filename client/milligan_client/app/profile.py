@@ -1,5 +1,6 @@
 """What the client remembers for one identity, in a file that only its owner reads."""
 
+import json
 import os
 import re
 import tempfile
@@ -25,8 +26,19 @@ _PROFILE_NAME: Final = re.compile(r"\w[\w.-]{0,39}")
 
 
 class Credentials(Struct, omit_defaults=True):
+    """Who the player is on one server. All but the token and password can be learned again."""
+
     token: str | None = None
     password: str | None = None
+    name: str | None = None
+    """What the server calls the player, where that is not the profile's name."""
+    rename: bool = False
+    """The player has chosen a name since the last visit."""
+    server_id: str | None = None
+    features: list[str] | None = None
+    """What the server offered on the last visit."""
+    offered_as_default: bool = False
+    muted: list[str] = []
 
 
 class Seat(Struct):
@@ -36,6 +48,8 @@ class Seat(Struct):
     code: str
     title: str
     until: float
+    finished: bool = False
+    """Its race is over, so there is only a rematch to come back for."""
 
 
 class Saved(Struct):
@@ -60,6 +74,10 @@ class Saved(Struct):
                 Address.parse(server)
 
 
+def server_name(server: str) -> str:
+    return "this machine's server" if server == LOCAL else server.partition("://")[2]
+
+
 class _Header(Struct):
     format: int
 
@@ -69,6 +87,11 @@ def home() -> Path:
     if chosen:
         return Path(chosen).expanduser().absolute()
     return platformdirs.user_config_path("milligan", appauthor=False)
+
+
+def decode_text(data: bytes) -> str:
+    """Text as editors and shells save it: UTF-8, UTF-16 or UTF-32, with a BOM or without."""
+    return data.decode(json.detect_encoding(data))
 
 
 def write_privately(path: Path, data: bytes) -> None:
@@ -109,7 +132,7 @@ class Profile:
 
     def _read(self) -> Saved:
         try:
-            data = self.path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+            data = decode_text(self.path.read_bytes())
             if msgspec.json.decode(data, type=_Header).format > FORMAT:
                 raise MilliganError(f"{self.path} is from a newer Milligan; upgrade to use it.")
             return msgspec.json.decode(data, type=Saved)

@@ -10,18 +10,20 @@ from typing import Self
 from msgspec.structs import replace
 
 from milligan_client import boards
+from milligan_client.app import files, words
 from milligan_client.errors import MilliganError
 from milligan_protocol import limits
 from milligan_protocol.cards import COLUMNS, STOCK_ROWS, card_names
 from milligan_protocol.deals import deck_for
 from milligan_protocol.messages import Board
+from milligan_protocol.names import labels
 from milligan_protocol.notation import Action
 from milligan_protocol.racefile import RaceFile, RaceFileError, RecordedPlayer, read_race_file
 from milligan_protocol.text import normalise_seed, printable
 
 
 def dealt_rows(seed: str) -> list[list[str]]:
-    """The opening row, then the twelve of the stock."""
+    """The first row, then the twelve of the stock."""
     try:
         cards = card_names(deck_for(normalise_seed(seed)))
     except ValueError as error:
@@ -29,15 +31,28 @@ def dealt_rows(seed: str) -> list[list[str]]:
     return [cards[start : start + COLUMNS] for start in range(0, len(cards), COLUMNS)]
 
 
-def play_through(seed: str, turns: Sequence[str], who: str) -> list[Board]:
-    """The opening board, and the board after each turn."""
+def starting_board(seed: str, opening: str | None) -> Board:
+    """Where every run begins: the first row, or the end of a sprint's opening."""
+    if opening is None:
+        return boards.opening("", dealt_rows(seed)[0])
+    return replace(play_through(seed, opening.split(" "), "the opening")[-1], seq=0)
+
+
+def play_through(
+    seed: str, turns: Sequence[str], who: str, opening: str | None = None
+) -> list[Board]:
+    """The starting board, and the board after each turn."""
     rows = dealt_rows(seed)
-    shown = [boards.opening("", rows[0])]
+    shown = [starting_board(seed, opening)]
     undoable: list[Board] = []
     for number, turn in enumerate(turns, 1):
         board = shown[-1]
         if turn == Action.UNDO and undoable:
             shown.append(replace(undoable.pop(), seq=number))
+            continue
+        if turn == Action.RESTART and opening:
+            shown.append(replace(shown[0], seq=number))
+            undoable.clear()
             continue
         row = rows[STOCK_ROWS + 1 - board.rows_left] if board.rows_left else None
         try:
@@ -55,7 +70,7 @@ def play_through(seed: str, turns: Sequence[str], who: str) -> list[Board]:
 
 @dataclass(frozen=True)
 class Run:
-    """One player's game. `times` and `counts` start with the opening board."""
+    """One player's game. `times` and `counts` begin with the starting board."""
 
     player: RecordedPlayer
     times: list[int]
@@ -65,7 +80,8 @@ class Run:
     def of(cls, race: RaceFile, player: RecordedPlayer) -> Self:
         if len(player.moves) > limits.MOVES_IN_RUN:
             raise MilliganError(printable(f"{player.name} has more moves than a run can hold."))
-        shown = play_through(race.seed, [turn for _, turn in player.moves], player.name)
+        turns = [turn for _, turn in player.moves]
+        shown = play_through(race.seed, turns, player.name, race.opening)
         times = itertools.accumulate((ms for ms, _ in player.moves), max, initial=0)
         return cls(player, list(times), [sum(board.foundations) for board in shown])
 
@@ -78,6 +94,17 @@ class Run:
 
     def count_at(self, ms: float) -> int:
         return self.counts[self.step_at(ms)]
+
+
+def runs_of(race: RaceFile) -> list[Run]:
+    """Everyone's game, under names that tell them apart."""
+    # By position, since players whose records were removed may share an id.
+    named = labels({str(index): player.name for index, player in enumerate(race.players)})
+    players = zip(race.players, named.values(), strict=True)
+    return [
+        Run.of(race, replace(player, name=words.named(label, player.kind)))
+        for player, label in players
+    ]
 
 
 def parse_race(data: bytes) -> RaceFile:
@@ -102,12 +129,5 @@ def save_race(text: str, path: Path | None = None) -> Path:
     """Write a race file, by default here and named after the race. Nothing is overwritten."""
     data = text.encode()
     if path is None:
-        race = "".join(filter(str.isalnum, parse_race(data).race))
-        path = Path(f"milligan-{race[-10:]}.json")
-    try:
-        if not (path.is_file() and path.read_bytes() == data):
-            with path.open("xb") as file:
-                file.write(data)
-    except OSError as error:
-        raise MilliganError(printable(f"Cannot write {path}: {error.strerror}.")) from None
-    return path.absolute()
+        return files.save_here(data, parse_race(data).race[-10:], ".json")
+    return files.save(data, path)

@@ -8,7 +8,15 @@ from milligan_protocol.cards import CARDS_IN_PLAY
 from milligan_protocol.messages import Room
 from milligan_protocol.text import clock as clock
 from milligan_protocol.text import printable
-from milligan_protocol.vocabulary import RoomKind, SeedSource, Variant
+from milligan_protocol.vocabulary import (
+    Length,
+    PlayerKind,
+    RaceFormat,
+    RoomKind,
+    SeedSource,
+    Status,
+    Variant,
+)
 from milligan_seeds import find_practice_deal
 
 
@@ -31,6 +39,25 @@ def game(variant: str) -> Game:
     return _GAMES.get(variant) or Game(printable(variant), "what this server allows", True)
 
 
+def format_name(race_format: str, length: str = Length.STANDARD) -> str:
+    """As in `classic`, `sprint` or `short sprint`."""
+    plain = race_format == RaceFormat.CLASSIC or length == Length.STANDARD
+    return printable(race_format if plain else f"{length} {race_format}")
+
+
+def title(variant: str, race_format: str, length: str = Length.STANDARD) -> str:
+    """As in `Millie` or `Millie short sprint`."""
+    name = game(variant).title
+    return (
+        name if race_format == RaceFormat.CLASSIC else f"{name} {format_name(race_format, length)}"
+    )
+
+
+def daily(variant: str, race_format: str) -> str:
+    name = f"{game(variant).title} daily"
+    return name if race_format == RaceFormat.CLASSIC else f"{name} {format_name(race_format)}"
+
+
 def span(seconds: int) -> str:
     return (
         count(seconds // 60, "minute") if seconds and not seconds % 60 else count(seconds, "second")
@@ -42,8 +69,17 @@ def count(number: int, thing: str) -> str:
 
 
 def either(options: Sequence[str]) -> str:
-    *others, last = options
-    return f"{', '.join(others)} or {last}" if others else last
+    return listed(options, "or")
+
+
+def listed(items: Sequence[str], joint: str = "and") -> str:
+    *others, last = items
+    return f"{', '.join(others)} {joint} {last}" if others else last
+
+
+def some(names: Sequence[str]) -> str:
+    """A list that stays short in a full room."""
+    return listed(names if len(names) <= 3 else [*names[:2], count(len(names) - 2, "other")])
 
 
 def ordinal(number: int) -> str:
@@ -51,13 +87,16 @@ def ordinal(number: int) -> str:
     return f"{number:,}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(last, 'th') }"
 
 
-def status(word: str) -> str:
-    return printable(word).replace("_", " ")
+def status(word: str, *, stopped: bool = False) -> str:
+    """How a run stands. Many can clear the table, so `won` is kept for the race's winner."""
+    if stopped:
+        return "stopped"
+    return "cleared" if word == Status.WON else printable(word).replace("_", " ")
 
 
 def outcome(score: int, ms: int) -> str:
     if score == CARDS_IN_PLAY:
-        return f"won in {clock(ms)}"
+        return f"cleared the table in {clock(ms)}"
     return f"{count(score, 'card')} in {clock(ms)}"
 
 
@@ -72,9 +111,9 @@ def local_time(instant: int, pattern: str = "%a %d %b, %H:%M") -> str:
 def deal(room: Room) -> str:
     """What is known of a room's deal, as in `Secret deal, proven winnable, easy`."""
     known = room.seed_source == SeedSource.HOST
-    listed = find_practice_deal(room.variant, room.seed) if room.seed and known else None
-    if listed:
-        return f"Known deal {listed.name}, proven winnable"
+    seed = room.seed if known and room.format == RaceFormat.CLASSIC else None
+    if seed and (practice := find_practice_deal(room.variant, seed)):
+        return f"Known deal {practice.name}, proven winnable"
     parts = [
         "Known deal" if known else "Secret deal",
         "proven winnable" if room.proven else "unproven",
@@ -85,4 +124,20 @@ def deal(room: Room) -> str:
 def occasion(room: Room) -> str:
     if room.kind == RoomKind.DAILY:
         return f"daily {room.date}"
+    if room.kind == RoomKind.QUICK:
+        return "quick match"
+    if room.rounds and room.night:
+        return f"round {room.number} of {room.rounds}"
+    if room.rounds:
+        return f"a night of {count(room.rounds, 'round')}"
     return "practice" if room.kind == RoomKind.PRACTICE else f"race {room.number}"
+
+
+def named(label: str, kind: str) -> str:
+    """A name that shows what is behind it, so that no bot or ghost passes for a person."""
+    return label if kind == PlayerKind.HUMAN or kind in label.split() else f"{label} {kind}"
+
+
+def rating(value: int, *, provisional: bool = False, change: int | None = None) -> str:
+    """As in `1512`, or `1512? +12`."""
+    return f"{value}{'?' * provisional}" + ("" if change is None else f" {change:+}")

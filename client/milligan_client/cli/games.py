@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from milligan_client import Address, Invitation, MilliganError, RoomSettings
-from milligan_client.app import words
+from milligan_client.app import seeds, words
 from milligan_client.app.profile import LOCAL
 from milligan_client.cli.options import Common, with_common
+from milligan_client.invitation import invite_in
 from milligan_protocol import limits
-from milligan_protocol.text import normalise_seed, printable
-from milligan_protocol.vocabulary import Grade, Strength, Variant
-from milligan_seeds import practice_deals
+from milligan_protocol.text import printable
+from milligan_protocol.vocabulary import Grade, Length, RaceFormat, Strength, Variant
+from milligan_seeds import practice_deals, practice_sprints
 
 if TYPE_CHECKING:
     from milligan_client.ui.app import MilliganApp
@@ -27,6 +28,12 @@ DateOption = Annotated[
     datetime.datetime | None,
     typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="Another day than today."),
 ]
+DailySprintOption = Annotated[bool, typer.Option("--sprint", help="The daily sprint.")]
+_Sprint = Annotated[
+    bool,
+    typer.Option("--sprint", help="Start late in the game, every card showing: about 3 minutes."),
+]
+_Short = Annotated[bool, typer.Option("--short", help="A sprint of about a minute.")]
 _Seed = Annotated[
     str | None, typer.Option(metavar="TEXT", help="A known deal: any text, or pysol:N.")
 ]
@@ -41,13 +48,32 @@ _Minutes = Annotated[
     typer.Option(metavar="N", min=1, max=limits.MAX_TIME_LIMIT // 60, help="The time limit."),
 ]
 # A code may be typed with a space in it.
-_Link = Annotated[list[str], typer.Argument(metavar="CODE_OR_LINK", show_default=False)]
+LinkArgument = Annotated[list[str], typer.Argument(metavar="CODE_OR_LINK", show_default=False)]
+
+
+@commands.command()
+@with_common
+def quick(
+    common: Common,
+    sprint: Annotated[bool, typer.Option("--sprint/--classic", help="The format.")] = True,
+    variant: VariantOption = None,
+) -> None:
+    """Race whoever is online, or bots, within seconds."""
+    from milligan_client.ui import activities
+
+    async def activity(app: "MilliganApp") -> None:
+        if await activities.offer_to_resume(app):
+            await activities.quick(app, variant, format_for(sprint))
+
+    common.draw(activity)
 
 
 @commands.command()
 @with_common
 def play(
     common: Common,
+    sprint: _Sprint = False,
+    short: _Short = False,
     variant: VariantOption = None,
     seed: _Seed = None,
     deal: Annotated[
@@ -63,16 +89,16 @@ def play(
     """Play alone or against bots, at once."""
     if sum(choice is not None for choice in (seed, deal, grade)) > 1:
         raise MilliganError("Give only one of --seed, --deal and --grade.")
+    settings = _settings(variant, seed, grade, minutes, undo) | _format(sprint, short)
     if deal is not None:
-        seed = _practice_seed(variant or Variant.MISS_MILLIGAN, deal)
-    settings = _settings(variant, seed, grade, minutes and minutes * 60, undo)
+        settings |= _practice_deal(variant or Variant.MISS_MILLIGAN, settings.get("length"), deal)
     guest = common.guest()
     if (guest.named_server or LOCAL) == LOCAL:
         guest.local.head_start()
     from milligan_client.ui import activities
 
     async def activity(app: "MilliganApp") -> None:
-        if seed is not None or await activities.offer_to_resume(app):
+        if settings["seed"] is not None or await activities.offer_to_resume(app):
             await activities.play(app, settings, _strengths(bots, strength))
 
     common.draw(activity)
@@ -82,6 +108,8 @@ def play(
 @with_common
 def host(
     common: Common,
+    sprint: _Sprint = False,
+    short: _Short = False,
     variant: VariantOption = None,
     seed: _Seed = None,
     grade: _Grade = None,
@@ -89,6 +117,30 @@ def host(
     strength: _Strength = None,
     minutes: _Minutes = None,
     undo: _Undo = True,
+    listed: Annotated[
+        bool, typer.Option("--listed", help="Show it among the open rooms, for anyone to join.")
+    ] = False,
+    rated: Annotated[
+        bool | None, typer.Option("--rated/--no-rated", help="Whether its races count for ratings.")
+    ] = None,
+    rounds: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=1,
+            max=limits.MAX_ROUNDS,
+            help="A night: rounds that follow by themselves.",
+        ),
+    ] = None,
+    pause: Annotated[
+        int | None,
+        typer.Option(
+            metavar="SECONDS", min=limits.MIN_PAUSE, max=limits.MAX_PAUSE, help="Between rounds."
+        ),
+    ] = None,
+    announce: Annotated[
+        bool, typer.Option("--announce", help="Have the server post the night's final table.")
+    ] = False,
     lan: Annotated[
         bool, typer.Option("--lan", help="Open this machine's server to your network.")
     ] = False,
@@ -96,35 +148,49 @@ def host(
         str | None,
         typer.Option(metavar="URL", help="The address at which others reach this machine."),
     ] = None,
+    invite: Annotated[
+        str | None,
+        typer.Option(metavar="LINK", help="An invitation to the server, to go in the room's link."),
+    ] = None,
 ) -> None:
     """Open a room, and get a line to send to friends."""
     if lan and common.server not in (None, LOCAL):
         raise MilliganError("--lan opens this machine's own server, so it cannot go with --server.")
-    settings = _settings(variant, seed, grade, minutes and minutes * 60, undo)
+    settings = _settings(variant, seed, grade, minutes, undo) | _format(sprint, short)
+    settings |= {"listed": listed or None, "rated": rated}
+    if rounds is None and (pause or announce):
+        raise MilliganError("--pause and --announce are for a night; add --rounds.")
+    settings |= {"rounds": rounds, "pause": pause, "announce": announce or None}
     public = None if public_url is None else Address.parse(public_url)
+    code = None if invite is None else invite_in(invite)
     from milligan_client.ui import activities
 
     async def activity(app: "MilliganApp") -> None:
         if lan or public or await activities.offer_to_resume(app):
             seated = _strengths(bots, strength)
-            await activities.host(app, settings, seated, lan=lan, public_url=public)
+            await activities.host(app, settings, seated, lan=lan, public_url=public, invite=code)
 
     common.draw(activity)
 
 
 @commands.command()
 @with_common
-def join(common: Common, link: _Link) -> None:
-    """Take a seat in a room, or take up a challenge."""
+def join(common: Common, link: LinkArgument) -> None:
+    """Take a seat in a room, or take up a challenge or an invitation to a server."""
     invitation = Invitation.parse(" ".join(link))
     from milligan_client.ui import activities
+    from milligan_client.ui.menu import menu
 
-    common.draw(partial(activities.join, invitation=invitation))
+    async def activity(app: "MilliganApp") -> None:
+        if outcome := await activities.join(app, invitation):
+            await menu(app, outcome)
+
+    common.draw(activity)
 
 
 @commands.command()
 @with_common
-def watch(common: Common, link: _Link) -> None:
+def watch(common: Common, link: LinkArgument) -> None:
     """Follow a room's races without a seat."""
     invitation = Invitation.parse(" ".join(link))
     from milligan_client.ui import activities
@@ -134,11 +200,28 @@ def watch(common: Common, link: _Link) -> None:
 
 @commands.command()
 @with_common
-def daily(common: Common, variant: VariantOption = None, date: DateOption = None) -> None:
+def rooms(common: Common) -> None:
+    """List the open rooms, to join or to watch."""
+    from milligan_client.ui import activities
+
+    common.draw(activities.open_rooms)
+
+
+@commands.command()
+@with_common
+def daily(
+    common: Common,
+    sprint: DailySprintOption = False,
+    variant: VariantOption = None,
+    date: DateOption = None,
+) -> None:
     """Play today's challenge, or practise a past one."""
     from milligan_client.ui import activities
 
-    common.draw(partial(activities.daily, variant=variant, date=date.date() if date else None))
+    day = date.date() if date else None
+    common.draw(
+        partial(activities.daily, variant=variant, date=day, race_format=format_for(sprint))
+    )
 
 
 @commands.command()
@@ -150,24 +233,39 @@ def deals(variant: VariantOption = None) -> None:
             print(" ", *(deal.name for deal in practice_deals(each, grade)))
 
 
+def format_for(sprint: bool) -> RaceFormat:
+    return RaceFormat.SPRINT if sprint else RaceFormat.CLASSIC
+
+
+def _format(sprint: bool, short: bool) -> RoomSettings:
+    if not (sprint or short):
+        return {}
+    return {"format": RaceFormat.SPRINT, "length": Length.SHORT if short else Length.STANDARD}
+
+
 def _settings(
-    variant: str | None, seed: str | None, grade: str | None, seconds: int | None, undo: bool
+    variant: str | None, seed: str | None, grade: str | None, minutes: int | None, undo: bool
 ) -> RoomSettings:
     try:
-        seed = None if seed is None else normalise_seed(seed)
+        if seed is not None:
+            seeds.readings(seed)  # A bad one is refused before anything is drawn.
     except ValueError as error:
         raise MilliganError(str(error)) from None
+    seconds = minutes and minutes * 60
     return {"variant": variant, "seed": seed, "grade": grade, "time_limit": seconds, "undo": undo}
 
 
-def _practice_seed(variant: Variant, wanted: str) -> str:
+def _practice_deal(variant: Variant, sprint_length: str | None, wanted: str) -> RoomSettings:
     wanted = wanted.strip().lower()
-    seeds = [deal.seed for deal in practice_deals(variant) if wanted in (deal.name, deal.grade)]
-    if not seeds:
+    if sprint_length and (sprints := practice_sprints(variant, sprint_length, wanted)):
+        sprint = random.choice(sprints)
+        return {"seed": sprint.seed, "opening": " ".join(sprint.opening)}
+    fitting = [deal.seed for deal in practice_deals(variant) if wanted in (deal.name, deal.grade)]
+    if not fitting:
         raise MilliganError(
             f"No practice deal is called '{printable(wanted)}'; see `milligan deals`."
         )
-    return random.choice(seeds)
+    return {"seed": random.choice(fitting)}
 
 
 def _strengths(bots: int, strength: Strength | None) -> list[Strength]:

@@ -15,6 +15,7 @@ import typer
 
 from milligan_client.app.guest import Guest, Visit
 from milligan_client.app.profile import Profile
+from milligan_client.app.voice import Voice
 
 if TYPE_CHECKING:
     from milligan_client.ui.app import Activity
@@ -25,6 +26,14 @@ _Result = TypeVar("_Result")
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
+class _LineVoice(Voice):
+    async def ask_password(self, question: str) -> str | None:
+        return getpass.getpass(f"{question} Password: ")
+
+    async def confirm(self, question: str) -> bool | None:
+        return typer.confirm(question, err=True)
+
+
 @dataclass
 class Common:
     """The options that every command takes, before its name or after it."""
@@ -32,7 +41,8 @@ class Common:
     server: Annotated[
         str | None,
         typer.Option(
-            metavar="ADDRESS", help="The server, or 'local' for this machine's; remembered."
+            metavar="ADDRESS",
+            help="The server or a link to it, or 'local' for this machine's; remembered.",
         ),
     ] = None
     name: Annotated[
@@ -58,6 +68,8 @@ class Common:
         guest = Guest(
             Profile(self.profile or "default"), server=self.server, password=self.password
         )
+        if sys.stdin.isatty():
+            guest.voice = _LineVoice()
         if self.name is not None:
             guest.rename(self.name)
         if self.theme:
@@ -80,23 +92,19 @@ class Common:
             print("\n".join(map(look.spell, text.splitlines())))
         if app.failure:
             raise app.failure
-        if seats := guest.seats():
+        if seat := guest.unfinished_seat():
             command = f"milligan --profile {self.profile}" if self.profile else "milligan"
-            print(look.spell(f"Your seat is kept ({seats[0].title}). To go back: {command}"))
+            print(look.spell(f"Your seat is kept ({seat.title}). To go back: {command}"))
         raise typer.Exit(app.return_code or 0)
 
 
 def talk(guest: Guest, server: str, work: Callable[[Visit], Awaitable[_Result]]) -> _Result:
     """Do something on a server, with no screen."""
 
-    async def ask_password(question: str) -> str | None:
-        return getpass.getpass(f"{question} Password: ") if sys.stdin.isatty() else None
-
     async def run() -> _Result:
         async with guest.visit(server) as visit:
             return await work(visit)
 
-    guest.ask_password = ask_password
     return asyncio.run(run())
 
 

@@ -3,51 +3,84 @@
 import asyncio
 import json
 import math
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Final
+from typing import Annotated, Final, TypeVar
 
 import msgspec
 import typer
 
-from milligan_client import BadAddress, Invitation, MilliganError
-from milligan_client.app import recording, reports
-from milligan_client.app.guest import server_name
-from milligan_client.cli.games import DateOption, VariantOption
+from milligan_client import BadAddress, Client, Invitation, MilliganError
+from milligan_client.app import ratings, recording, reports, sheets, words
+from milligan_client.app.guest import Guest, Visit
+from milligan_client.app.profile import server_name
+from milligan_client.cli.games import (
+    DailySprintOption,
+    DateOption,
+    LinkArgument,
+    VariantOption,
+    format_for,
+)
 from milligan_client.cli.options import Common, talk, with_common
 from milligan_protocol import limits
-from milligan_protocol.messages import Message
+from milligan_protocol.messages import Final as FinalTable
+from milligan_protocol.messages import (
+    Leaderboard,
+    Message,
+    NightTable,
+    RatingHistory,
+    Ratings,
+    Stats,
+)
 from milligan_protocol.text import printable
-from milligan_protocol.vocabulary import Period
+from milligan_protocol.vocabulary import Period, Phase, RaceFormat
 
 commands = typer.Typer()
 
+_Answer = TypeVar("_Answer")
 _LAST_PAGE: Final = 1_000_000
+_RIVALS_SHOWN: Final = 10
+_TABLE_SECONDS: Final = 10
 _Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
+_Csv = Annotated[bool, typer.Option("--csv", help="Print all of it as CSV, for a spreadsheet.")]
+_Page = Annotated[int, typer.Option(metavar="N", min=1, max=_LAST_PAGE, help="Which page.")]
+_Limit = Annotated[
+    int, typer.Option(metavar="N", min=1, max=limits.LEADERBOARD_PAGE, help="Rows a page.")
+]
 
 
 @commands.command()
 @with_common
 def leaderboard(
     common: Common,
+    sprint: DailySprintOption = False,
     variant: VariantOption = None,
     date: DateOption = None,
     period: Annotated[Period, typer.Option(help="The day, or its week or month.")] = Period.DAY,
-    page: Annotated[int, typer.Option(metavar="N", min=1, max=_LAST_PAGE, help="Which page.")] = 1,
-    limit: Annotated[
-        int, typer.Option(metavar="N", min=1, max=limits.LEADERBOARD_PAGE, help="Rows a page.")
-    ] = 20,
+    page: _Page = 1,
+    limit: _Limit = 20,
     as_json: _Json = False,
+    as_csv: _Csv = False,
 ) -> None:
     """Print the daily challenge's standings."""
     guest, day, offset = common.guest(), date.date() if date else None, (page - 1) * limit
-    board = talk(
-        guest,
-        guest.server,
-        lambda visit: visit.client.leaderboard(
-            variant, day, period=period, offset=offset, limit=limit
-        ),
-    )
+    _require_one_form(as_json, as_csv)
+
+    async def read(client: Client) -> Leaderboard:
+        return await client.leaderboard(
+            variant, day, period=period, offset=offset, limit=limit, format=format_for(sprint)
+        )
+
+    async def read_whole(client: Client) -> bytes:
+        return await sheets.leaderboard(client, await read(client))
+
+    if as_csv:
+        _print_csv(guest, read_whole)
+        return
+    board = _look_up(guest, read, found=lambda board: board.total)
     if as_json:
         _print_json(board)
         return
@@ -57,12 +90,81 @@ def leaderboard(
         return
     if board.entries or board.me:
         print(*reports.leaderboard_table(board), "", sep="\n")
-    pages = math.ceil(board.total / limit)
-    if page > pages:
-        print(f"There is no page {page:,}; the last is --page {pages}.")
-    elif pages > 1:
-        more = f"; the next is --page {page + 1}" if page < pages else ""
-        print(f"Page {page:,} of {pages:,}{more}.")
+    _print_paging(board.total, page, limit)
+
+
+@commands.command("ratings")
+@with_common
+def ratings_(
+    common: Common,
+    sprint: Annotated[
+        bool | None,
+        typer.Option("--sprint/--classic", help="By default both, or as data the classic ones."),
+    ] = None,
+    page: _Page = 1,
+    limit: _Limit = 20,
+    as_json: _Json = False,
+    as_csv: _Csv = False,
+) -> None:
+    """Print the table of ratings, and yours."""
+    _require_one_form(as_json, as_csv)
+    guest, offset = common.guest(), (page - 1) * limit
+    both = sprint is None and not (as_json or as_csv)
+    formats = [RaceFormat.SPRINT, RaceFormat.CLASSIC] if both else [format_for(bool(sprint))]
+
+    async def read(client: Client) -> list[Ratings]:
+        return [await client.ratings(format=each, offset=offset, limit=limit) for each in formats]
+
+    if as_csv:
+        _print_csv(guest, lambda client: sheets.ratings(client, formats[0]))
+        return
+    tables = _look_up(
+        guest, read, found=lambda tables: any(each.total or each.me.races for each in tables)
+    )
+    if as_json:
+        _print_json(tables[0])
+        return
+    for table in tables:
+        print(f"{ratings.title(table.format)}, on {server_name(guest.server)}\n")
+        if table.entries:
+            print(*ratings.ratings_table(table), "", sep="\n")
+        _print_paging(table.total, page, limit)
+        print(ratings.own_standing(table.me), end="\n" if table is tables[-1] else "\n\n")
+
+
+@commands.command("table")
+@with_common
+def night_table(
+    common: Common, link: LinkArgument, as_json: _Json = False, as_csv: _Csv = False
+) -> None:
+    """Print a night's table, between rounds or at the end."""
+    _require_one_form(as_json, as_csv)
+    guest, invitation = common.guest(), Invitation.parse(" ".join(link))
+    if invitation.code is None:
+        raise MilliganError("That link leads to no room.")
+    server = asyncio.run(guest.server_for(invitation))
+    table = talk(guest, server, partial(_read_night, code=invitation.code))
+    if as_json:
+        _print_json(table)
+    elif as_csv:
+        sys.stdout.buffer.write(sheets.night(table))
+    else:
+        title = "The final table" if isinstance(table, FinalTable) else "The table so far"
+        print(f"{title}, after {words.count(table.rounds, 'round')}\n")
+        print(*reports.night_table(table), sep="\n")
+
+
+async def _read_night(visit: Visit, code: str) -> NightTable:
+    client = visit.client
+    room = await client.watch(code)
+    if room.night is None:
+        raise MilliganError("No night has begun in that room.")
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_TABLE_SECONDS if room.phase == Phase.FINISHED else 0):
+            await client.wait_until(lambda: client.night_table)
+    if client.night_table is None:
+        raise MilliganError("A round is under way; the table comes with its result.")
+    return client.night_table
 
 
 @commands.command()
@@ -70,16 +172,24 @@ def leaderboard(
 def stats(common: Common, as_json: _Json = False) -> None:
     """Print your record and your recent races."""
     guest = common.guest()
-    record = talk(guest, guest.server, lambda visit: visit.client.stats())
+
+    async def read(client: Client) -> tuple[Stats, list[RatingHistory]]:
+        formats = list(RaceFormat) if client.offers("ratings") and not as_json else []
+        return await client.stats(), [await client.rating_history(format=each) for each in formats]
+
+    record, histories = _look_up(guest, read, found=lambda both: reports.has_games(both[0]))
     if as_json:
         _print_json(record)
         return
     print(f"{guest.name}, on {server_name(guest.server)}\n")
-    if not record.recent and not any(totals.games for totals in record.variants):
+    if not reports.has_games(record):
         print("You have finished no games here yet.")
         return
-    print(*reports.totals_table(record), sep="\n")
+    print(*(line for line, _ in reports.totals_table(record)), reports.TOTALS_KEY, sep="\n")
     print(f"\n{reports.daily_streak(record.daily_streak, record.best_daily_streak)}\n")
+    for history in (each for each in histories if each.races):
+        print(f"{ratings.title(history.format)}: {ratings.own_standing(history.me)}")
+        print(*ratings.rivals_table(history)[: 1 + _RIVALS_SHOWN], "", sep="\n")
     print(*reports.recent_table(record, with_ids=True), sep="\n")
 
 
@@ -107,6 +217,20 @@ def replay(
         print(printable(f"Saved as {recording.save_race(text, save)}"))
 
 
+def _look_up(
+    guest: Guest, ask: Callable[[Client], Awaitable[_Answer]], *, found: Callable[[_Answer], object]
+) -> _Answer:
+    """Ask the player's server. If it has nothing, point to the one that they may have meant."""
+
+    async def work(visit: Visit) -> _Answer:
+        answer = await ask(visit.client)
+        if visit.elsewhere and not found(answer):
+            guest.voice.warn(visit.elsewhere)
+        return answer
+
+    return talk(guest, guest.server, work)
+
+
 def _file_or_race(source: str) -> Path | Invitation:
     try:
         if Path(source).exists():
@@ -116,6 +240,24 @@ def _file_or_race(source: str) -> Path | Invitation:
     except (BadAddress, OSError):
         pass
     raise MilliganError(f"'{printable(source)}' is neither a file nor a race's id or link.")
+
+
+def _print_paging(total: int, page: int, limit: int) -> None:
+    pages = max(math.ceil(total / limit), 1)
+    if page > pages:
+        print(f"There is no page {page:,}; the last is --page {pages}.")
+    elif pages > 1:
+        more = f"; the next is --page {page + 1}" if page < pages else ""
+        print(f"Page {page:,} of {pages:,}{more}.")
+
+
+def _require_one_form(as_json: bool, as_csv: bool) -> None:
+    if as_json and as_csv:
+        raise MilliganError("Give only one of --json and --csv.")
+
+
+def _print_csv(guest: Guest, make: Callable[[Client], Awaitable[bytes]]) -> None:
+    sys.stdout.buffer.write(_look_up(guest, make, found=lambda data: data.count(b"\n") > 1))
 
 
 def _print_json(message: Message) -> None:

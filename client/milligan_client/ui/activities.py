@@ -6,22 +6,28 @@ from pathlib import Path
 
 from milligan_client import Address, Invitation, MilliganError, Refused, RoomSettings
 from milligan_client.app import recording
-from milligan_client.app.guest import Visit, server_name
-from milligan_client.app.profile import LOCAL, Seat
+from milligan_client.app.devices import link_device
+from milligan_client.app.guest import Visit
+from milligan_client.app.profile import LOCAL, Seat, server_name
 from milligan_client.ui.app import MilliganApp
+from milligan_client.ui.page import Note
 from milligan_client.ui.pages.choice import Choice, ChoicePage
 from milligan_client.ui.pages.daily import DailyPage
+from milligan_client.ui.pages.prompt import prompt
+from milligan_client.ui.pages.ratings import show_ratings
 from milligan_client.ui.pages.record import StatsPage, replay_page, show_leaderboard
+from milligan_client.ui.pages.rooms import RoomsPage
+from milligan_client.ui.pages.seed import confirm_seed
 from milligan_client.ui.room.page import RoomPage
 from milligan_protocol import limits
-from milligan_protocol.text import normalise_name
-from milligan_protocol.vocabulary import Attempt, ErrorCode, Phase, RoomKind
+from milligan_protocol.names import choose_name
+from milligan_protocol.vocabulary import Attempt, ErrorCode, Phase, RaceFormat, RoomKind
 
 
 async def ask_name(app: MilliganApp) -> bool:
     advice = "Others see it in races and on leaderboards. You can change it at any time."
-    name = await app.prompt(
-        "What name will you race under?", normalise_name, value=app.guest.name, advice=advice
+    name = await prompt(
+        app, "What name will you race under?", choose_name, value=app.guest.name, advice=advice
     )
     if name is not None:
         app.guest.rename(name)
@@ -30,12 +36,13 @@ async def ask_name(app: MilliganApp) -> bool:
 
 async def introduce(app: MilliganApp) -> bool:
     """Ask for a name on first use. False if the player would rather leave."""
-    return bool(app.guest.profile.saved.name) or not app.has_terminal or await ask_name(app)
+    return app.guest.has_name or not app.has_terminal or await ask_name(app)
 
 
 async def play(app: MilliganApp, settings: RoomSettings, bots: Sequence[str] = ()) -> None:
-    async with app.guest.visit(app.guest.named_server or LOCAL) as visit:
-        await _practise(app, visit, settings, bots)
+    if await introduce(app) and (confirmed := await _confirmed(app, settings)) is not None:
+        async with app.guest.visit(app.guest.named_server or LOCAL) as visit:
+            await _practise(app, visit, confirmed, bots)
 
 
 async def host(
@@ -45,37 +52,71 @@ async def host(
     *,
     lan: bool = False,
     public_url: Address | None = None,
+    invite: str | None = None,
 ) -> None:
-    if not await introduce(app):
+    if not await introduce(app) or (confirmed := await _confirmed(app, settings)) is None:
         return
     server = LOCAL if lan or (public_url and not app.guest.named_server) else app.guest.server
     async with app.guest.visit(server, lan=lan, public_url=public_url) as visit:
         app.report("Finding a deal…")
-        await visit.client.create(**settings)
+        await visit.client.create(**confirmed)
         for strength in bots:
             await visit.client.add_bot(strength)
-        await _stay(app, visit)
+        await _show_room(app, visit, invite)
 
 
-async def join(app: MilliganApp, invitation: Invitation) -> None:
+async def join(app: MilliganApp, invitation: Invitation) -> str | None:
+    """Follow any link. For one that leads to no room, returns what it did."""
+    if invitation.link:
+        return await link_device(app.guest, invitation)
     server = await app.guest.server_for(invitation)
     if not await introduce(app):
-        return
-    async with app.guest.visit(server) as visit:
+        return None
+    async with app.guest.visit(server, invite=invitation.invite) as visit:
         if invitation.code:
             await visit.client.join(invitation.code)
-        else:
+        elif invitation.race:
             await visit.client.create(challenge=invitation.race)
-        await _stay(app, visit)
+        if to_a_room := invitation.code or invitation.race:
+            await _show_room(app, visit)
+    await app.guest.offer_as_default(visit.server)
+    return None if to_a_room else f"Welcome to {visit.server_name}."
 
 
 async def watch(app: MilliganApp, invitation: Invitation) -> None:
-    if invitation.code is None:
+    if invitation.race:
         await replay(app, invitation)
         return
-    async with app.guest.visit(await app.guest.server_for(invitation)) as visit:
+    if invitation.code is None:
+        raise MilliganError("That link leads to no room; open it with `milligan join`.")
+    server = await app.guest.server_for(invitation)
+    async with app.guest.visit(server, invite=invitation.invite) as visit:
         await visit.client.watch(invitation.code)
-        await app.show(RoomPage(visit))
+        await _show_room(app, visit)
+
+
+async def quick(
+    app: MilliganApp, variant: str | None = None, race_format: str = RaceFormat.SPRINT
+) -> None:
+    if await introduce(app):
+        async with app.guest.visit(app.guest.server) as visit:
+            await _queue(app, visit, variant, race_format)
+            await _show_room(app, visit)
+
+
+async def open_rooms(app: MilliganApp) -> None:
+    if not await introduce(app):
+        return
+    async with app.guest.visit(app.guest.server) as visit:
+        client, note = visit.client, None
+        while (page := await app.show(RoomsPage(visit, await client.rooms(), note))).chosen:
+            try:
+                await (client.watch if page.to_watch else client.join)(page.chosen.code)
+            except Refused as refusal:
+                note = Note(str(refusal), alarming=True)
+            else:
+                await _show_room(app, visit)
+                return
 
 
 async def resume(app: MilliganApp, seat: Seat) -> None:
@@ -86,35 +127,43 @@ async def resume(app: MilliganApp, seat: Seat) -> None:
             if refusal.code in (ErrorCode.NO_SUCH_ROOM, ErrorCode.FORBIDDEN):
                 app.guest.keep_seat(seat.code, None)
             raise
-        await _stay(app, visit)
+        await _show_room(app, visit)
 
 
 async def offer_to_resume(app: MilliganApp) -> bool:
     """True if the player still wants the new game that they asked for."""
-    seats = app.guest.seats()
-    if not seats or not app.has_terminal:
+    seat = app.guest.unfinished_seat()
+    if seat is None or not app.has_terminal:
         return True
     choices = [Choice("r", "Resume it"), Choice("n", "Start a new one")]
-    intro = f"You are still in a game on {server_name(seats[0].server)}: {seats[0].title}."
+    intro = f"You are still in a game on {server_name(seat.server)}: {seat.title}."
     chosen = (await app.show(ChoicePage(["Milligan"], intro, choices))).chosen
     if chosen == "r":
-        await resume(app, seats[0])
+        await resume(app, seat)
     elif chosen == "n":
-        app.guest.keep_seat(seats[0].code, None)
+        app.guest.keep_seat(seat.code, None)
     return chosen == "n"
 
 
 async def daily(
-    app: MilliganApp, variant: str | None = None, date: datetime.date | None = None
+    app: MilliganApp,
+    variant: str | None = None,
+    date: datetime.date | None = None,
+    race_format: str = RaceFormat.CLASSIC,
 ) -> None:
     if await introduce(app):
         async with app.guest.visit(app.guest.server) as visit:
-            await _daily_rounds(app, visit, variant, date)
+            await _show_daily(app, visit, variant, date, race_format)
 
 
-async def leaderboard(app: MilliganApp) -> None:
+async def leaderboard(app: MilliganApp, race_format: str = RaceFormat.CLASSIC) -> None:
     async with app.guest.visit(app.guest.server) as visit:
-        await show_leaderboard(app, visit)
+        await show_leaderboard(app, visit, race_format)
+
+
+async def ratings(app: MilliganApp, race_format: str = RaceFormat.SPRINT) -> None:
+    async with app.guest.visit(app.guest.server) as visit:
+        await show_ratings(app, visit, race_format)
 
 
 async def stats(app: MilliganApp) -> None:
@@ -127,9 +176,18 @@ async def replay(app: MilliganApp, source: Path | Invitation) -> None:
         await app.show(await replay_page(recording.load_race(source)))
         return
     assert source.race
-    async with app.guest.visit(await app.guest.server_for(source)) as visit:
+    async with app.guest.visit(await app.guest.server_for(source), invite=source.invite) as visit:
         race = recording.parse_race((await visit.client.record(source.race)).encode())
     await app.show(await replay_page(race, visit.client.welcome.player))
+
+
+async def _confirmed(app: MilliganApp, settings: RoomSettings) -> RoomSettings | None:
+    """The settings with the seed that the player means, or `None` if they gave up."""
+    typed = settings.get("seed")
+    if typed is None:
+        return settings
+    seed = await confirm_seed(app, typed)
+    return None if seed is None else {**settings, "seed": seed}
 
 
 async def _practise(
@@ -137,7 +195,8 @@ async def _practise(
 ) -> None:
     app.report("Dealing…")
     at_once: RoomSettings = {**settings, "countdown": 0}
-    if not (bots or settings.get("time_limit")):  # Nobody is waiting, so there is no hurry.
+    hurried = bots or settings.get("format") == RaceFormat.SPRINT
+    if not (hurried or settings.get("time_limit")):
         at_once["time_limit"] = limits.MAX_TIME_LIMIT
     await visit.client.create(kind="practice", **at_once)
     for strength in bots:
@@ -147,31 +206,50 @@ async def _practise(
     await app.show(RoomPage(visit))
 
 
-async def _stay(app: MilliganApp, visit: Visit) -> None:
-    room = (await app.show(RoomPage(visit))).room
+async def _queue(app: MilliganApp, visit: Visit, variant: str | None, race_format: str) -> None:
+    app.report("Finding a race…")
+    await visit.client.quick(variant, format=race_format)
+
+
+async def _show_room(app: MilliganApp, visit: Visit, invite: str | None = None) -> None:
+    while (page := await app.show(RoomPage(visit, invite))).wants_another:
+        await _queue(app, visit, page.room.variant, page.room.format)
+    room = page.room
     if room.kind == RoomKind.DAILY and room.date and _is_over(visit):
-        await _daily_rounds(app, visit, room.variant, datetime.date.fromisoformat(room.date))
+        date = datetime.date.fromisoformat(room.date)
+        await _show_daily(app, visit, room.variant, date, room.format)
 
 
-async def _daily_rounds(
-    app: MilliganApp, visit: Visit, variant: str | None, date: datetime.date | None
+async def _show_daily(
+    app: MilliganApp,
+    visit: Visit,
+    variant: str | None,
+    date: datetime.date | None,
+    race_format: str,
 ) -> None:
     client = visit.client
     while True:
-        page = await app.show(DailyPage(visit, await client.daily_info(variant, date)))
+        info = await client.daily_info(variant, date, format=race_format)
+        page = await app.show(DailyPage(visit, info))
         if not page.wants_to_play:
             return
-        variant, date = page.info.variant, datetime.date.fromisoformat(page.info.date)
-        if page.info.seed:
-            await _practise(app, visit, {"variant": variant, "seed": page.info.seed})
+        info = page.info
+        variant, date, race_format = (
+            info.variant,
+            datetime.date.fromisoformat(info.date),
+            info.format,
+        )
+        if info.seed:
+            deal: RoomSettings = {"seed": info.seed, "opening": info.opening}
+            await _practise(app, visit, {"variant": variant, "format": race_format, **deal})
             continue
         # If the attempt ended or the day turned meanwhile, `daily` would start another day's.
-        current = await client.daily_info(variant)
-        if current.date != page.info.date or current.attempt not in (Attempt.OPEN, Attempt.RUNNING):
+        current = await client.daily_info(variant, format=race_format)
+        if current.date != info.date or current.attempt not in (Attempt.OPEN, Attempt.RUNNING):
             date = None
             continue
         app.report("Dealing…")
-        room = await client.daily(variant)
+        room = await client.daily(variant, format=race_format)
         if room.date is None:
             raise MilliganError("The server's answer is not a daily attempt.")
         date = datetime.date.fromisoformat(room.date)

@@ -1,21 +1,25 @@
 """The Textual application: it runs one activity, which shows pages until it is done."""
 
+import sys
 from collections.abc import Awaitable, Callable
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
+from textual import constants
 from textual.app import App
 from textual.binding import Binding, BindingType
+from textual.driver import Driver
 
 from milligan_client.app.guest import Guest
+from milligan_client.app.voice import Voice
 from milligan_client.errors import MilliganError
 from milligan_client.ui.canvas import Box, Canvas
+from milligan_client.ui.keyboard import Keyboard
 from milligan_client.ui.look import Look
-from milligan_client.ui.page import Key, Page
-from milligan_client.ui.pages.prompt import PromptPage
+from milligan_client.ui.page import AnyPage, Key, Page
+from milligan_client.ui.pages.choice import Choice, ChoicePage
+from milligan_client.ui.pages.prompt import prompt
 
-Activity = Callable[["MilliganApp"], Awaitable[None]]
-
-_Page = TypeVar("_Page", bound=Page)
+Activity = Callable[["MilliganApp"], Awaitable[object]]
 
 
 class WaitingPage(Page):
@@ -42,21 +46,27 @@ class MilliganApp(App[None], inherit_bindings=False):
         # Pages choose their own colours, and some of those are the terminal's.
         super().__init__(ansi_color=True)
         self.guest = guest
+        self.keyboard = Keyboard()
         self.look = look
         self.has_terminal = has_terminal
         self.failure: MilliganError | None = None
         self.parting_words: list[str] = []
         self._activity = activity
         self._waiting = WaitingPage()
-        guest.report = self.report
-        if has_terminal:
-            guest.ask_password = self._ask_password
+        guest.voice = _ScreenVoice(self) if has_terminal else Voice()
+
+    def get_driver_class(self) -> type[Driver]:
+        if sys.platform == "win32" or constants.DISABLE_KITTY_KEY:
+            return super().get_driver_class()
+        from milligan_client.ui.kitty import KittyDriver
+
+        return KittyDriver
 
     async def on_mount(self) -> None:
         await self.push_screen(self._waiting)
         self.run_worker(self._run_activity())
 
-    async def show(self, page: _Page) -> _Page:
+    async def show(self, page: AnyPage) -> AnyPage:
         """Show a page until it closes."""
         if not self.has_terminal:
             raise MilliganError("This command needs a terminal to draw on.")
@@ -76,18 +86,6 @@ class MilliganApp(App[None], inherit_bindings=False):
             top.close()
             self.pop_screen()
 
-    async def prompt(
-        self,
-        question: str,
-        read: Callable[[str], object] = str,
-        *,
-        value: str = "",
-        advice: str = "",
-        secret: bool = False,
-    ) -> str | None:
-        """Ask for a line of text until `read` takes it, or the player gives up."""
-        return (await self.show(PromptPage(question, read, value, advice, secret))).answer
-
     def report(self, news: str) -> None:
         self._waiting.news = news
         if self._waiting.is_running:
@@ -104,5 +102,22 @@ class MilliganApp(App[None], inherit_bindings=False):
             self.failure = error
         self.exit()
 
-    async def _ask_password(self, question: str) -> str | None:
-        return await self.prompt(question, advice="It is asked once, and remembered.", secret=True)
+
+class _ScreenVoice(Voice):
+    def __init__(self, app: MilliganApp) -> None:
+        self._app = app
+
+    def report(self, news: str) -> None:
+        self._app.report(news)
+
+    def warn(self, warning: str) -> None:
+        self._app.print_on_exit(warning)
+
+    async def ask_password(self, question: str) -> str | None:
+        advice = "It is asked once, and remembered."
+        return await prompt(self._app, question, advice=advice, secret=True)
+
+    async def confirm(self, question: str) -> bool | None:
+        page = ChoicePage(["Milligan"], question, [Choice("y", "Yes"), Choice("n", "No")], cursor=1)
+        chosen = (await self._app.show(page)).chosen
+        return None if chosen is None else chosen == "y"

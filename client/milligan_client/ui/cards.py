@@ -7,7 +7,7 @@ from rich.style import Style
 
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.look import Look
-from milligan_protocol.cards import RANKS, RED_SUITS
+from milligan_protocol.cards import RANKS, RED_SUITS, SUITS
 
 # Red suits are hollow and black ones solid, so that colour is never the only difference.
 PIPS: Final = {"C": "♣", "D": "♢", "H": "♡", "S": "♠"}
@@ -31,6 +31,13 @@ def run_length(pile: Sequence[str]) -> int:
     return length
 
 
+def most_wanted(foundations: Sequence[int]) -> set[str]:
+    """The cards that the lowest foundations are waiting for."""
+    lowest = min(foundations)
+    suits = (SUITS[number // 2] for number, height in enumerate(foundations) if height == lowest)
+    return {rank + suit for rank in RANKS[lowest : lowest + 1] for suit in suits}
+
+
 def narrowest(look: Look) -> int:
     return 5 if _brackets_red(look) else 3
 
@@ -39,8 +46,8 @@ def draw_card(canvas: Canvas, box: Box, card: str, face: Style, *, edge: bool = 
     """`edge` rules off the card's foot, where the next one does not follow it."""
     is_red = card[1] in RED_SUITS
     ink = canvas.palette.red if is_red else canvas.palette.black
-    label = name(card).rjust(3)
-    if _brackets_red(canvas.look):
+    label = name(card).rjust(min(box.width, 3))
+    if box.width >= 5 and _brackets_red(canvas.look):
         label = f"({label})" if is_red else f" {label} "
     elif box.width >= 5:
         label = f" {label}"

@@ -1,4 +1,4 @@
-"""Foundation counts against the clock."""
+"""Foundation counts against the clock, and a rating from race to race."""
 
 import math
 from collections.abc import Sequence
@@ -24,18 +24,18 @@ def line_style(canvas: Canvas, index: int, chosen: int) -> Style:
 def draw_chart(canvas: Canvas, box: Box, runs: Sequence[Run], chosen: int, now: int) -> None:
     """Everyone's count over the whole race, the chosen run in a heavier line on top."""
     quiet = canvas.palette.quiet
-    end, top = _extent(runs)
+    end, floor, top = _extent(runs)
     names = min(4 + max(canvas.measure(run.player.name) for run in runs), box.width // 4)
     plot = Box(box.x + 4, box.y, box.width - 5 - names, box.height - 2)
     if plot.width < 8 or plot.height < 3:
         return
 
     def row_of(count: int) -> int:
-        return plot.bottom - 1 - round(count / top * (plot.height - 1))
+        return plot.bottom - 1 - round((count - floor) / (top - floor) * (plot.height - 1))
 
     for y in range(plot.y, plot.bottom):
         canvas.put(plot.x - 1, y, "│", quiet)
-    for count in (0, top // 2, top):
+    for count in (floor, (floor + top) // 2, top):
         canvas.put(box.x, row_of(count), f"{count:>3}┤", quiet)
     canvas.put(plot.x - 1, plot.bottom, "└" + "─" * plot.width, quiet)
     canvas.put(plot.x, plot.bottom + 1, "0:00", quiet)
@@ -61,17 +61,41 @@ def draw_chart(canvas: Canvas, box: Box, runs: Sequence[Run], chosen: int, now: 
         canvas.put(plot.right + 1, y, label, style, width=names)
 
 
+def draw_course(canvas: Canvas, box: Box, values: Sequence[int]) -> None:
+    """One line through `values`, scaled to fill the box."""
+    quiet, floor, top = canvas.palette.quiet, min(values), max(*values, min(values) + 1)
+    plot = Box(box.x + 5, box.y, box.width - 5, box.height - 1)
+    if plot.width < 8 or plot.height < 3:
+        return
+
+    def row_of(value: int) -> int:
+        return plot.bottom - 1 - round((value - floor) / (top - floor) * (plot.height - 1))
+
+    for y in range(plot.y, plot.bottom):
+        canvas.put(plot.x - 1, y, "│", quiet)
+    for value in (floor, (floor + top) // 2, top):
+        canvas.put(box.x, row_of(value), f"{value:>4}┤", quiet)
+    canvas.put(plot.x - 1, plot.bottom, "└" + "─" * plot.width, quiet)
+    last = len(values) - 1
+    rows = [row_of(values[round(last * x / (plot.width - 1))]) for x in range(plot.width)]
+    _draw_steps(canvas, plot.x, rows, _HEAVY, canvas.palette.accent)
+
+
 def sparklines(canvas: Canvas, runs: Sequence[Run], width: int) -> list[str]:
     """Each run's count over the race in one line of text, all to the same scale."""
-    end, top = _extent(runs)
+    end, floor, top = _extent(runs)
     levels = _ASCII_LEVELS if canvas.look.ascii_only else _LEVELS
     times = [end * column / max(width - 1, 1) for column in range(width)]
-    return ["".join(levels[7 * run.count_at(ms) // top] for ms in times) for run in runs]
+    return [
+        "".join(levels[7 * (run.count_at(ms) - floor) // (top - floor)] for ms in times)
+        for run in runs
+    ]
 
 
-def _extent(runs: Sequence[Run]) -> tuple[int, int]:
-    best = max(max(run.counts) for run in runs)
-    return max(1, *(run.times[-1] for run in runs)), 8 * math.ceil(max(best, 1) / 8)
+def _extent(runs: Sequence[Run]) -> tuple[int, int, int]:
+    """The last moment, and the counts at the foot and the top. A sprint starts above 0."""
+    floor, best = runs[0].counts[0], max(max(run.counts) for run in runs)
+    return max(1, *(run.times[-1] for run in runs)), floor, 8 * math.ceil(max(best, floor + 1) / 8)
 
 
 def _draw_steps(canvas: Canvas, left: int, rows: list[int], strokes: str, style: Style) -> None:

@@ -44,7 +44,9 @@ class Hand:
         self.auto = auto
         self.pick: Pick | None = None
         self._client = client
-        self._held: deque[Action | tuple[Pick, int]] = deque()
+        self._auto_is_due = client.board is None or client.board.seq == 0
+        self._auto_moves = 0
+        self._waiting: deque[Action | tuple[Pick, int]] = deque()
         self._dealt_at = self._deal_key_at = self._refused_at = self._ignoring_since = -1e9
 
     @property
@@ -53,7 +55,13 @@ class Hand:
 
     @property
     def unanswered(self) -> int:
-        return len(self._client.pending) + len(self._held)
+        return len(self._client.pending) + len(self._waiting)
+
+    @property
+    def at_start(self) -> bool:
+        """Whether the player has yet to make a move of their own."""
+        board = self._client.board
+        return board is None or board.seq + self.unanswered <= self._auto_moves
 
     def targets(self) -> set[int]:
         """Where the server says that the picked pile can go."""
@@ -85,7 +93,7 @@ class Hand:
             self.pick.by_mouse = False
 
     def deal(self, now: float) -> str | None:
-        # A deal is for good, so it gets no benefit of the doubt.
+        # A deal cannot be undone, so it is ignored just after any refusal.
         if now - self._refused_at < _REACTION:
             self._ignoring_since = now
         if self._still_typing(now):
@@ -101,29 +109,44 @@ class Hand:
         self._play(Action.DEAL)
         return None
 
-    def undo(self, now: float) -> None:
+    def go_back(self, how: Action, now: float) -> None:
         if not self._still_typing(now):
             self.pick = None
-            self._play(Action.UNDO)
+            self._play(how)
+
+    def play_hint(self, move: str) -> None:
+        self._auto_is_due = False
+        self._client.move(move, auto=self.auto)
+
+    def switch_auto(self) -> None:
+        self.auto = self._auto_is_due = not self.auto
+        self.release()
 
     def refused(self, moves_behind: int, now: float) -> int:
         """Give up all that was typed after a refused move. Returns how many moves that was."""
-        dropped = moves_behind + len(self._held)
+        dropped = moves_behind + len(self._waiting)
         self._refused_at = now
         if dropped or self.pick:
             self._ignoring_since = now
-        self._held.clear()
+        self._waiting.clear()
         self.pick = None
         return dropped
 
     def release(self) -> None:
         """Send whatever no longer has to wait."""
         if not self._client.playing:
-            self._held.clear()
+            self._waiting.clear()
             self.pick = None
-        while self._held and (move := self._spell(self._held[0])):
-            self._held.popleft()
+        while self._waiting and (move := self._notation(self._waiting[0])):
+            self._waiting.popleft()
             self._client.move(move, auto=self.auto)
+        # The server plays safe cards only after a move, so the first of them is sent as one.
+        board = self._client.board
+        if self._auto_is_due and board and self._client.playing and not self.unanswered:
+            self._auto_is_due = False
+            if self.auto and board.safe:
+                self._auto_moves += 1
+                self._client.move(board.safe, auto=True)
 
     def is_ignoring(self, now: float) -> bool:
         return now - self._ignoring_since < _REACTION
@@ -136,16 +159,17 @@ class Hand:
         return [move for move in moves if isinstance(move, Transfer) and move.source == pick.source]
 
     def _still_typing(self, now: float) -> bool:
-        # The rest of a burst was meant for a board that never came about.
+        # Keys typed on after a refused move assumed that it was played.
         if ignoring := self.is_ignoring(now):
             self._ignoring_since = max(now, self._ignoring_since)
         return ignoring
 
     def _play(self, move: Action | tuple[Pick, int]) -> None:
-        self._held.append(move)
+        self._auto_is_due = move is Action.RESTART
+        self._waiting.append(move)
         self.release()
 
-    def _spell(self, move: Action | tuple[Pick, int]) -> str | None:
+    def _notation(self, move: Action | tuple[Pick, int]) -> str | None:
         if isinstance(move, Action):
             return move.value
         pick, target = move

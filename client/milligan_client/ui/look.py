@@ -36,6 +36,8 @@ class Palette:
     """The face of a card in a column's last run."""
     buried: tuple[Style, Style]
     """The faces of the runs above it, by turns."""
+    wanted: Style
+    """The face of a card that the lowest foundations are waiting for."""
     edge: Style
     red: Style
     black: Style
@@ -58,6 +60,7 @@ _DARK: Final = Palette(
     back=_style("bold #ffffff on #2f5fa8"),
     free=_style("on #ffffff"),
     buried=(_style("on #d0d0d0"), _style("on #e4e4e4")),
+    wanted=_style("on #afffaf"),
     edge=_style("#8a8a8a"),
     red=_style("bold #af0000"),
     black=_style("bold #000000"),
@@ -93,6 +96,7 @@ _TERMINAL: Final = Palette(
     back=_style("bright_white on blue"),
     free=_style("on bright_white"),
     buried=(_style("on white"), _style("on white")),
+    wanted=_style("on bright_cyan"),
     edge=_style("bright_black"),
     red=_style("red"),
     black=_style("black"),
@@ -108,6 +112,7 @@ _PLAIN: Final = replace(
     back=_style("reverse"),
     free=_style("bold"),
     buried=(Style(), Style()),
+    wanted=_style("bold italic"),
     edge=Style(),
     red=Style(),
     black=Style(),

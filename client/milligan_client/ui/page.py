@@ -1,32 +1,29 @@
 """The frame that every page shares: a title line, a body, a message line and the keys."""
 
 import asyncio
+import itertools
 import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Final, NamedTuple, cast
+from typing import ClassVar, Final, NamedTuple, Protocol, TypeVar, cast
 
 from rich.style import Style
 from textual import events
 from textual.app import ComposeResult
-from textual.geometry import Region
+from textual.geometry import Region, Size
 from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
 
+from milligan_client.app.guest import Guest
 from milligan_client.errors import MilliganError
 from milligan_client.ui.canvas import Box, Canvas
-
-if TYPE_CHECKING:
-    from milligan_client.ui.app import MilliganApp
+from milligan_client.ui.keyboard import Keyboard
+from milligan_client.ui.look import Look
 
 _SMALLEST: Final = (40, 12)
 _NOTE_SECONDS: Final = 6
 _ALARM_SECONDS: Final = 2
-# Escape with another key hard on its heels looks like that key with Alt, which Textual reads so.
-_AFTER_ESCAPE: Final = dict(zip("¡™£¢∞§¶•", "12345678", strict=True)) | {
-    f"alt+{key}": key for key in "12345678ru"
-}
 
 
 @dataclass(frozen=True)
@@ -42,6 +39,26 @@ class Key:
 class Note(NamedTuple):
     text: str
     alarming: bool = False
+
+
+AnyPage = TypeVar("AnyPage", bound="Page")
+
+
+class Shell(Protocol):
+    """What a page may ask of the application that shows it."""
+
+    guest: Guest
+    keyboard: Keyboard
+    look: Look
+
+    @property
+    def size(self) -> Size: ...
+
+    async def show(self, page: AnyPage) -> AnyPage: ...
+
+    def return_to(self, page: "Page") -> None: ...
+
+    def print_on_exit(self, text: str) -> None: ...
 
 
 class Sheet(Widget):
@@ -83,8 +100,8 @@ class Page(Screen[None], inherit_bindings=False):
         self._stale = False
 
     @property
-    def shell(self) -> "MilliganApp":
-        return cast("MilliganApp", self.app)
+    def shell(self) -> Shell:
+        return cast(Shell, self.app)
 
     # For subclasses to fill in
 
@@ -120,7 +137,7 @@ class Page(Screen[None], inherit_bindings=False):
         self._note_until = self._note_since + seconds
         self.redraw()
 
-    def hush(self) -> None:
+    def clear_message(self) -> None:
         self._note = self._question = None
 
     def ask(self, question: str, *answers: Key, refusal: str = "no") -> None:
@@ -172,17 +189,15 @@ class Page(Screen[None], inherit_bindings=False):
 
     def on_key(self, event: events.Key) -> None:
         self.input_time = event.time
-        if follower := _AFTER_ESCAPE.get(event.character or "") or _AFTER_ESCAPE.get(event.key):
-            self._press({"escape"})
-            self._press({follower})
-        else:
-            self._press({event.key, (event.character or event.key).lower()})
+        for names in self.shell.keyboard.read(event):
+            self._press(names)
         self.redraw()
 
-    def _press(self, names: set[str]) -> None:
-        for key in self._open_keys():
-            if not names.isdisjoint(key.names.split()):
-                self._move_on()
+    def _press(self, names: Sequence[str]) -> None:
+        keys = list(self._open_keys())
+        for name, key in itertools.product(names, keys):
+            if name in key.names.split():
+                self._dismiss_message()
                 key.action()
                 return
         self._question = None
@@ -190,7 +205,7 @@ class Page(Screen[None], inherit_bindings=False):
     def on_mouse_down(self, event: events.MouseDown) -> None:
         self.input_time = event.time
         target = self.canvas and self.canvas.target_at(event.screen_x, event.screen_y)
-        self._move_on()
+        self._dismiss_message()
         self.clicked(target if event.button == 1 else None)
         self.redraw()
 
@@ -205,7 +220,7 @@ class Page(Screen[None], inherit_bindings=False):
     def scrolled(self, lines: int) -> None:
         pass
 
-    def _move_on(self) -> None:
+    def _dismiss_message(self) -> None:
         # A quick typist's next key must not wipe an error before it can be read.
         self._question = None
         linger = _ALARM_SECONDS if self._note and self._note.alarming else 0

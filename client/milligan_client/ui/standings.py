@@ -1,9 +1,9 @@
 """The race beside the board: who is where, as bars."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
-from typing import Final
+from typing import Final, NamedTuple
 
 from milligan_client.app import words
 from milligan_client.ui.canvas import Box, Canvas
@@ -16,19 +16,25 @@ _ROOMY: Final = 40
 _SPELLS_OFFLINE: Final = 20
 
 
+class _Marks(NamedTuple):
+    mine: bool
+    watched: bool
+    gone: bool
+
+
 def ranked(players: Sequence[Player]) -> list[tuple[int | None, Player]]:
-    """Best first, with places. Ghosts run in the order but take no place; late arrivals end it."""
+    """Best first, with places, which ghosts take too. Late arrivals end the list, unplaced."""
     order = sorted(players, key=lambda each: (each.status == Status.WAITING, -each.score, each.ms))
-    marks = [(each.score, each.ms) for each in order if _competes(each)]
+    marks = [(each.score, each.ms) for each in order]
     return [
-        (marks.index((each.score, each.ms)) + 1 if _competes(each) else None, each)
-        for each in order
+        (None if each.status == Status.WAITING else marks.index(mark) + 1, each)
+        for each, mark in zip(order, marks, strict=True)
     ]
 
 
 def scale(players: Sequence[Player]) -> int:
     """The count at a bar's far end: a little past the leader, so that small gaps show."""
-    best = max((max(each.score, each.foundation) for each in players), default=0)
+    best = max((each.score for each in players), default=0)
     return min(8 * math.ceil((best + 1) / 8), CARDS_IN_PLAY)
 
 
@@ -47,73 +53,107 @@ def draw_standings(
     players: Sequence[Player],
     *,
     me: str,
+    sprint: bool = False,
+    gone: Collection[str] = (),
     watched: str | None = None,
     on_click: Callable[[str], object] | None = None,
 ) -> int:
-    """As many as fit, always with `me` and `watched` among them. Returns the row below."""
-    rows, top = ranked(players), scale(players)
-    reach = f"bars to {top}" if box.width >= 21 else f"to {top}"
-    canvas.put(box.x, box.y, reach, canvas.palette.quiet, width=box.width, align=">")
-    canvas.put(box.x, box.y, "Cards up", canvas.palette.strong)
-    space = box.height - 1
-    step = 3 if 3 * len(rows) <= space else 2
+    """Everyone if they fit, without bars if need be. Returns the row below.
+
+    `gone` holds the ids of those who have left. A sprint's bars end at the finishing line.
+    """
+    rows, space = ranked(players), box.height - 1
+    top = CARDS_IN_PLAY if sprint else scale(players)
+    title, rest = (f"First to {top}", "") if sprint else ("Cards up", f", of {CARDS_IN_PLAY}")
+    end = canvas.put(box.x, box.y, title, canvas.palette.strong)
+    canvas.put(end, box.y, rest, canvas.palette.quiet, width=box.right - end)
+    step = next((step for step in (3, 2, 1) if step * len(rows) <= space), 2)
     fit = len(rows) if step * len(rows) <= space else (space - 1) // step
-    pinned = [row for row in rows if row[1].id in (me, watched)]
-    others = [row for row in rows if row not in pinned][: max(fit - len(pinned), 0)]
+    shown = _worth_showing([player for _, player in rows], fit, pinned=(me, watched))
     y = box.y + (2 if step == 3 else 1)
-    for place, player in (row for row in rows if row in pinned or row in others):
-        entry = Box(box.x, y, box.width, 2)
-        _draw_entry(canvas, entry, place, player, top, player.id == me, player.id == watched)
+    for place, player in (row for row in rows if row[1].id in shown):
+        entry = Box(box.x, y, box.width, min(step, 2))
+        marks = _Marks(player.id == me, player.id == watched, player.id in gone)
+        _draw_name(canvas, entry, place, player, marks)
+        if entry.height > 1:
+            line = Box(entry.x + 3, y + 1, entry.width - 3, 1)
+            _draw_progress(canvas, line, player, top, mine=marks.mine, sprint=sprint)
         if on_click:
             canvas.clickable(entry, partial(on_click, player.id))
         y += step
-    if unseen := len(rows) - len(pinned) - len(others):
+    if unseen := len(rows) - len(shown):
         canvas.put(box.x, y, f"and {unseen} more", canvas.palette.quiet, width=box.width, align=">")
         y += 1
     return y
 
 
-def _draw_entry(
-    canvas: Canvas, box: Box, place: int | None, player: Player, top: int, mine: bool, watched: bool
-) -> None:
-    palette = canvas.palette
+def _worth_showing(
+    best_first: Sequence[Player], fit: int, *, pinned: Collection[str | None]
+) -> set[str]:
+    """The pinned always; then the leader, the people still racing, and the best of the rest."""
+
+    def rank(player: Player) -> tuple[bool, ...]:
+        awaited = _is_racing(player) and player.kind == PlayerKind.HUMAN
+        return player.id not in pinned, player is not best_first[0], not awaited
+
+    order = sorted(best_first, key=rank)
+    return {each.id for index, each in enumerate(order) if index < fit or each.id in pinned}
+
+
+def _draw_name(canvas: Canvas, box: Box, place: int | None, player: Player, marks: _Marks) -> None:
+    palette, (mine, watched, gone) = canvas.palette, marks
     style = palette.chosen if watched else palette.accent if mine else palette.strong
-    canvas.put(
-        box.x,
-        box.y,
-        str(place) if place and player.score else "",
-        palette.quiet,
-        width=2,
-        align=">",
-    )
+    if place and player.ms:  # Until they put up a card, everyone is level.
+        canvas.put(box.x, box.y, str(place), palette.quiet, width=2, align=">")
     x, width = box.x + 3, box.width - 3
     if player.kind == PlayerKind.HUMAN:
         absent = "offline" if width >= _SPELLS_OFFLINE else "off"
-        note = "you" if mine else "" if player.online else absent
+        note = "you" if mine else "left" if gone else "" if player.online else absent
     else:
-        named_so = player.kind in player.label and canvas.measure(player.label) <= width - 4
+        named_so = player.kind in player.label.split() and canvas.measure(player.label) <= width - 4
         note = "" if named_so else player.kind
+    if box.height == 1 and not _is_racing(player):  # There is no second line to say so on.
+        style = style if mine or watched else palette.quiet
+        if not (mine or gone) and player.kind == PlayerKind.HUMAN:
+            note = "done" if player.ended else "next"
     end = canvas.put(x, box.y, player.label, style, width=width - 4 - bool(note) - len(note))
     canvas.put(end + 1, box.y, note, palette.alarm if note.startswith("off") else palette.quiet)
+    if player.status != Status.WAITING:
+        canvas.put(x, box.y, str(player.score), palette.strong, width=width, align=">")
+
+
+def _draw_progress(
+    canvas: Canvas, box: Box, player: Player, top: int, *, mine: bool, sprint: bool
+) -> None:
+    quiet = canvas.palette.quiet
     if player.status == Status.WAITING:
-        canvas.put(x, box.y + 1, "waits for the next", palette.quiet, width=width)
+        canvas.put(box.x, box.y, "waits for the next", quiet, width=box.width)
         return
-    canvas.put(x, box.y, str(player.foundation), palette.strong, width=width, align=">")
-    state = _state(player, roomy=width >= _ROOMY)
-    bar = Box(x, box.y + 1, width - (18 if width >= _ROOMY else 9), 1)
-    draw_bar(canvas, bar, player.foundation / top, mine=mine)
-    canvas.put(bar.right, box.y + 1, state, palette.quiet, width=width - bar.width, align=">")
+    roomy = box.width >= _ROOMY
+    state = _state(player, roomy=roomy or sprint, sprint=sprint)
+    bar = box if sprint else box._replace(width=box.width - (18 if roomy else 9))
+    # A word goes over the empty end of a sprint's track. A bar that it would cut is left out.
+    if not state or bar.width * player.score / top < box.width - len(state) - 1 or not sprint:
+        draw_bar(canvas, bar, player.score / top, mine=mine)
+    if state:
+        style = canvas.palette.good if player.status == Status.WON else quiet
+        canvas.put(box.x, box.y, f" {state}", style, width=box.width, align=">")
 
 
-def _state(player: Player, *, roomy: bool) -> str:
+def _state(player: Player, *, roomy: bool, sprint: bool) -> str:
     rows = words.count(player.rows_left, "row")
+    if player.status == Status.PLAYING and player.foundation < player.score:
+        return f"now {player.foundation}"  # Undo does not lower the score.
+    if player.status == Status.PLAYING and sprint:
+        return ""
     if player.status == Status.PLAYING:
         return f"{rows} left" if roomy else rows
-    status = "time up" if player.status == Status.TIMED_OUT else words.status(player.status)
-    if roomy and player.status == Status.WON:
-        return f"won in {words.clock(player.ms)}"
+    if player.status == Status.WON:
+        return f"{'cleared ' * roomy}in {words.clock(player.ms)}"
+    # The clock, the host and idleness all end a run as `timed_out`.
+    status = "ended" if player.status == Status.TIMED_OUT else words.status(player.status)
     return f"{status}, {rows}" if roomy and player.rows_left else status
 
 
-def _competes(player: Player) -> bool:
-    return player.kind != PlayerKind.GHOST and player.status != Status.WAITING
+def _is_racing(player: Player) -> bool:
+    return not player.ended and player.status != Status.WAITING

@@ -1,7 +1,11 @@
-"""The cards on the table. A column too long for the window goes on in a second lane."""
+"""The cards on the table.
+
+A column too long for the window is folded: from the top, two cards of a run share a line. That
+keeps every card in sight and every column in its place. Failing that, it goes on in a second lane.
+"""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Final, NamedTuple
 
@@ -20,6 +24,7 @@ STOCK: Final = FOUNDATION + 1
 _READABLE_PITCH: Final = 5
 _WIDEST_PITCH: Final = 11
 _NARROWEST_PANEL: Final = 18
+_FOLDING_WIDTH: Final = (COLUMNS + 1) * len("10♡9♠ ") + 1
 
 
 class Spot(NamedTuple):
@@ -38,8 +43,11 @@ class Marks:
 
 def split(body: Box, board: Board, look: Look) -> tuple[Box, Box]:
     """Share the body between the table and the panel beside it. The cards come first."""
-    lanes = sum(_lanes(board, _card_rows(body)))
+    folds = _folds(board, body._replace(width=body.width - _NARROWEST_PANEL))
+    lanes = sum(_lanes(board, _card_rows(body), folds))
     spare = body.width - 1 - lanes * max(cards.narrowest(look) + 1, _READABLE_PITCH)
+    if any(folds):
+        spare = body.width - _FOLDING_WIDTH
     if spare < _NARROWEST_PANEL:  # Give up the gaps between the lanes before the panel.
         spare = body.width - 1 - lanes * _READABLE_PITCH
     panel = min(max(25, body.width // 4), 48, spare) if spare >= _NARROWEST_PANEL else 0
@@ -86,8 +94,39 @@ def _card_rows(box: Box) -> int:
     return max(box.height - top - (2 if top == 1 else 3), 1)
 
 
-def _lanes(board: Board, rows: int) -> list[int]:
-    return [max(math.ceil(len(pile) / rows), 1) for pile in (*board.columns, board.reserve)]
+def _piles(board: Board) -> list[list[str]]:
+    return [*board.columns, board.reserve]
+
+
+def _folds(board: Board, box: Box) -> list[list[int]]:
+    """For each pile, the cards that share a line with the next. None, unless all then fit."""
+    rows, piles = _card_rows(box), _piles(board)
+    folds = [_pairs(pile)[: max(len(pile) - rows, 0)] for pile in piles]
+    fits = all(len(pile) - len(pairs) <= rows for pile, pairs in zip(piles, folds, strict=True))
+    return folds if fits and box.width >= _FOLDING_WIDTH else [[] for _ in piles]
+
+
+def _pairs(pile: Sequence[str]) -> list[int]:
+    """The exposed card keeps a line of its own."""
+    pairs: list[int] = []
+    for index in range(len(pile) - 2):
+        if index - 1 not in pairs and cards.follows(pile[index + 1], pile[index]):
+            pairs.append(index)
+    return pairs
+
+
+def _lanes(board: Board, rows: int, folds: Sequence[Sequence[int]]) -> list[int]:
+    lines = (len(pile) - len(pairs) for pile, pairs in zip(_piles(board), folds, strict=True))
+    return [max(math.ceil(count / rows), 1) for count in lines]
+
+
+def _half(line: Box, first_card: str, is_first: bool) -> Box:
+    width = max(len(cards.name(first_card)), line.width // 2)
+    return (
+        line._replace(width=width)
+        if is_first
+        else Box(line.x + width, line.y, line.width - width, 1)
+    )
 
 
 class _Table:
@@ -96,7 +135,8 @@ class _Table:
         self.box, self.board, self.marks, self.has_reserve = box, board, marks, reserve
         self.rows = _card_rows(box)
         self.top = box.bottom - self.rows
-        self.lanes = _lanes(board, self.rows)
+        self.folds = _folds(board, box)
+        self.lanes = _lanes(board, self.rows, self.folds)
         narrowest = cards.narrowest(canvas.look)
         if sum(self.lanes) * max(narrowest, 4) > box.width - 1:
             self.lanes = [1] * len(self.lanes)  # Far below 80x24, only the exposed ends fit.
@@ -130,8 +170,6 @@ class _Table:
     def _draw_stock(self, x: int) -> None:
         canvas, rows_left = self.canvas, self.board.rows_left
         if not rows_left:
-            canvas.put(x, self.top, "no", self.palette.quiet, width=self.card_width, align="^")
-            canvas.put(x, self.top + 1, "stock", self.palette.quiet, width=5, align="^")
             return
         box = Box(x, self.top, self.card_width, min(self.card_height, self.rows))
         self._draw_label(STOCK, x, self.top - 1)
@@ -166,17 +204,21 @@ class _Table:
             box = Box(x, self.top, self.card_width, min(self.card_height, self.rows))
             cards.draw_slot(canvas, box, "", self.palette.slot)
             return
-        hidden = len(pile) - self.rows + 1 if len(pile) > lanes * self.rows else 0
+        folds = self.folds[number]
+        lines = len(pile) - len(folds)
+        hidden = lines - self.rows + 1 if lines > lanes * self.rows else 0
         if hidden:
             canvas.put(x, self.top, f"+{hidden}", self.palette.quiet, width=self.card_width)
         roomy = self.card_height >= 4 and 2 * (len(pile) - 1) + self.card_height <= self.rows
         step = 2 if roomy else 1
         faces = self._faces(number, pile)
         for place, index in enumerate(range(hidden, len(pile)), bool(hidden)):
-            lane, row = divmod(place * step, self.rows)
+            lane, row = divmod(place * step - sum(fold < index for fold in folds), self.rows)
             exposed = index == len(pile) - 1
             height = min(self.card_height, self.rows - row) if exposed else step
             box = Box(x + lane * self.pitch, self.top + row, self.card_width, height)
+            if index in folds or index - 1 in folds:
+                box = _half(box, pile[index] if index in folds else pile[index - 1], index in folds)
             breaks = not exposed and not cards.follows(pile[index + 1], pile[index])
             edge = not exposed and (roomy or (breaks and not self._shades_runs))
             cards.draw_card(canvas, box, pile[index], faces[index], edge=edge)
@@ -193,6 +235,11 @@ class _Table:
             face = self.palette.buried[(runs - 1) % 2] if runs else self.palette.free
             faces[:0] = [face] * cards.run_length(pile[: len(pile) - len(faces)])
             runs += 1
+        wanted = () if self.board.rows_left else cards.most_wanted(self.board.foundations)
+        faces = [
+            self.palette.wanted if card in wanted else face
+            for card, face in zip(pile, faces, strict=True)
+        ]
         picked = self.marks.picked
         if picked and picked.pile == number and picked.depth:
             faces[-picked.depth :] = [self.palette.chosen] * min(picked.depth, len(pile))

@@ -1,30 +1,76 @@
 /** Where the server is, and what the address bar asks for. Works under any sub-path. */
 
-const LINK = /\/(?:r\/([^/]+)|c\/([0-9a-f]{34}))$/i;
+/** Where a link's `/r/`, `/c/` or `/i/` begins. */
+const LINK_START = /\/+[rci]\//gi;
+/** The last link in a text, up to its query. */
+const LINK = /^.*\/([rc])\/+(?=[^/?#&]*[a-z\d])([^/?#&]*)/is;
+const CODE = /^[^a-z\d]*([a-z\d](?:[\s\p{Pd}\u2212\u30fc]*[a-z\d]){5})(?![a-z\d])/iu;
+const CODE_IN_A_SENTENCE = /\b[A-Z\d]{3}\p{Pd}?[A-Z\d]{3}\b/gu;
+const RACE = /(?<![a-z\d])[a-f\d]{34}(?![a-z\d])/i;
+const SECRET = /(?:#|%23)(invite|link|token)=([\w-]*)/i;
+const MEMBERSHIP = /\/i\/+([a-z\d-]{16,})/i;
 
-export const basePath = location.pathname.replace(LINK, "/").replace(/[^/]*$/, "");
+export const basePath = await findBasePath(location.pathname);
 export const socketUrl = location.origin.replace(/^http/, "ws") + basePath;
 
-/** A room code in its normal form, from a code or a whole link. @param {string} text */
-export function readCode(text) {
-  const last = text.replace(/[?#].*/, "").replace(/.*\/r\//, "");
-  return last.replace(/%20|[\s/\p{Pd}]/gu, "").toUpperCase();
+/** `/c/games/` may be a mangled link or a sub-path. It is a link if the server is above it too.
+ * @param {string} path */
+async function findBasePath(path) {
+  for (const { 0: start, index } of path.matchAll(LINK_START)) {
+    const above = `${path.slice(0, index)}/`;
+    if (/^[^/]+$/.test(path.slice(index + start.length))) return above;
+    const icon = await fetch(`${location.origin}${above}static/icon.svg`).catch(() => null);
+    if (icon?.headers.get("Content-Type") === "image/svg+xml") return above;
+  }
+  return path.replace(/[^/]*$/, "");
 }
 
-/** The race that a challenge link names, if it is one. @param {string} text */
-export const readChallenge = (text) => LINK.exec(text.trim())?.[2]?.toLowerCase();
+/** The room or the challenge in a link or a code, whatever a chat or a person put around it.
+ * @param {string} pasted */
+export function readInvitation(pasted) {
+  // A query string's parser, since `decodeURIComponent` throws on a stray percent sign.
+  const decoded = new URLSearchParams(`=${pasted.replaceAll("&", "%26")}`).get("") ?? "";
+  const text = decoded.normalize("NFKC").replace(/\p{DI}/gu, "");
+  const [, kind, name = text] = LINK.exec(text) ?? [];
+  const challenge = RACE.exec(name)?.[0].toLowerCase() ?? "";
+  if (challenge || kind?.toLowerCase() === "c") return { code: "", challenge };
+  const isBare = kind || alphanumerics(name).length === 6;
+  const found = isBare ? CODE.exec(name)?.[1] : name.match(CODE_IN_A_SENTENCE)?.at(-1);
+  return { code: alphanumerics(found ?? "").toUpperCase(), challenge };
+}
+
+/** The invitation, link code or token in a link.
+ * @param {string} link @returns {import("./net/connection.js").Proof} */
+export function readSecret(link) {
+  const [, kind = "invite", secret = MEMBERSHIP.exec(link)?.[1]] = SECRET.exec(link) ?? [];
+  return secret === undefined ? {} : { [kind.toLowerCase()]: secret };
+}
+
+/** Read the address bar's secret, and leave none there or in the history. */
+export function takeSecret() {
+  const link = location.pathname.slice(basePath.length - 1);
+  const secret = readSecret(link + location.hash);
+  const path = MEMBERSHIP.test(link) ? "" : link.slice(1).replace(SECRET, "");
+  if (Object.keys(secret).length) setRoute(path, { replace: true });
+  return secret;
+}
+
+/** @param {string} text */
+export const alphanumerics = (text) => text.replace(/[^a-z\d]/gi, "");
 
 /** @param {string} code */
 export const displayCode = (code) => `${code.slice(0, 3)}-${code.slice(3)}`;
 
 export function currentRoute() {
-  const [, code = "", challenge = ""] = LINK.exec(location.pathname) ?? [];
-  return {
-    code: readCode(code),
-    challenge: challenge.toLowerCase(),
-    view: location.hash.slice(1),
-  };
+  const link = location.pathname.slice(basePath.length - 1);
+  const [, view = "", variant = "", format = ""] =
+    /^#(\w*)\/?([a-z-]*)\/?([a-z]*)/.exec(location.hash) ?? [];
+  return { ...readInvitation(link), isLink: link.search(LINK_START) === 0, view, variant, format };
 }
+
+/** @param {{variant: string, format?: string}} daily */
+export const dailyPath = ({ variant, format }) =>
+  `#daily/${variant}${format === "sprint" ? "/sprint" : ""}`;
 
 /** Name the current screen in the address bar, so that a refresh returns to it.
  * @param {string} path */

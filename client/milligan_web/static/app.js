@@ -1,138 +1,190 @@
-/** Which screen shows, and getting in: the name, the password and the address bar. */
+/** Which screen shows, and following the address bar into a room. */
 
-import { currentRoute, setRoute } from "./address.js";
-import { askUser, attempt, notify } from "./dialogs.js";
-import { byId, motionAllowed, showIf } from "./dom.js";
-import { recall, remember } from "./memory.js";
-import { Refusal } from "./net/connection.js";
+import { currentRoute, setRoute, takeSecret } from "./address.js";
+import { Company } from "./company.js";
+import { attempt, notify } from "./dialogs.js";
+import { byId, motionAllowed, setText, showIf } from "./dom.js";
+import { Door, haveName, loadIdentity } from "./door.js";
+import { dropSeat, offers, remember, seatIn } from "./memory.js";
+import { pause, Refusal } from "./net/connection.js";
 import { Session } from "./net/session.js";
+import { loadPart } from "./parts.js";
+import { QuickMatch } from "./quick.js";
+import { hostNote } from "./words.js";
 
-/** @import {Request, Room} from "./net/protocol.js" */
-/** @typedef {{open?: () => unknown, draw?: (room: Room) => void}} Screen */
+/** @import {Room} from "#messages" */
+/** @import {Create, Entrance} from "#requests" */
+/** @typedef {{open?: (problem: string) => unknown, draw?: (room: Room) => void}} Screen */
 
 /** Time for the last cards of a win to fly home before the result covers them. */
-const VICTORY_LAP_MS = 1100;
-const PRACTICE = { t: "create", kind: "practice", countdown: 0, time_limit: 7200 };
+const WIN_ANIMATION_MS = 1600;
+const PRACTICE = { kind: "practice", countdown: 0, time_limit: 7200 };
 const DEAD_LINK = ["no_such_room", "no_such_race", "forbidden"];
+const BROKEN_LINK = "That link names no room or challenge. It may have been cut short.";
+const RETRY_MS = 1500;
+/** The screens that the address bar names, as in `#daily`. */
+const VIEWS = ["daily", "record", "ratings", "rooms", "devices"];
 const TITLE = document.title;
 /** For a player who waits in another tab. @type {Record<string, string>} */
 const PHASE_TITLES = { lobby: "In the lobby", countdown: "Get ready!", racing: "Race on!" };
 
 export class App {
   session = new Session();
-  /** By the id of each one's element. @type {Record<string, Screen>} */
+  door = new Door(this.session.connection);
+  company = new Company(this.session);
+  quickMatch = new QuickMatch(this);
+  /** The screens and parts of screens that have loaded. @type {Record<string, Screen>} */
   screens = {};
-  /** The variant on the daily screen; unset, the server's default. @type {string | undefined} */
-  dailyVariant;
 
+  /** By path, from when each is first asked for. @type {Record<string, ReturnType<typeof loadPart>>} */
+  #parts = {};
   #current = "";
   #loading = false;
-  #lapEndsAt = 0;
+  /** Counts screens and loads, so that only the latest load is tried again. */
+  #latestLoad = 0;
+  #resultShowsAt = 0;
 
   constructor() {
     this.session.onChange = () => this.#draw();
     this.session.onExit = (why) => {
       notify(why);
       this.go("");
+      this.quickMatch.exited(why);
     };
-    this.session.onSetback = () =>
+    this.session.onRollback = () =>
       notify("The server lost the last few moments. Play on from here.");
+    this.session.onNewHost = () => notify(hostNote(this.session));
     // Starting over from the address bar asks for a changed password, or says what is wrong.
-    this.session.connection.onShutOut = () => this.follow();
+    this.session.connection.onRejected = () => this.follow();
     addEventListener("popstate", () => this.follow());
   }
 
   /** Go where the address bar says, back into the room if it is one that I am in. */
   async follow() {
-    const { code, view } = currentRoute();
+    const { invite, link, token } = takeSecret();
+    const proof = link ?? token;
+    if (invite) remember({ invite });
+    const { code, challenge, isLink, view } = currentRoute();
     const t = view === "watch" ? "watch" : "join";
     this.session.detach();
     this.#current = "";
-    this.#loading = code !== "" && (t === "watch" || recall().seat?.code === code);
+    closeDialogs("dialog");
+    const returning = code !== "" && (t === "watch" || seatIn(code) !== undefined);
+    this.#loading = returning && proof === undefined;
+    if (isLink && !code && !challenge) return this.#leaveDeadLink(BROKEN_LINK);
     this.#draw();
+    if (proof !== undefined) return attempt(() => this.present(proof));
+    if (challenge && view === "replay") return attempt(() => this.openReplay(challenge));
     if (!this.#loading) return;
-    await attempt(() => this.#reenter({ t, code }));
+    await this.load(() => this.enter({ t, code }));
     this.#loading = false;
     this.#draw();
   }
 
   /** @param {string} path */
-  go(path, { replace = false } = {}) {
+  go(path, { replace = false, problem = "" } = {}) {
     setRoute(path, { replace });
     this.#current = "";
-    this.#draw();
+    this.#draw(problem);
   }
 
-  /** Greet the server, asking for its password if need be. False if the player gives up. */
-  async connect() {
-    for (let asked = false; ; asked = true) {
+  /** Greet the server. False if the player gives up. */
+  connect() {
+    return this.door.open();
+  }
+
+  /** Act on a link code, a recovery link or an invitation. @param {string} typed */
+  async present(typed) {
+    if (await (await loadIdentity()).present(this.door, typed)) this.go("");
+  }
+
+  /** A screen or a part of one, if it has loaded. If `needed`, it loads and is then drawn.
+   * @param {string} name @param {unknown} needed @returns {Screen | undefined} */
+  part(name, needed) {
+    if (needed && !this.screens[name] && !this.#parts[`screens/${name}`]) {
+      attempt(async () => {
+        this.screens[name] = await this.#loadOnce(`screens/${name}`);
+        this.#draw();
+      });
+    }
+    return this.screens[name];
+  }
+
+  /** Teach a game. @param {{variant: string, format: string}} game */
+  async openLesson(game) {
+    const open = await this.#loadOnce("lesson/lesson");
+    if (!this.inPlay) open(game);
+  }
+
+  /** @param {string} race @param {{player?: string, slip?: boolean}} [start] */
+  async openReplay(race, start = {}) {
+    if (!this.session.room && !(await this.connect())) return;
+    const fetchRace = await this.#loadOnce("replay/replay");
+    const open = await fetchRace(race);
+    if (!this.inPlay) open(start);
+  }
+
+  /** Whether a race has the screen, so that no other table may cover it. */
+  get inPlay() {
+    return this.#current === "race";
+  }
+
+  /** @param {string} path */
+  #loadOnce(path) {
+    this.#parts[path] ??= loadPart(path, this);
+    return this.#parts[path];
+  }
+
+  /** Fill a screen from the server. While that is away, say so and keep trying.
+   * @param {() => Promise<unknown>} fill */
+  async load(fill) {
+    const thisLoad = ++this.#latestLoad;
+    while (thisLoad === this.#latestLoad) {
       try {
-        await this.session.connection.open(recall().name || "Guest");
-        return true;
+        await fill();
+        return setText("load-failed", "");
       } catch (error) {
-        if (!(error instanceof Refusal && error.code === "forbidden")) throw error;
+        if (!(error instanceof Refusal)) throw error;
+        if (thisLoad !== this.#latestLoad) return;
+        if (!error.temporary && error.code !== "offline") return notify(error.message);
+        setText("load-failed", `${error.message} Trying again…`);
+        await pause(RETRY_MS);
       }
-      const password = await askUser({
-        title: "This server is private",
-        text: asked ? "That is not its password. Try again." : "Ask its host for the password.",
-        field: "Password",
-        action: "Enter",
-      });
-      if (password === null) return false;
-      remember({ password });
     }
   }
 
-  /** Enter a room. False if the player gives up. @param {Request} request */
+  /** Enter a room. False if the player gives up. @param {Entrance} request */
   async enter(request) {
-    if (request.t !== "watch" && !recall().name) {
-      const name = await askUser({
-        title: "Who is playing?",
-        text: "Other players will see this name.",
-        field: "Your name",
-        action: "Play",
-      });
-      if (!name?.trim()) return false;
-      remember({ name: name.trim() });
-    }
+    if (request.t !== "watch" && !(await haveName())) return false;
     if (!(await this.connect())) return false;
+    // The table is here before the seat is taken, so that it cannot be late for the start.
+    this.screens.race = await this.#loadOnce("screens/race");
+    notify("");
     try {
       await this.session.enter(request);
     } catch (error) {
-      if (error instanceof Refusal && DEAD_LINK.includes(error.code)) this.#giveUpOn(request);
-      throw error;
+      if (!(error instanceof Refusal && DEAD_LINK.includes(error.code))) throw error;
+      const hadSeat = "code" in request && seatIn(request.code);
+      if (hadSeat) dropSeat(request.code);
+      else if (!currentRoute().isLink) throw error;
+      this.#leaveDeadLink(error.message);
+      return false;
     }
-    notify("");
-    const { code, challenge } = currentRoute();
     const path = `r/${this.session.room?.code}${this.session.watching ? "#watch" : ""}`;
-    setRoute(path, { replace: Boolean(code || challenge) });
+    setRoute(path, { replace: currentRoute().isLink });
     return true;
   }
 
-  /** Start a solo game at once. @param {{variant: string, seed?: string | null}} deal */
+  /** Start a solo game at once. @param {Omit<Create, "t">} deal */
   async practise(deal) {
-    if (await this.enter({ ...PRACTICE, ...deal })) await this.session.ask({ t: "start" });
+    if (await this.enter({ t: "create", ...PRACTICE, ...deal }))
+      await this.session.ask({ t: "start" });
   }
 
-  /** Stop offering a seat or an invitation that leads nowhere. @param {Request} request */
-  #giveUpOn(request) {
-    if (recall().seat?.code === request.code) remember({ seat: undefined });
-    showIf({ return: recall().seat });
-    const { code, challenge } = currentRoute();
-    if (code || challenge) this.go("", { replace: true });
-  }
-
-  /** After a refresh, wait out a server that is still on its way back. @param {Request} request */
-  async #reenter(request) {
-    while (currentRoute().code === request.code) {
-      try {
-        await this.enter(request);
-        return;
-      } catch (error) {
-        if (!(error instanceof Refusal && (error.passing || error.code === "offline"))) throw error;
-        await new Promise((resolve) => setTimeout(resolve, 1000));
-      }
-    }
+  /** @param {string} problem */
+  #leaveDeadLink(problem) {
+    this.#loading = false;
+    this.go("", { replace: true, problem });
   }
 
   #wanted() {
@@ -140,35 +192,54 @@ export class App {
     const { view } = currentRoute();
     if (replaced) return "replaced";
     if (!room && this.#loading) return "loading";
-    if (!room) return view === "daily" || view === "record" ? view : "home";
+    if (!room) return VIEWS.includes(view) ? view : "home";
     if (room.phase === "lobby") return "lobby";
     if (!result) {
-      this.#lapEndsAt = 0;
+      this.#resultShowsAt = 0;
       return room.phase === "finished" && this.#current !== "race" ? "loading" : "race";
     }
     const cleared = run?.board.foundations.every((height) => height === 13);
-    if (cleared && !this.#lapEndsAt && this.#current === "race" && motionAllowed()) {
-      this.#lapEndsAt = Date.now() + VICTORY_LAP_MS;
-      setTimeout(() => this.#draw(), VICTORY_LAP_MS + 20);
+    if (cleared && !this.#resultShowsAt && this.#current === "race" && motionAllowed()) {
+      this.#resultShowsAt = Date.now() + WIN_ANIMATION_MS;
+      setTimeout(() => this.#draw(), WIN_ANIMATION_MS + 20);
     }
-    return Date.now() < this.#lapEndsAt ? "race" : "result";
+    return Date.now() < this.#resultShowsAt ? "race" : "result";
   }
 
-  #draw() {
-    const wanted = this.#wanted();
+  /** @param {string} [problem] for a screen that opens to show */
+  #draw(problem = "") {
     const { room, interrupted, connection } = this.session;
+    const next = this.#wanted();
+    const wanted = this.part(next, true) ? next : "loading";
     if (wanted !== this.#current) {
       this.#current = wanted;
-      for (const id of Object.keys(this.screens)) byId(id).hidden = id !== wanted;
+      this.#latestLoad++;
+      setText("load-failed", "");
+      setText("loading-text", this.#loading ? "Finding your seat…" : "Loading…");
+      for (const main of document.querySelectorAll("main")) main.hidden = main.id !== wanted;
       // A question about the last screen is moot, and no dialog may cover the start of a race.
-      for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+      closeDialogs(wanted === "race" ? "dialog" : "dialog:not(.stage)");
       byId(wanted).focus({ preventScroll: true });
       scrollTo(0, 0);
-      this.screens[wanted].open?.();
+      this.screens[wanted].open?.(problem);
     }
-    const news = room?.kind === "race" && PHASE_TITLES[room.phase];
+    const shared = room?.kind === "race" || room?.kind === "quick";
+    const isDue = room?.next_at && (room.phase === "lobby" || room.phase === "finished");
+    const news = shared && (isDue ? "Starting soon" : PHASE_TITLES[room.phase]);
     document.title = news ? `${news} · Milligan` : TITLE;
-    showIf({ reconnecting: interrupted && room, dealing: connection.awaitsDeal });
-    if (room) this.screens[wanted].draw?.(room);
+    showIf({ reconnecting: interrupted && room && !this.inPlay, dealing: connection.awaitsDeal });
+    if (!room) return;
+    // Fetched during the race, so that it is there at the finish.
+    const result = this.part("result", room.phase !== "lobby");
+    this.part("night", result && room.night)?.draw?.(room);
+    this.part("talk", shared && offers("talk"))?.draw?.(room);
+    this.screens[wanted].draw?.(room);
+  }
+}
+
+/** @param {string} selector */
+function closeDialogs(selector) {
+  for (const dialog of document.querySelectorAll(selector)) {
+    if (dialog instanceof HTMLDialogElement) dialog.close();
   }
 }

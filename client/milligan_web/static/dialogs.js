@@ -1,6 +1,7 @@
 /** Questions, notices, and the glue between a button and a request. */
 
 import { byId, setText, showIf } from "./dom.js";
+import { recall, remember } from "./memory.js";
 import { Refusal } from "./net/connection.js";
 
 const NOTICE_MS = 5000;
@@ -15,21 +16,26 @@ export function notify(text) {
 
 /**
  * Ask in a dialog. Resolves to null if dismissed, and otherwise to what was typed, if anything.
- * @param {{title: string, text: string, action: string, field?: "Password" | "Your name"}} question
+ * @param {{title: string, text: string, action: string, other?: string, field?: string,
+ *   value?: string}} question
  * @returns {Promise<string | null>}
  */
-export function askUser({ title, text, action, field }) {
+export function askUser({ title, text, action, other = "", field, value = "" }) {
   const dialog = byId("question", HTMLDialogElement);
   const input = byId("question-input", HTMLInputElement);
   setText("question-title", title);
   setText("question-text", text);
   setText("question-yes", action);
   setText("question-label", field ?? "");
-  showIf({ "question-field": field });
+  setText("question-other", other);
+  showIf({ "question-field": field, "question-other": other });
   input.type = field === "Password" ? "password" : "text";
   input.disabled = !field;
-  input.value = dialog.returnValue = "";
+  input.value = value;
+  input.spellcheck = false;
+  dialog.returnValue = "";
   byId("question-no").onclick = () => dialog.close();
+  byId("question-other").onclick = () => dialog.close("other");
   dialog.showModal();
   return new Promise((resolve) => {
     dialog.onclose = () => resolve(dialog.returnValue ? input.value : null);
@@ -39,6 +45,33 @@ export function askUser({ title, text, action, field }) {
 /** @param {string} title @param {string} text @param {string} action */
 export async function confirmed(title, text, action) {
   return (await askUser({ title, text, action })) !== null;
+}
+
+/** "yes", "other", or "" if dismissed.
+ * @param {string} title @param {string} text @param {string} action @param {string} other */
+export async function chosen(title, text, action, other) {
+  await askUser({ title, text, action, other });
+  return byId("question", HTMLDialogElement).returnValue;
+}
+
+/** False if the player gives none. @param {string} title @param {string} text */
+export async function askName(title, text, action = "Play") {
+  const typed = await askUser({ title, text, action, field: "Your name", value: recall().name });
+  const name = typed?.trim();
+  if (name) remember({ name, renamed: true });
+  return Boolean(name);
+}
+
+/** False if the player gives none. @param {boolean} again */
+export async function askPassword(again) {
+  const password = await askUser({
+    title: "This server is private",
+    text: again ? "That is not its password. Try again." : "Ask its host for the password.",
+    field: "Password",
+    action: "Enter",
+  });
+  if (password !== null) remember({ password });
+  return password !== null;
 }
 
 /** Run an action, and tell the player if it is refused.

@@ -66,6 +66,13 @@ export function syncList(list, items, templateId, fill) {
   for (const row of spare.values()) row.remove();
 }
 
+/** Run `tick` a few times a second while an element is on show.
+ * @param {string} id @param {() => void} tick */
+export function whileShown(id, tick) {
+  const element = byId(id);
+  setInterval(() => element.closest("[hidden]") || tick(), 250);
+}
+
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 export const motionAllowed = () => !reducedMotion.matches;

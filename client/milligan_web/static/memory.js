@@ -3,8 +3,12 @@
 import { basePath } from "./address.js";
 
 /**
- * @typedef {{name?: string, token?: string, password?: string, variant?: string, auto?: boolean,
- *   seat?: {code: string, tab: string}}} Memory
+ * @typedef {{code: string, tab: string, kind: string, finished?: boolean}} Seat
+ * @typedef {{name?: string, renamed?: boolean, token?: string, password?: string, invite?: string,
+ *   features?: string[], muted?: string[], variant?: string, auto?: boolean,
+ *   sound?: boolean, taught?: boolean,
+ *   mode?: string, dailyVariant?: string, dailyFormat?: string,
+ *   seats?: Seat[], seat?: {code: string, tab: string}}} Memory
  */
 
 const KEY = `milligan:1:${basePath}`;
@@ -12,10 +16,17 @@ const KEY = `milligan:1:${basePath}`;
 /** Stands in for storage where the browser refuses it. @type {Memory | null} */
 let unsaved = null;
 
+/** Version 0.1.0 took a mangled link for a server of its own, and saved its player there. */
+function savedUnderLink() {
+  const isLink = (/** @type {string} */ key) =>
+    key.startsWith(KEY) && /^(r\/[\w-]{6,7}\/|c\/(\w{34}\/)?)$/i.test(key.slice(KEY.length));
+  return localStorage.getItem(Object.keys(localStorage).find(isLink) ?? KEY);
+}
+
 /** @returns {Memory} */
 export function recall() {
   try {
-    return unsaved ?? JSON.parse(localStorage.getItem(KEY) ?? "{}") ?? {};
+    return unsaved ?? JSON.parse(localStorage.getItem(KEY) ?? savedUnderLink() ?? "{}") ?? {};
   } catch {
     return {};
   }
@@ -30,4 +41,44 @@ export function remember(changes) {
   } catch {
     unsaved = memory;
   }
+}
+
+/** What a greeting under this name says of who I am. @param {string} name */
+export function credentials(name) {
+  const memory = recall();
+  const rename = name === memory.name && memory.renamed === true;
+  return { token: memory.token, password: memory.password, rename };
+}
+
+/** A name of the server's replaces the one that I sent, but not one that I have typed since.
+ * @param {string} sent @param {import("#messages").Welcome} welcome */
+export function keepWelcome(sent, { token, name, features }) {
+  const known = recall().name;
+  const settled = known ? known === sent : name !== sent;
+  remember({ token, features, ...(settled && { name, renamed: false }) });
+}
+
+/** Whether the server offered this when it last greeted me. Before that, most servers do.
+ * @param {string} feature */
+export const offers = (feature) =>
+  (recall().features ?? ["link", "quick", "ratings"]).includes(feature);
+
+/** The latest seat in each kind of room. Version 0.1.0 kept one `seat`. @returns {Seat[]} */
+export function seats() {
+  const { seats, seat } = recall();
+  return seats ?? (seat ? [{ ...seat, kind: "race" }] : []);
+}
+
+/** @param {string} code */
+export const seatIn = (code) => seats().find((seat) => seat.code === code);
+
+/** @param {Seat} seat */
+export function keepSeat(seat) {
+  const others = seats().filter(({ code, kind }) => code !== seat.code && kind !== seat.kind);
+  remember({ seats: [seat, ...others] });
+}
+
+/** @param {string} code */
+export function dropSeat(code) {
+  remember({ seats: seats().filter((seat) => seat.code !== code) });
 }

@@ -2,17 +2,48 @@
 
 import { RANKS, SUITS } from "./net/moves.js";
 
-/** @import {Room} from "./net/protocol.js" */
+/** @import {DailyInfo, Room} from "#messages" */
+/** @import {Session} from "./net/session.js" */
+/** @typedef {{variant: string, format?: string, length?: string}} Game */
+
+/** A format and a length, as one choice.
+ * @type {Record<string, {title: string, gist: string, settings: Omit<Game, "variant">}>} */
+export const MODES = {
+  standard: {
+    title: "Sprint",
+    gist: "The ending, in about three minutes.",
+    settings: { format: "sprint", length: "standard" },
+  },
+  short: {
+    title: "Short sprint",
+    gist: "The last 20 moves or so, in about a minute.",
+    settings: { format: "sprint", length: "short" },
+  },
+  classic: {
+    title: "Classic",
+    gist: "The whole deal, in about ten minutes.",
+    settings: { format: "classic" },
+  },
+};
+
+/** @param {Game} game */
+export const modeOf = ({ format, length = "standard" }) =>
+  format === "sprint" ? length : "classic";
+/** @param {Game} game */
+export const gameTitle = (game) =>
+  `${MODES[modeOf(game)]?.title ?? "Sprint"} · ${variantTitle(game.variant)}`;
+/** @param {string} mode @param {string} variant */
+export const gistOf = (mode, variant) => [MODES[mode]?.gist, VARIANTS[variant]?.gist].join(" ");
 
 const RESERVE_RULE =
-  "Once the stock is empty, the reserve opens in its place. It holds one card or run, which " +
+  "With the stock empty, the reserve takes its place. It holds one card or run, which " +
   "goes back to a column whole, or to the foundations a card at a time.";
 
 /** @type {Record<string, {title: string, gist: string, rules: string[], noReserve?: true}>} */
 export const VARIANTS = {
   "miss-milligan": {
     title: "Miss Milligan",
-    gist: "Only kings fill gaps; a reserve helps at the end.",
+    gist: "Only kings fill gaps; a reserve helps.",
     rules: ["An empty column takes only a king, or a run headed by one.", RESERVE_RULE],
   },
   millie: {
@@ -50,8 +81,17 @@ export const ordinal = (place) => place + (SUFFIXES[ORDINALS.select(place)] ?? "
 /** @param {number} count @param {string} noun */
 export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
+/** Marks a bot or a ghost whose label does not.
+ * @param {{kind: string, label: string}} player @param {string} note */
+export const withKind = ({ kind, label }, note) =>
+  kind === "human" || label.includes(` ${kind}`) ? note : `${kind} · ${note}`;
+
 /** Best run first. @param {{score: number, ms: number}} a @param {{score: number, ms: number}} b */
 export const byRank = (a, b) => b.score - a.score || a.ms - b.ms;
+
+/** Equal runs share a place.
+ * @template {{score: number, ms: number}} R @param {R} run @param {R[]} runs */
+export const placeAmong = (run, runs) => 1 + runs.filter((other) => byRank(other, run) < 0).length;
 
 /** @param {number} ms */
 export function clock(ms) {
@@ -60,6 +100,9 @@ export function clock(ms) {
   const pad = (/** @type {number} */ count) => `${count % 60}`.padStart(2, "0");
   return `${minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${pad(minutes)}`}:${pad(seconds)}`;
 }
+
+/** @param {number} instant @param {number} now */
+export const secondsUntil = (instant, now) => Math.max(0, Math.ceil((instant - now) / 1000));
 
 /** @param {string} date YYYY-MM-DD */
 export function dayName(date) {
@@ -71,9 +114,22 @@ export function localTime(instant) {
   return new Date(instant).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }
 
+/** @param {DailyInfo} info */
+export function replayNote({ seed, reveals_at }) {
+  const when = seed ? "are open" : `open ${localTime(reveals_at)}`;
+  return `This daily’s replay and “where did it slip?” ${when}: choose a name on its leaderboard.`;
+}
+
 /** @param {Room} room */
 export function dealSummary({ seed_source, proven, grade }) {
   if (seed_source === "host") return "A known deal: somebody could have studied it.";
   if (!proven) return "A secret deal, not proven winnable.";
   return `A secret deal, proven winnable${grade ? ` and graded ${grade}` : ""}.`;
+}
+
+/** @param {Session} session */
+export function hostNote(session) {
+  const { room, isHost } = session;
+  const who = isHost ? "You are" : `${session.labelOf(room?.host)} is`;
+  return `${who} the host${room?.lent_by ? ` until ${session.labelOf(room.lent_by)} is back` : ""}.`;
 }

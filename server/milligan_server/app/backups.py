@@ -6,18 +6,19 @@ import shutil
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import IO, Final
+from typing import IO, Any, Final
 
 from milligan_server.app.errors import OperatorError
-from milligan_server.app.settings import StoreSettings
+from milligan_server.app.features import assemble
+from milligan_server.app.settings import Settings, StoreSettings
 from milligan_server.app.storage import reach_existing_store, reach_store
 from milligan_server.app.words import counted, say
 from milligan_server.store import backup
 from milligan_server.store.backup_file import BackupWriter, BadBackup, read_header, read_records
-from milligan_server.store.records import DealRecord, EntryRecord, PlayerRecord, RaceRecord
+from milligan_server.store.lasting import Lasting, Record
 from milligan_server.store.store import Store
 from milligan_server.version import version
 
@@ -51,28 +52,51 @@ def check(path: Path) -> None:
 
 async def load(settings: StoreSettings, path: Path, *, replace: bool) -> None:
     with _reading(path) as stream:
-        contents = _contents(stream)
+        contents, header = _contents(stream), read_header(stream)
         async with reach_store(settings, share=True) as store:
-            await backup.restore(store, read_records(stream), replace=replace)
+            features = assemble(store, Settings()).kernel.features
+            dispensable = [pattern for feature in features for pattern in feature.dispensable]
+            kinds = _kinds(store)
+            await backup.restore(
+                store,
+                kinds,
+                _records(stream, kinds),
+                dispensable=dispensable,
+                replace=replace,
+                server_id=header.server,
+            )
     say(f"Restored {contents} into {store.name}.")
 
 
 async def _write(store: Store, stream: IO[bytes], now: datetime) -> None:
     made_at = now.isoformat(timespec="seconds")
-    with contextlib.closing(BackupWriter(stream, version=version(), made_at=made_at)) as writer:
-        async for record in backup.export(store):
+    writer = BackupWriter(
+        stream, version=version(), made_at=made_at, server=await store.stored_id()
+    )
+    with contextlib.closing(writer):
+        async for record in backup.export(_kinds(store)):
             writer.add(record)
         writer.finish()
 
 
+def _kinds(store: Store | None = None) -> list[Lasting[Any]]:
+    """Every kind of record. Reading a file needs only their types, and so no store that answers."""
+    features = assemble(store or Store("redis://"), Settings()).kernel.features
+    return [kind for feature in features for kind in feature.lasting]
+
+
+def _records(stream: IO[bytes], kinds: Sequence[Lasting[Any]]) -> Iterator[Record]:
+    return read_records(stream, [kind.record for kind in kinds])
+
+
 def _contents(stream: IO[bytes]) -> str:
     """Check a whole backup, and say what it holds."""
-    counts = Counter(map(type, read_records(stream)))
-    return (
-        f"{counted(counts[RaceRecord], 'race')}, {counted(counts[PlayerRecord], 'player')}, "
-        f"{counted(counts[DealRecord], 'daily deal')} and "
-        f"{counted(counts[EntryRecord], 'leaderboard entry', 'leaderboard entries')}"
-    )
+    kinds = _kinds()
+    counts = Counter(map(type, _records(stream, kinds)))
+    *most, last = [
+        counted(counts[kind.record], *kind.counted_as) for kind in kinds[::-1] if kind.counted_as
+    ]
+    return f"{', '.join(most)} and {last}"
 
 
 def _target(destination: str, now: datetime, *, dated_only: bool) -> Path | None:

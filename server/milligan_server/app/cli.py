@@ -1,26 +1,29 @@
 """The `milligan-server` command. Anything slow to import is imported by the command that runs."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Any, cast
 
 import typer
 
 from milligan_protocol.text import printable
 from milligan_protocol.vocabulary import Variant
-from milligan_server.app import commands, offline
+from milligan_server.app import commands, offline, player_commands
+from milligan_server.app.environment import DOCTOR, SettingsGroup, check_environment
 from milligan_server.app.errors import OperatorError
 from milligan_server.app.logs import LogFormat, LogLevel, configure_logging
 from milligan_server.app.options import (
     DataDirOption,
     RedisOption,
-    check_environment,
+    data_folder,
     setting,
     store_settings,
 )
 from milligan_server.app.settings import Settings
 from milligan_server.version import version
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    cls=SettingsGroup, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 app.command()(offline.solve)
 app.command()(offline.verify)
 app.command()(commands.backup)
@@ -29,6 +32,12 @@ app.command()(commands.rooms)
 app.command()(commands.close_room)
 app.command()(commands.leaderboard)
 app.command()(commands.remove_entry)
+app.command()(player_commands.invite)
+app.command()(player_commands.members)
+app.command()(player_commands.ban)
+app.command()(player_commands.unban)
+app.command()(player_commands.rename)
+app.command()(player_commands.link_code)
 
 _DEFAULT = Settings()
 
@@ -46,11 +55,32 @@ def serve(
     port: Annotated[int, setting("port", "PORT", "0 picks a free one.")] = _DEFAULT.port,
     redis: RedisOption = None,
     data_dir: DataDirOption = None,
+    replicas: Annotated[
+        int, setting("replicas", "N", "Acknowledge nothing until this many replicas hold it.")
+    ] = 0,
     password: Annotated[
         str | None, setting("password", "TEXT", "Admit only those who know this.")
     ] = None,
+    members_only: Annotated[
+        bool, setting("members-only", None, "Admit only those who have used an invitation.")
+    ] = False,
+    contact: Annotated[
+        str | None, setting("contact", "TEXT", "Whom a stranger should ask for an invitation.")
+    ] = None,
+    no_public_play: Annotated[
+        bool, setting("no-public-play", None, "Offer no quick matches, and list no rooms.")
+    ] = False,
+    no_talk: Annotated[bool, setting("no-talk", None, "Allow no talk or reactions.")] = False,
+    announce: Annotated[
+        list[str] | None,
+        setting("announce", "URL", "Post podiums and final tables to this chat; repeatable."),
+    ] = None,
     public_url: Annotated[
         str | None, setting("public-url", "URL", "The address to put in invitations.")
+    ] = None,
+    allow_origin: Annotated[
+        list[str] | None,
+        setting("allow-origin", "URL", "Refuse other sites' pages but this one's; repeatable."),
     ] = None,
     trusted_proxies: Annotated[
         str, setting("trusted-proxies", "LIST", "Addresses whose X-Forwarded-For is believed.")
@@ -76,6 +106,10 @@ def serve(
     keep_races_mib: Annotated[
         int, setting("keep-races-mib", "N", "The most that race files take, compressed.")
     ] = _DEFAULT.keep_races_mib,
+    forget_after_days: Annotated[
+        int,
+        setting("forget-after-days", "N", "Forget players who have not been seen for this long."),
+    ] = _DEFAULT.forget_after_days,
     exit_when_idle: Annotated[
         int, setting("exit-when-idle", "SECONDS", "Stop after this long with nobody connected.")
     ] = _DEFAULT.exit_when_idle,
@@ -90,28 +124,56 @@ def serve(
 ) -> None:
     """Serve Milligan races; or, with a command, look after a server's data."""
     configure_logging(log_format, log_level)
-    check_environment({str(option.envvar) for option in context.command.params if option.envvar})
-    if context.invoked_subcommand is not None:
-        return
-    settings = Settings(
-        store=store_settings(redis, data_dir),
-        host=host,
-        port=port,
-        password=password,
-        public_url=public_url,
-        trusted_proxies=trusted_proxies,
-        rate_limit=not no_rate_limit,
-        time_zone=time_zone,
-        daily_variant=daily_variant,
-        deal_pool=deal_pool,
-        room_idle=room_idle,
-        keep_races_days=keep_races_days,
-        keep_races_mib=keep_races_mib,
-        exit_when_idle=exit_when_idle,
-    )
-    from milligan_server.app.serve import serve
+    group = cast(SettingsGroup, context.command)
+    with group.checking():
+        check_environment(group.variables, group.used)
+    given: dict[str, Any] = {
+        "host": host,
+        "port": port,
+        "password": password,
+        "members_only": members_only,
+        "contact": contact,
+        "public_play": not no_public_play,
+        "talk": not no_talk,
+        "announce": tuple(announce or ()),
+        "public_url": public_url,
+        "allow_origin": tuple(",".join(allow_origin or ()).replace(",", " ").split()),
+        "trusted_proxies": trusted_proxies,
+        "rate_limit": not no_rate_limit,
+        "time_zone": time_zone,
+        "daily_variant": daily_variant,
+        "deal_pool": deal_pool,
+        "room_idle": room_idle,
+        "keep_races_days": keep_races_days,
+        "keep_races_mib": keep_races_mib,
+        "forget_after_days": forget_after_days,
+        "exit_when_idle": exit_when_idle,
+    }
+    if group.complaints is not None:
+        context.obj = (
+            given | {"redis": redis, "data_dir": data_folder(data_dir), "replicas": replicas},
+            group.complaints,
+        )
+    elif context.invoked_subcommand is None:
+        settings = Settings(store=store_settings(redis, data_dir, replicas), **given)
+        from milligan_server.app.serve import serve
 
-    serve(settings, plain_output=log_format is LogFormat.TEXT)
+        serve(settings, plain_output=log_format is LogFormat.TEXT)
+
+
+@app.command(DOCTOR)
+def doctor(context: typer.Context) -> None:
+    """Check a set-up, and print each problem with its cure.
+
+    Give it the server's own flags or variables. With --public-url it checks the page and a
+    WebSocket at that address too. It changes nothing, and exits with 1 if there is a problem.
+    """
+    import asyncio
+
+    from milligan_server.app.doctor import examine
+
+    if not asyncio.run(examine(*context.obj)):
+        raise typer.Exit(1)
 
 
 def main() -> None:

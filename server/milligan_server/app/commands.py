@@ -7,11 +7,12 @@ from typing import Annotated, Any
 
 import typer
 
-from milligan_protocol.vocabulary import Period, Variant
+from milligan_protocol.vocabulary import Period, RaceFormat, Variant
 from milligan_server.app.errors import OperatorError
 from milligan_server.app.options import DataDirOption, RedisOption, store_for_command
 
 _VariantOption = Annotated[Variant | None, typer.Option(help="Every variant by default.")]
+_FormatOption = Annotated[RaceFormat | None, typer.Option("--format", help="Both by default.")]
 
 
 def _date_option(description: str) -> Any:
@@ -33,7 +34,7 @@ def backup(
     """Save everything lasting. The server may be running."""
     from milligan_server.app import backups
 
-    _run(backups.save(store_for_command(context, redis, data_dir), file, keep_days=keep_days))
+    run(backups.save(store_for_command(context, redis, data_dir), file, keep_days=keep_days))
 
 
 def restore(
@@ -52,16 +53,19 @@ def restore(
     if check:
         backups.check(file)
     else:
-        _run(backups.load(store_for_command(context, redis, data_dir), file, replace=replace))
+        run(backups.load(store_for_command(context, redis, data_dir), file, replace=replace))
 
 
 def rooms(
-    context: typer.Context, redis: RedisOption = None, data_dir: DataDirOption = None
+    context: typer.Context,
+    ids: Annotated[bool, typer.Option("--ids", help="List every person, with their id.")] = False,
+    redis: RedisOption = None,
+    data_dir: DataDirOption = None,
 ) -> None:
     """List the rooms, and who is in them."""
     from milligan_server.app import moderation
 
-    _run(moderation.show_rooms(store_for_command(context, redis, data_dir)))
+    run(moderation.show_rooms(store_for_command(context, redis, data_dir), ids=ids))
 
 
 def close_room(
@@ -73,12 +77,13 @@ def close_room(
     """Close a room. A race under way gets its result first."""
     from milligan_server.app import moderation
 
-    _run(moderation.close_room(store_for_command(context, redis, data_dir), code))
+    run(moderation.close_room(store_for_command(context, redis, data_dir), code))
 
 
 def leaderboard(
     context: typer.Context,
     variant: _VariantOption = None,
+    race_format: _FormatOption = None,
     day: Annotated[datetime | None, _date_option("The latest day played by default.")] = None,
     period: Annotated[Period, typer.Option(help="The table that holds that day.")] = Period.DAY,
     limit: Annotated[int, typer.Option(min=1, max=10_000, metavar="N", help="Rows to show.")] = 50,
@@ -89,7 +94,11 @@ def leaderboard(
     from milligan_server.app import moderation
 
     store = store_for_command(context, redis, data_dir)
-    _run(moderation.show_tables(store, _chosen(variant), day and day.date(), period, limit))
+    run(
+        moderation.show_tables(
+            store, _chosen(variant), day and day.date(), period, limit, race_format
+        )
+    )
 
 
 def remove_entry(
@@ -98,6 +107,7 @@ def remove_entry(
     day: Annotated[datetime | None, _date_option("The day of the entry.")] = None,
     every_day: Annotated[bool, typer.Option("--all", help="Every day's entry.")] = False,
     variant: _VariantOption = None,
+    race_format: _FormatOption = None,
     redis: RedisOption = None,
     data_dir: DataDirOption = None,
 ) -> None:
@@ -107,14 +117,14 @@ def remove_entry(
     if every_day == (day is not None):
         raise OperatorError("Give either --date YYYY-MM-DD or --all.")
     store = store_for_command(context, redis, data_dir)
-    _run(moderation.remove_entries(store, player, _chosen(variant), day and day.date()))
+    run(moderation.remove_entries(store, player, _chosen(variant), day and day.date(), race_format))
 
 
 def _chosen(variant: Variant | None) -> list[Variant]:
     return [variant] if variant else list(Variant)
 
 
-def _run(work: Coroutine[Any, Any, None]) -> None:
+def run(work: Coroutine[Any, Any, None]) -> None:
     """Treat SIGTERM as Ctrl-C, so that neither a half-written file nor a Redis is left behind."""
     import asyncio
     import signal

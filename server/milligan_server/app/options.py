@@ -1,22 +1,12 @@
-"""Command-line options that several commands share, and the environment that stands for them."""
+"""Command-line options that several commands share."""
 
-import difflib
-import logging
-import os
-from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated, Any, Final
+from typing import Annotated, Any
 
 import typer
 
 from milligan_server.app.errors import OperatorError
-from milligan_server.app.settings import PREFIX, StoreSettings, default_data_dir, variable_for
-
-log = logging.getLogger(__name__)
-
-# How like a setting's name another variable's must be, to count as a slip or as a possible one.
-_MISSPELT: Final = 0.8
-_ALIKE: Final = 0.65
+from milligan_server.app.settings import StoreSettings, default_data_dir, variable_for
 
 
 def setting(name: str, metavar: str | None, description: str) -> Any:
@@ -37,8 +27,12 @@ DataDirOption = Annotated[
 ]
 
 
-def store_settings(redis: str | None, data_dir: Path | None) -> StoreSettings:
-    return StoreSettings(redis=redis, data_dir=(data_dir or default_data_dir()).expanduser())
+def data_folder(given: Path | None) -> Path:
+    return (given or default_data_dir()).expanduser()
+
+
+def store_settings(redis: str | None, data_dir: Path | None, replicas: int = 0) -> StoreSettings:
+    return StoreSettings(redis=redis, data_dir=data_folder(data_dir), replicas=replicas)
 
 
 def store_for_command(
@@ -57,17 +51,3 @@ def store_for_command(
         )
     directory = typed.get("data_dir", data_dir)
     return store_settings(typed.get("redis", redis), Path(directory) if directory else None)
-
-
-def check_environment(variables: Collection[str]) -> None:
-    """Catch a misspelt variable, which could otherwise leave a server without its password."""
-    unset = [name.removeprefix(PREFIX) for name in variables if name not in os.environ]
-    for name in sorted(os.environ.keys() - variables):
-        if not name.upper().startswith(PREFIX):
-            continue
-        word = name.upper().removeprefix(PREFIX)
-        if meant := difflib.get_close_matches(word, unset, 1, _ALIKE):
-            slip = f"{name} is not a setting; did you mean {PREFIX}{meant[0]}?"
-            if difflib.get_close_matches(word, meant, 1, _MISSPELT):
-                raise OperatorError(slip)
-            log.warning("%s", slip)

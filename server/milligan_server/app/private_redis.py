@@ -10,15 +10,14 @@ import contextlib
 import fcntl
 import hashlib
 import logging
-import mmap
 import os
-import re
 import signal
 import tempfile
 from pathlib import Path
 from typing import IO, Final
 from urllib.parse import quote
 
+from milligan_server.app.append_only import drop_torn_record
 from milligan_server.app.errors import OperatorError
 from milligan_server.app.redis_program import find_redis
 
@@ -37,8 +36,6 @@ _DURABLE: Final = {
     "aof-load-truncated": "yes",
     "save": "",
 }
-_TRANSACTION_BEGINS: Final = b"*1\r\n$5\r\nMULTI\r\n"
-_TRANSACTION_ENDS: Final = b"*1\r\n$4\r\nEXEC\r\n"
 
 
 class DirectoryInUse(OperatorError):
@@ -118,7 +115,7 @@ class PrivateRedis:
         }
         with await self._take_redis_lock() as lock, self._log_file.open("wb") as output:
             self._pid_file.unlink(missing_ok=True)
-            await asyncio.to_thread(_drop_torn_record, self._dir / "appendonlydir")
+            await asyncio.to_thread(drop_torn_record, self._dir)
             self._process = await asyncio.create_subprocess_exec(
                 program,
                 *(word for name, value in options.items() for word in (f"--{name}", value)),
@@ -128,7 +125,7 @@ class PrivateRedis:
                 pass_fds=[lock.fileno()],
                 start_new_session=True,  # Ctrl-C must not reach it before the server has drained.
             )
-        while not await self._answers():
+        while not await self.answers():
             if self._process.returncode is not None:
                 last_words = self._log_file.read_text(errors="replace").strip().rpartition("\n")[2]
                 raise OperatorError(f"Redis did not start; {self._log_file} ends: {last_words}")
@@ -147,7 +144,7 @@ class PrivateRedis:
             await asyncio.sleep(10 * _POLL_SECONDS)
         return lock
 
-    async def _answers(self) -> bool:
+    async def answers(self) -> bool:
         """Whether Redis is up and has finished loading its data."""
         try:
             reader, writer = await asyncio.open_unix_connection(self._socket)
@@ -156,35 +153,6 @@ class PrivateRedis:
                 return await reader.readline() == b"+PONG\r\n"
         except OSError:
             return False
-
-
-def _drop_torn_record(directory: Path) -> None:
-    """Cut off a last record that a crash left unfinished, and so was never acknowledged.
-
-    Redis does this itself only for a lone command. It refuses a file that a power cut has left
-    ending in zeros. And of a script's writes it drops just the torn one: the rest stay in the
-    file, to take effect at the start after next.
-    """
-    try:
-        manifest = (directory / "appendonly.aof.manifest").read_text(errors="replace")
-        name = re.findall(r"^file (\S+) .*type i", manifest, re.MULTILINE)[-1]
-        file = (directory / name).open("r+b")
-    except (FileNotFoundError, IndexError):
-        return
-    with file:
-        if not (size := file.seek(0, os.SEEK_END)):
-            return
-        with mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ) as data:
-            end = size
-            while end and not data[end - 1]:
-                end -= 1
-            begun = data.rfind(_TRANSACTION_BEGINS, 0, end)
-            if begun >= 0 and data.find(_TRANSACTION_ENDS, begun, end) < 0:
-                end = begun
-        if end < size:
-            log.warning("Dropping %d bytes of an unfinished write from %s.", size - end, file.name)
-            file.truncate(end)
-            os.fsync(file.fileno())
 
 
 def _socket_path(directory: Path) -> Path:

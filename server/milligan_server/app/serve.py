@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 from typing import Final
 
+from milligan_protocol import names
 from milligan_server.app.server import Server, running_server
 from milligan_server.app.settings import Settings
 from milligan_server.version import version
@@ -31,6 +32,7 @@ def serve(settings: Settings, *, plain_output: bool) -> None:
 
         loop_factory = uvloop.new_event_loop
         _allow_more_open_files()
+    names.labels({"": names.NAMELESS})  # Reads Unicode's tables now, and not while racers wait.
     gc.freeze()
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     with (
@@ -56,7 +58,8 @@ async def _serve(settings: Settings, *, plain_output: bool) -> None:
     with contextlib.suppress(asyncio.CancelledError):
         async with running_server(settings) as server:
             _announce(settings, server, plain_output=plain_output)
-            await _until_idle(server, settings.exit_when_idle)
+            if not task.cancelling():  # redis-py can swallow a signal that comes during the start.
+                await _until_idle(server, settings.exit_when_idle)
     log.info("Stopped.")
 
 
@@ -75,7 +78,7 @@ async def _until_idle(server: Server, seconds: int) -> None:
 def _announce(settings: Settings, server: Server, *, plain_output: bool) -> None:
     address = f"http://{_bracketed(settings.host)}:{server.port}"
     store = (
-        f"Redis at {server.services.store.database.address}"
+        f"Redis at {server.kernel.store.database.address}"
         if settings.store.redis
         else f"a private Redis in {settings.store.data_dir}"
     )

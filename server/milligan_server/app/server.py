@@ -3,62 +3,59 @@
 import errno
 import logging
 import os
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
 
 from milligan_server.app.errors import OperatorError
+from milligan_server.app.features import assemble
 from milligan_server.app.settings import Settings
 from milligan_server.app.storage import open_store
 from milligan_server.gateway.gateway import Gateway
-from milligan_server.race.days import Calendar
-from milligan_server.service.policy import Policy
-from milligan_server.service.services import Services
+from milligan_server.gateway.listening import bind
+from milligan_server.gateway.origins import Origins
+from milligan_server.live.kernel import Kernel
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
 class Server:
-    services: Services
+    kernel: Kernel
     gateway: Gateway
     port: int
-
-
-def policy_of(settings: Settings) -> Policy:
-    return Policy(
-        password=settings.password,
-        public_url=settings.invitation_base(),
-        calendar=Calendar(settings.zone()),
-        daily_variant=settings.daily_variant,
-        deal_pool=settings.deal_pool,
-        room_idle_ms=settings.room_idle * 1000,
-        keep_races_ms=settings.keep_races_days * 86_400_000,
-        keep_races_bytes=settings.keep_races_mib * 2**20,
-    )
 
 
 @asynccontextmanager
 async def running_server(settings: Settings) -> AsyncIterator[Server]:
     async with open_store(settings.store) as store:
-        services = Services(store, policy_of(settings))
+        kernel = assemble(store, settings).kernel
+        origins = settings.allowed_origins()
         gateway = Gateway(
-            services, rate_limit=settings.rate_limit, trusted_proxies=settings.proxy_networks()
+            kernel,
+            rate_limit=settings.rate_limit,
+            trusted_proxies=settings.proxy_networks(),
+            origins=Origins(origins) if origins else None,
+            public_url=settings.invitation_base(),
         )
         try:
-            port = await _listen(gateway, settings)
-            for risk in await store.risks():
+            with explaining_listening(settings):
+                sockets = bind(settings.host, settings.port)
+                port = sockets[0].getsockname()[1]
+                await gateway.listen(sockets)
+            for risk in await store.health.risks():
                 log.warning("%s", risk)
-            services.start()
-            yield Server(services, gateway, port)
+            kernel.start()
+            yield Server(kernel, gateway, port)
         finally:
             await gateway.drain()
-            await services.stop()
+            await kernel.stop()
 
 
-async def _listen(gateway: Gateway, settings: Settings) -> int:
+@contextmanager
+def explaining_listening(settings: Settings) -> Iterator[None]:
     try:
-        return await gateway.listen(settings.host, settings.port)
+        yield
     except UnicodeError:
         raise OperatorError(f"--host (MILLIGAN_HOST) is not a host: {settings.host!r}.") from None
     except OSError as error:

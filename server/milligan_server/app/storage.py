@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Final
 
 from milligan_server.app.errors import OperatorError
-from milligan_server.app.settings import StoreSettings
+from milligan_server.app.settings import StoreSettings, wrong
 from milligan_server.store.store import Store, UnusableStore
 
 # How long to wait for another process's private Redis, which may be loading or stopping.
@@ -45,7 +45,7 @@ async def reach_store(settings: StoreSettings, *, share: bool) -> AsyncIterator[
     try:
         async with AsyncExitStack() as stack:
             if settings.redis:
-                store = Store(settings.redis)
+                store = Store(settings.redis, replicas=settings.replicas)
                 stack.push_async_callback(store.close)
             else:
                 store = await _private_store(settings, stack, share=share)
@@ -67,6 +67,8 @@ def _require_data_in(directory: Path) -> None:
 
 
 async def _private_store(settings: StoreSettings, stack: AsyncExitStack, *, share: bool) -> Store:
+    if settings.replicas:
+        raise wrong("replicas", "needs --redis: the private Redis has none")
     if sys.platform == "win32":
         raise OperatorError("On Windows the server needs --redis; or run it under WSL.")
     from milligan_server.app.private_redis import DirectoryInUse, PrivateRedis

@@ -1,7 +1,8 @@
 """One player's game: a position, the stock behind it, and the way back for undo."""
 
 from functools import cache
-from typing import Final
+from itertools import groupby
+from typing import Final, NamedTuple
 
 from msgspec import Struct
 
@@ -18,6 +19,7 @@ from milligan_protocol.notation import (
 from milligan_server.engine.position import Position, dealt_row
 from milligan_server.engine.rules import (
     IllegalMove,
+    best_of,
     expand,
     is_safe,
     legal_transfers,
@@ -27,6 +29,7 @@ from milligan_server.engine.rules import (
 from milligan_server.engine.variants import Rules
 
 _STEP_BYTES: Final = 3
+_GOING_BACK: Final = (Action.UNDO, Action.RESTART)
 _written: Final = cache(Transfer.__str__)  # Only legal transfers are written, and they are few.
 
 
@@ -38,14 +41,25 @@ class Play(Struct, gc=False):
     dealt: bytes | None = None
 
 
+class Choices(NamedTuple):
+    legal: list[str]
+    """Every legal move in full notation, undo and restart aside."""
+    best: list[str]
+    """For each pile that has a move, what its `*` shorthand stands for."""
+    safe: str | None
+    """What auto-play would do next."""
+
+
 class Game:
     """A refused move raises `IllegalMove` and changes nothing.
 
     Undo retraces a trail of three bytes a step rather than keeping positions, because a server
     holds thousands of games, each up to thousands of moves past its last deal.
+
+    A game that starts with the stock empty is a sprint, and only a sprint can be restarted.
     """
 
-    __slots__ = ("_steps", "_turns", "deck", "position", "rules", "undo")
+    __slots__ = ("_start", "_steps", "_turns", "deck", "position", "rules", "undo")
 
     def __init__(
         self, rules: Rules, deck: bytes, *, undo: bool = True, position: Position | None = None
@@ -54,6 +68,7 @@ class Game:
         self.deck = deck
         self.undo = undo
         self.position = position or Position.opening(deck)
+        self._start = None if self.position.rows_left else self.position
         self._steps = bytearray()  # source, target, and then the count or which foundation
         self._turns = bytearray()  # how many steps each turn since the last deal took
 
@@ -62,9 +77,19 @@ class Game:
         return self.position.foundation_count == CARDS_IN_PLAY
 
     def legal_moves(self) -> list[str]:
-        """Every legal move in full notation, undo aside."""
-        moves = [_written(move) for move in legal_transfers(self.rules, self.position)]
-        return [*moves, Action.DEAL.value] if self.position.rows_left else moves
+        return self.choices().legal
+
+    def choices(self) -> Choices:
+        position = self.position
+        transfers = list(legal_transfers(self.rules, position))
+        legal = [_written(move) for move in transfers]
+        by_source = groupby(transfers, key=lambda move: move.source)
+        safe = safe_move(position)
+        return Choices(
+            [*legal, Action.DEAL.value] if position.rows_left else legal,
+            [_written(best_of(position, moves)) for _, moves in by_source],
+            _written(safe) if safe else None,
+        )
 
     def play(self, move: AnyMove, *, auto: bool = False) -> Play:
         """Play a move and, with `auto`, the safe foundation moves that follow it."""
@@ -77,7 +102,7 @@ class Game:
         elif move is Action.DEAL:
             play = self._deal()
         else:
-            return self._take_back()
+            return self._take_back() if move is Action.UNDO else self._restart()
         while auto and (follower := safe_move(self.position)):
             self._step(follower)
             play.moves.append(_written(follower))
@@ -96,7 +121,7 @@ class Game:
             raise IllegalMove("A recorded move is written in full, not as a shorthand.")
         self.play(first)
         for move in followers:
-            if first is Action.UNDO or not isinstance(move, Transfer) or not self._is_safe(move):
+            if first in _GOING_BACK or not isinstance(move, Transfer) or not self._is_safe(move):
                 raise IllegalMove(f"{move} is not a safe foundation move, so it cannot follow.")
             self._step(move)
 
@@ -127,15 +152,11 @@ class Game:
             raise IllegalMove("The stock is empty.")
         row = dealt_row(self.deck, self.position.rows_left - 1)
         self.position = self.position.after_deal(row)
-        self._steps.clear()
-        self._turns.clear()
+        self._forget_turns()
         return Play([Action.DEAL.value], row)
 
     def _take_back(self) -> Play:
-        if not self.undo:
-            raise IllegalMove("Undo is switched off in this room.")
-        if not self._turns:
-            raise IllegalMove("There is nothing to undo: undo stops at the latest deal.")
+        self._require_a_way_back()
         for _ in range(self._turns.pop()):
             source, target, detail = self._steps[-_STEP_BYTES:]
             del self._steps[-_STEP_BYTES:]
@@ -144,3 +165,24 @@ class Game:
             else:
                 self.position = self.position.after(Transfer(target, source, detail))
         return Play([Action.UNDO.value])
+
+    def _restart(self) -> Play:
+        if self._start is None:
+            raise IllegalMove("Only a sprint can be started again.")
+        self._require_a_way_back()
+        self.position = self._start
+        self._forget_turns()
+        return Play([Action.RESTART.value])
+
+    def _require_a_way_back(self) -> None:
+        if not self.undo:
+            raise IllegalMove("Undo is switched off in this room.")
+        if self._turns:
+            return
+        if self._start is None:
+            raise IllegalMove("There is nothing to undo: undo stops at the latest deal.")
+        raise IllegalMove("There is nothing to undo: you are at the start of the sprint.")
+
+    def _forget_turns(self) -> None:
+        self._steps.clear()
+        self._turns.clear()

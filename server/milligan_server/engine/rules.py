@@ -1,6 +1,6 @@
 """Which transfers are legal, and why the others are not. `objection` is the one authority."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Final
 
 from milligan_protocol.notation import FOUNDATION, RESERVE, Shorthand, Transfer
@@ -62,13 +62,17 @@ def expand(rules: Rules, position: Position, shorthand: Shorthand) -> Transfer:
         move for move in _legal_from(rules, position, source) if target in (None, move.target)
     ]
     if choices:
-        return max(choices, key=lambda move: (_appeal(position, move), move.count))
+        return best_of(position, choices)
     pile = position.piles[source]
     if target is None and pile:
         raise IllegalMove(f"There is nowhere to put {in_words(pile[-1])}.")
     count = 1 if target == FOUNDATION else max(run_length(pile), 1)
     attempt = Transfer(source, FOUNDATION if target is None else target, count)
     raise IllegalMove(objection(rules, position, attempt))
+
+
+def best_of(position: Position, moves: Iterable[Transfer]) -> Transfer:
+    return max(moves, key=lambda move: (_appeal(position, move), move.count))
 
 
 def is_safe(position: Position, card: int) -> bool:

@@ -2,8 +2,10 @@
 
 import asyncio
 import ipaddress
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from http import HTTPStatus
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 from websockets.frames import CloseCode
 from websockets.http11 import Request
@@ -12,83 +14,123 @@ from milligan_protocol import codec, messages
 from milligan_protocol.codec import DecodeError
 from milligan_protocol.requests import PROTOCOL_VERSION
 from milligan_protocol.vocabulary import ErrorCode
-from milligan_server.gateway import limits
+from milligan_server.gateway import limits, sharing
+from milligan_server.gateway.buckets import Bucket
 from milligan_server.gateway.frames import frame
-from milligan_server.gateway.routes import text_response
+from milligan_server.gateway.origins import Origins
+from milligan_server.gateway.outbox import Outbox
+from milligan_server.gateway.responses import text_response
+from milligan_server.gateway.routes import Routes
 from milligan_server.gateway.websocket import WebSocket
-from milligan_server.service.errors import error_for
-from milligan_server.service.handlers import HANDLERS
-from milligan_server.service.peer import Broadcast, Budget, Peer
-from milligan_server.service.session import Session
-
-if TYPE_CHECKING:
-    from milligan_server.gateway.gateway import Gateway
+from milligan_server.live.errors import error_for
+from milligan_server.live.kernel import Kernel
+from milligan_server.live.peer import Broadcast, Budget, Peer
+from milligan_server.race.refusal import Refusal
+from milligan_server.workers.pool import asker
 
 _LONGEST_BACKLOG: Final = 256
+_HANDSHAKE_FRAMES: Final = 5
+_DEPARTURE_FRAMES: Final = 20  # Its room is stored again, and everybody there is told.
 _UNKNOWN_ADDRESS: Final = ipaddress.IPv4Address(0)
+
+
+@dataclass(slots=True, kw_only=True)
+class Site:
+    """What all of a process's connections share."""
+
+    kernel: Kernel
+    routes: Routes
+    allowances: limits.Allowances | None
+    trusted_proxies: Sequence[limits.Network]
+    origins: Origins | None
+    connections: set["Connection"] = field(default_factory=set)
+    outbox: Outbox = field(default_factory=Outbox)
 
 
 class Connection(WebSocket, Peer):
     __slots__ = (
         "_allowance",
+        "_awaits_first_turn",
         "_backlogged",
-        "_gateway",
         "_hello_timer",
         "_json",
         "_malformed",
         "_message_tokens",
+        "_own_pace",
+        "_site",
         "_throttled",
+        "_too_fast",
         "session",
     )
 
-    def __init__(self, gateway: "Gateway") -> None:
-        super().__init__(gateway.inbox, gateway.outbox)
-        self.session = Session(gateway.services, self, HANDLERS)
-        self._gateway = gateway
+    def __init__(self, site: Site) -> None:
+        super().__init__(site.outbox)
+        self.session = site.kernel.open_session(self)
+        self._site = site
         self._json = False
         self._malformed = 0
-        self._backlogged = self._throttled = False
+        self._awaits_first_turn = self._backlogged = self._throttled = False
         self._allowance: limits.Allowance | None = None
-        self._message_tokens = limits.Bucket(limits.MESSAGES) if gateway.allowances else None
+        self._message_tokens = Bucket(limits.MESSAGES)
+        self._own_pace: Bucket | None = None  # Once it counts among its address's WebSockets.
+        self._too_fast: Refusal | None = None
         self._hello_timer: asyncio.TimerHandle | None = None
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
-        self._gateway.connections.add(self)
+        self._site.connections.add(self)
         loop = asyncio.get_running_loop()
         self._hello_timer = loop.call_later(limits.HELLO_SECONDS, self._require_hello)
         address = self._peer_address()
-        if not limits.is_trusted(address, self._gateway.trusted_proxies):
+        if not limits.is_trusted(address, self._site.trusted_proxies):
             self._admit(address)
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
-        self._gateway.connections.discard(self)
+        self._site.connections.discard(self)
         if self._hello_timer:
             self._hello_timer.cancel()
         if self._allowance:
-            self._allowance.connections -= 1
+            self._allowance.sockets -= 1
+            self._allowance.websockets -= self._own_pace is not None
+            if self.session.member:
+                self._allowance.share.charge(_DEPARTURE_FRAMES)
         self.session.close()
 
     def on_request(self, request: Request) -> None:
-        gateway = self._gateway
+        site = self._site
         if self._allowance is None:
             forwarded = request.headers.get_all("X-Forwarded-For")
             self._admit(
-                limits.client_address(self._peer_address(), forwarded, gateway.trusted_proxies)
+                limits.client_address(self._peer_address(), forwarded, site.trusted_proxies)
             )
         if self.transport.is_closing():
             return
-        if "websocket" in map(str.lower, request.headers.get_all("Upgrade")):
-            self._json = self.upgrade(request, codec.JSON_SUBPROTOCOL)
-        else:
+        if "websocket" not in map(str.lower, request.headers.get_all("Upgrade")):
             self.hold_input()
-            gateway.services.tasks.spawn(self._serve_http(request))
+            site.kernel.tasks.spawn(self._serve_http(request))
+        elif site.origins and not site.origins.admit(request.headers):
+            site.kernel.meters.refusals[ErrorCode.FORBIDDEN] += 1
+            reason = "Pages from that site may not use this server; see --allow-origin."
+            self.respond(text_response(HTTPStatus.FORBIDDEN, reason))
+        elif self._admit_websocket():
+            self._json = self.upgrade(
+                request, codec.JSON_SUBPROTOCOL, {codec.SERVER_HEADER: site.kernel.store.server_id}
+            )
+
+    def on_frame(self) -> None:
+        if self._allowance is None or self._own_pace is None:
+            return
+        self._too_fast = self._message_tokens.refusal()
+        if self._too_fast:
+            self._throttle()
+        else:
+            self._message_tokens.tokens -= 1
+        if not self._allowance.share.take_frame(self._own_pace):
+            self._wait_for(self._allowance.share)
 
     def on_message(self, data: bytes | bytearray, *, text: bool) -> None:
-        session, tokens, too_fast = self.session, self._message_tokens, None
-        if tokens is not None and (too_fast := tokens.refusal()) is None:
-            tokens.tokens -= 1
+        session, too_fast = self.session, self._too_fast
         try:
             if text != self._json:
                 wanted = "JSON text" if self._json else "binary msgpack"
@@ -99,15 +141,13 @@ class Connection(WebSocket, Peer):
         else:
             self._malformed = 0
             if too_fast:
-                session.defer(error_for(request, too_fast))
+                session.inbox.defer(error_for(request, too_fast))
             else:
                 session.receive(request)
-        if too_fast:
-            self._throttle()
-        if session.backlog > _LONGEST_BACKLOG and not self._backlogged:
+        if session.inbox.backlog > _LONGEST_BACKLOG and not self._backlogged:
             self._backlogged = True
             self.hold_input()
-            session.when_idle(self._caught_up)
+            session.inbox.when_idle(self._caught_up)
 
     def send(self, message: messages.Message) -> None:
         self.write(self._frame(message))
@@ -118,14 +158,22 @@ class Connection(WebSocket, Peer):
             data = broadcast.frames[self._json] = self._frame(broadcast.message)
         self.write(data)
 
-    def check(self, budget: Budget) -> None:
-        if self._allowance and (refusal := self._allowance.bucket(budget).refusal()):
-            raise refusal
+    def dismiss(self, notice: messages.Message) -> None:
+        self.send(notice)
+        self.close(CloseCode.POLICY_VIOLATION, "")
+
+    async def take_turn(self) -> None:
+        if self._allowance:
+            asker.set(self._allowance)
+            await self._allowance.share.turn()
+
+    def check(self, budget: Budget, amount: float = 1) -> None:
+        if self._allowance:
+            self._allowance.check(budget, amount)
 
     def charge(self, budget: Budget, amount: float = 1) -> None:
         if self._allowance:
-            bucket = self._allowance.bucket(budget)
-            bucket.tokens = bucket.refill() - amount
+            self._allowance.charge(budget, amount)
 
     def _frame(self, message: messages.Message) -> bytes:
         if self._json:
@@ -137,34 +185,65 @@ class Connection(WebSocket, Peer):
         return (peer and limits.parse_address(peer[0])) or _UNKNOWN_ADDRESS
 
     def _admit(self, address: limits.Address) -> None:
-        if self._gateway.allowances is None:
+        if self._site.allowances is None:
             return
-        self._allowance = self._gateway.allowances.of(address)
-        self._allowance.connections += 1
-        if self._allowance.connections > limits.CONNECTIONS_FOR_AN_ADDRESS:
-            self._gateway.services.meters.refusals[ErrorCode.RATE_LIMITED] += 1
-            reason = "Too many connections are open from your address."
-            self.respond(text_response(HTTPStatus.TOO_MANY_REQUESTS, reason))
+        self._allowance = self._site.allowances.of(address)
+        self._allowance.sockets += 1
+        if self._allowance.sockets > limits.SOCKETS_FOR_AN_ADDRESS:
+            self._turn_away()
+
+    def _admit_websocket(self) -> bool:
+        if (allowance := self._allowance) is None:
+            return True
+        if allowance.websockets >= limits.CONNECTIONS_FOR_AN_ADDRESS:
+            self._turn_away()
+            return False
+        allowance.websockets += 1
+        self._own_pace = Bucket(sharing.OWN_PACE)
+        allowance.share.charge(_HANDSHAKE_FRAMES)
+        if allowance.share.is_spent:  # Or each new connection would bring free frames.
+            self._awaits_first_turn = True
+            self._wait_for(allowance.share)
+        return True
+
+    def _turn_away(self) -> None:
+        self._site.kernel.meters.refusals[ErrorCode.RATE_LIMITED] += 1
+        reason = "Too many connections are open from your address."
+        self.respond(text_response(HTTPStatus.TOO_MANY_REQUESTS, reason))
+
+    def _wait_for(self, share: sharing.Share) -> None:
+        self.hold_input()
+        share.wait(self._take_up_turn)
+
+    def _take_up_turn(self) -> None:
+        self._awaits_first_turn = False
+        if own_pace := self._own_pace:  # Time spent waiting in a hurry is not a person's pause.
+            own_pace.refill()
+            own_pace.tokens = 0
+        self.release_input()
 
     async def _serve_http(self, request: Request) -> None:
-        self.respond(await self._gateway.routes.answer(request))
+        self.respond(await self._site.routes.answer(request))
 
     def _require_hello(self) -> None:
         self._hello_timer = None
-        if self.session.identity is None:
+        if self.session.identity is None and self._awaits_first_turn:
+            loop = asyncio.get_running_loop()
+            self._hello_timer = loop.call_later(limits.HELLO_SECONDS, self._require_hello)
+        elif self.session.identity is None:
             reason = f"Say hello within {limits.HELLO_SECONDS:g} seconds of connecting."
             self.send(messages.Error(ErrorCode.HELLO_FIRST, reason))
             self.close(CloseCode.POLICY_VIOLATION, reason)
 
     def _refuse_malformed(self, error: DecodeError) -> None:
         versions = [PROTOCOL_VERSION] if error.code == ErrorCode.UNSUPPORTED_VERSION else None
-        self.session.defer(
+        self.session.inbox.defer(
             messages.Error(error.code, str(error), error.seq, versions=versions, ref=error.ref)
         )
         if error.seq is None:  # A refused move never counts against a client.
             self._malformed += 1
             if self._malformed == limits.MALFORMED_FRAMES:
-                self.session.defer(self._give_up)
+                self.session.inbox.defer(self._give_up)
 
     async def _give_up(self) -> None:
         self.close(CloseCode.POLICY_VIOLATION, "Too many malformed frames.")

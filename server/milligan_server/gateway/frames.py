@@ -9,6 +9,8 @@ from typing import Final
 
 from websockets.frames import Frame, Opcode
 
+from milligan_protocol.limits import CLIENT_FRAME_BYTES
+
 try:
     from websockets.speedups import apply_mask
 except ImportError:  # websockets was built without a C compiler.
@@ -49,7 +51,13 @@ def lone_payload(data: bytes) -> bytes | None:
     return None
 
 
-def least_size(received: Frame) -> int:
-    """The fewest bytes in which a client can have sent a frame that is under 64 KiB."""
-    length = len(received.data)
-    return _PAYLOAD_STARTS + length + (2 if length > _LONGEST_SHORT_PAYLOAD else 0)
+def first_size(data: bytes) -> int:
+    """How much of a client's `data` it takes to have its first frame, or to refuse that."""
+    if len(data) < _MASK_STARTS or not data[1] & _MASKED:
+        return _MASK_STARTS
+    length = data[1] ^ _MASKED
+    if length <= _LONGEST_SHORT_PAYLOAD:
+        return _PAYLOAD_STARTS + length
+    extra = 2 if length == _LONGEST_SHORT_PAYLOAD + 1 else 8
+    length = int.from_bytes(data[_MASK_STARTS : _MASK_STARTS + extra])
+    return _MASK_STARTS + extra if length > CLIENT_FRAME_BYTES else _PAYLOAD_STARTS + extra + length

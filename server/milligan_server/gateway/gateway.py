@@ -2,17 +2,18 @@
 
 import asyncio
 import contextlib
+import socket
 from collections.abc import Callable, Sequence
 from typing import Final
 
 from websockets.frames import CloseCode
 
 from milligan_server.gateway import metrics
-from milligan_server.gateway.batching import Inbox, Outbox
-from milligan_server.gateway.connection import Connection
+from milligan_server.gateway.connection import Connection, Site
 from milligan_server.gateway.limits import Allowances, Network
+from milligan_server.gateway.origins import Origins
 from milligan_server.gateway.routes import Routes
-from milligan_server.service.services import Services
+from milligan_server.live.kernel import Kernel
 
 _ACCEPT_BACKLOG: Final = 4096
 _CHECK_SECONDS: Final = 10.0
@@ -25,38 +26,51 @@ _GOODBYE_SECONDS: Final = 1.0
 
 class Gateway:
     def __init__(
-        self, services: Services, *, rate_limit: bool, trusted_proxies: Sequence[Network]
+        self,
+        kernel: Kernel,
+        *,
+        rate_limit: bool,
+        trusted_proxies: Sequence[Network],
+        origins: Origins | None,
+        public_url: str | None,
     ) -> None:
-        self.services = services
-        self.allowances = Allowances() if rate_limit else None
-        self.trusted_proxies = trusted_proxies
-        self.connections: set[Connection] = set()
-        self.inbox = Inbox()
-        self.outbox = Outbox()
-        self.routes = Routes(can_write=services.store.can_write, measure=self._measure)
-        self._listener: asyncio.Server | None = None
+        routes = Routes(
+            obstacle=kernel.store.health.obstacle,
+            measure=self._measure,
+            server_id=lambda: kernel.store.server_id,
+            public_url=public_url,
+        )
+        self._site = Site(
+            kernel=kernel,
+            routes=routes,
+            allowances=Allowances() if rate_limit else None,
+            trusted_proxies=trusted_proxies,
+            origins=origins,
+        )
+        self.connections = self._site.connections
+        self._listeners: list[asyncio.Server] = []
 
     @property
     def players(self) -> int:
         """How many WebSockets are open."""
         return sum(connection.is_open for connection in self.connections)
 
-    async def listen(self, host: str, port: int) -> int:
-        """Start serving, and return the port."""
-        self._listener = await asyncio.get_running_loop().create_server(
-            lambda: Connection(self), host, port, backlog=_ACCEPT_BACKLOG
-        )
-        self.services.tasks.repeat(self._check_on_clients, every=_CHECK_SECONDS)
-        return int(self._listener.sockets[0].getsockname()[1])
+    async def listen(self, sockets: Sequence[socket.socket]) -> None:
+        for bound in sockets:
+            listener = await asyncio.get_running_loop().create_server(
+                lambda: Connection(self._site), sock=bound, backlog=_ACCEPT_BACKLOG
+            )
+            self._listeners.append(listener)
+        self._site.kernel.tasks.repeat(self._check_on_clients, every=_CHECK_SECONDS)
 
     async def drain(self) -> None:
         """Finish what was asked, then send every client off to another process."""
-        if self._listener:
-            self._listener.close()
+        for listener in self._listeners:
+            listener.close()
         held = list(self.connections)
         for connection in held:
             connection.hold_input()
-        await _wait_until(lambda: not any(c.session.backlog for c in held), _DRAIN_SECONDS)
+        await _wait_until(lambda: not any(c.session.inbox.backlog for c in held), _DRAIN_SECONDS)
         for connection in list(self.connections):
             connection.close(CloseCode.SERVICE_RESTART, "The server is restarting.")
         for connection in held:
@@ -66,7 +80,7 @@ class Gateway:
             connection.abort()
 
     async def _measure(self) -> bytes:
-        return await metrics.measure(self.services, connections=self.players)
+        return await metrics.measure(self._site.kernel, connections=self.players)
 
     async def _check_on_clients(self) -> None:
         for connection in list(self.connections):
@@ -75,8 +89,8 @@ class Gateway:
                 connection.abort()
             elif connection.quiet_checks == _CHECKS_BEFORE_PING:
                 connection.ping()
-        if self.allowances:
-            self.allowances.forget_unused()
+        if allowances := self._site.allowances:
+            allowances.forget_unused()
 
 
 async def _wait_until(condition: Callable[[], bool], seconds: float) -> None:

@@ -1,76 +1,62 @@
 """How much one connection, and one address, may ask of this process."""
 
 import ipaddress
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from time import monotonic
 from typing import Final
 
-from milligan_protocol.vocabulary import ErrorCode
-from milligan_server.race.refusal import Refusal
-from milligan_server.service.peer import Budget
+from milligan_server.gateway.buckets import Bucket, Rate
+from milligan_server.gateway.sharing import FRAMES_FOR_A_UNIT_OF_WORK, Contest, Share
+from milligan_server.live.peer import Budget
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
-
-
-@dataclass(frozen=True, slots=True)
-class Rate:
-    burst: float
-    each_second: float
-    complaint: str
 
 
 HELLO_SECONDS: Final = 10.0
 THROTTLE_SECONDS: Final = 0.5
 MALFORMED_FRAMES: Final = 20
 CONNECTIONS_FOR_AN_ADDRESS: Final = 512
+# With plain HTTP too: a browser opens six connections to load the page.
+SOCKETS_FOR_AN_ADDRESS: Final = 2560
 MESSAGES: Final = Rate(400, 100, "You are sending messages too fast")
+# Each has room for a school of 300 behind one address.
 RATES: Final = {
-    Budget.NEW_DEALS: Rate(200, 1, "Too many new deals have been asked for from your address"),
-    Budget.WRONG_CODES: Rate(200, 0.5, "Too many wrong room codes have come from your address"),
-    Budget.WRONG_PASSWORDS: Rate(100, 0.1, "Too many wrong passwords have come from your address"),
-    Budget.ANALYSES: Rate(64, 0.05, "Too many analyses have been asked for from your address"),
-    Budget.WORK: Rate(4000, 100, "Too many heavy requests have come from your address"),
+    Budget.NEW_DEALS: Rate(900, 3, "Too many new deals have been asked for from your address"),
+    Budget.WRONG_CODES: Rate(400, 0.5, "Too many wrong room codes have come from your address"),
+    Budget.WRONG_PASSWORDS: Rate(400, 0.1, "Too many wrong passwords have come from your address"),
+    Budget.WRONG_SECRETS: Rate(100, 0.1, "Too many wrong codes have come from your address"),
+    Budget.ANALYSES: Rate(300, 0.05, "Too many analyses have been asked for from your address"),
+    Budget.BOT_RUNS: Rate(2400, 5, "Too many bots have been asked for from your address"),
+    Budget.RUNS: Rate(10_000, 10_000 / 86_400, "Your address has added too many results today"),
+    Budget.WORK: Rate(20_000, 200, "Too many heavy requests have come from your address"),
 }
-
-
-class Bucket:
-    """A token bucket that can go into debt, since some costs are only known afterwards."""
-
-    __slots__ = ("_filled_at", "_rate", "tokens")
-
-    def __init__(self, rate: Rate) -> None:
-        self._rate = rate
-        self._filled_at = monotonic()
-        self.tokens = rate.burst
-
-    def refill(self) -> float:
-        now, rate = monotonic(), self._rate
-        self.tokens = min(rate.burst, self.tokens + (now - self._filled_at) * rate.each_second)
-        self._filled_at = now
-        return self.tokens
-
-    def is_full(self) -> bool:
-        return self.refill() >= self._rate.burst
-
-    def refusal(self) -> Refusal | None:
-        if self.refill() >= 1:
-            return None
-        seconds = (1 - self.tokens) / self._rate.each_second
-        message = f"{self._rate.complaint}; try again in {math.ceil(seconds)} s."
-        return Refusal(ErrorCode.RATE_LIMITED, message, retry_ms=math.ceil(1000 * seconds))
+_ALSO_DRAWS_ON: Final = {Budget.NEW_DEALS: Budget.RUNS}
 
 
 class Allowance:
     """What one address has left."""
 
-    __slots__ = ("_buckets", "connections")
+    __slots__ = ("_buckets", "share", "sockets", "websockets")
 
-    def __init__(self) -> None:
-        self.connections = 0
+    def __init__(self, contest: Contest) -> None:
+        self.share = Share(contest)
+        self.sockets = 0
+        self.websockets = 0
         self._buckets: dict[Budget, Bucket] = {}
+
+    def check(self, budget: Budget, amount: float) -> None:
+        for bucket in self._drawn_on(budget):
+            if refusal := bucket.refusal(amount):
+                raise refusal
+
+    def charge(self, budget: Budget, amount: float) -> None:
+        for bucket in self._drawn_on(budget):
+            bucket.tokens = bucket.refill() - amount
+        if budget is Budget.WORK:
+            self.share.charge(amount * FRAMES_FOR_A_UNIT_OF_WORK)
+
+    def _drawn_on(self, budget: Budget) -> list[Bucket]:
+        return [self.bucket(each) for each in (budget, _ALSO_DRAWS_ON.get(budget)) if each]
 
     def bucket(self, budget: Budget) -> Bucket:
         if budget not in self._buckets:
@@ -78,12 +64,14 @@ class Allowance:
         return self._buckets[budget]
 
     def is_unused(self) -> bool:
-        return not self.connections and all(bucket.is_full() for bucket in self._buckets.values())
+        idle = not (self.sockets or self.share.is_spent)
+        return idle and all(bucket.is_full() for bucket in self._buckets.values())
 
 
 class Allowances:
     def __init__(self) -> None:
         self._by_origin: dict[Address | Network, Allowance] = {}
+        self._contest = Contest()
 
     def of(self, address: Address) -> Allowance:
         # One IPv6 subscriber has a whole /64 to pick addresses from.
@@ -92,7 +80,9 @@ class Allowances:
             if address.version == 4
             else ipaddress.IPv6Network((int(address), 64), strict=False)
         )
-        return self._by_origin.setdefault(origin, Allowance())
+        if origin not in self._by_origin:
+            self._by_origin[origin] = Allowance(self._contest)
+        return self._by_origin[origin]
 
     def forget_unused(self) -> None:
         self._by_origin = {

@@ -15,8 +15,9 @@ from prometheus_client.core import (
 from prometheus_client.registry import Collector
 
 from milligan_protocol.vocabulary import ErrorCode
-from milligan_server.service.meters import LATENCY_BOUNDS
-from milligan_server.service.services import Services
+from milligan_server.live.feature import Gauge
+from milligan_server.live.kernel import Kernel
+from milligan_server.live.meters import LATENCY_BOUNDS
 from milligan_server.store.database import Unavailable
 
 CONTENT_TYPE: Final = CONTENT_TYPE_LATEST
@@ -30,22 +31,25 @@ class _Reading(Collector):
         return self._families
 
 
-async def measure(services: Services, *, connections: int) -> bytes:
-    pool = GaugeMetricFamily(
-        "milligan_deal_pool", "Proven deals in the shared pool.", labels=["variant", "grade"]
-    )
-    with contextlib.suppress(Unavailable):
-        for shelf, count in (await services.store.deals.counts()).items():
-            pool.add_metric(shelf, count)
+async def measure(kernel: Kernel, *, connections: int) -> bytes:
+    features = [await _read(gauge) for feature in kernel.features for gauge in feature.gauges]
     process = ProcessCollector(registry=None).collect()
-    return generate_latest(_Reading([*_local(services, connections), pool, *process]))
+    return generate_latest(_Reading([*_local(kernel, connections), *features, *process]))
 
 
-def _local(services: Services, connections: int) -> Iterator[Metric]:
-    meters = services.meters
+async def _read(gauge: Gauge) -> Metric:
+    family = GaugeMetricFamily(gauge.name, gauge.description, labels=gauge.labels)
+    with contextlib.suppress(Unavailable):
+        for labels, value in (await gauge.read()).items():
+            family.add_metric(labels, value)
+    return family
+
+
+def _local(kernel: Kernel, connections: int) -> Iterator[Metric]:
+    meters = kernel.meters
     yield GaugeMetricFamily("milligan_connections", "Open WebSockets.", connections)
     yield GaugeMetricFamily(
-        "milligan_rooms", "Rooms with somebody on this process.", len(services.hub.channels)
+        "milligan_rooms", "Rooms with somebody on this process.", len(kernel.hub.channels)
     )
     yield CounterMetricFamily(
         "milligan_moves", "Moves stored and acknowledged.", sum(meters.latency_counts)
@@ -62,5 +66,5 @@ def _local(services: Services, connections: int) -> Iterator[Metric]:
         sum_value=meters.latency_sum,
     )
     yield CounterMetricFamily(
-        "milligan_redis_errors", "Calls to Redis that failed.", services.store.database.errors
+        "milligan_redis_errors", "Calls to Redis that failed.", kernel.store.database.errors
     )

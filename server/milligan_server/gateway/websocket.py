@@ -1,6 +1,6 @@
 """A WebSocket over an asyncio transport, on websockets' sans-I/O core. It needs no task.
 
-Both directions are bounded. Input is parsed a slice at a time, and only while nobody is holding it
+Both directions are bounded. Input is parsed a frame at a time, and only while nobody is holding it
 back; a client that will not read its output is dropped.
 """
 
@@ -17,10 +17,13 @@ from websockets.typing import Subprotocol
 
 from milligan_protocol import limits
 from milligan_server.gateway import frames
-from milligan_server.gateway.batching import Inbox, Outbox
+from milligan_server.gateway.bad_requests import START_BYTES, refusal
+from milligan_server.gateway.outbox import Outbox
 
 _SLICE_BYTES: Final = 4096
+_FRAMES_AT_ONCE: Final = 64
 _LARGEST_REQUEST_BYTES: Final = 32 * 1024
+_LARGEST_IGNORED_BYTES: Final = 16 * 1024 * 1024
 _LARGEST_SEND_BYTES: Final = 16 * 1024
 _UNREAD_BYTES: Final = 256 * 1024
 _CLOSE_SECONDS: Final = 2.0
@@ -35,10 +38,11 @@ class WebSocket(asyncio.Protocol):
     __slots__ = (
         "_fragments",
         "_holds",
-        "_in_parser",
-        "_inbox",
+        "_mid_frame",
         "_outbox",
+        "_refused",
         "_request_bytes",
+        "_request_start",
         "_unparsed",
         "_unread",
         "_unsent",
@@ -51,22 +55,27 @@ class WebSocket(asyncio.Protocol):
 
     transport: asyncio.Transport
 
-    def __init__(self, inbox: Inbox, outbox: Outbox) -> None:
+    def __init__(self, outbox: Outbox) -> None:
         self.is_open = False
         self.quiet_checks = 0
-        self._inbox = inbox
         self._outbox = outbox
         self._unsent = b""
         self._ws = ServerProtocol(max_size=limits.CLIENT_FRAME_BYTES, logger=_SILENT)
         self._request_bytes = 0
+        self._request_start: bytes | None = b""  # None once the request is whole.
+        self._refused = False
         self._fragments: Frame | None = None
         self._unparsed = b""
-        self._in_parser = 0  # Bytes that websockets holds of a frame that is not yet whole.
+        self._mid_frame = False
         self._holds = 0
         self._unread = 0
         self._writable: asyncio.Event | None = None
 
     def on_request(self, request: Request) -> None:
+        raise NotImplementedError
+
+    def on_frame(self) -> None:
+        """Called before a frame of any kind is handled. A hold takes effect after that frame."""
         raise NotImplementedError
 
     def on_message(self, data: bytes | bytearray, *, text: bool) -> None:
@@ -78,7 +87,7 @@ class WebSocket(asyncio.Protocol):
             self.transport.write(response.serialize())
             self.transport.close()
 
-    def upgrade(self, request: Request, subprotocol: str) -> bool:
+    def upgrade(self, request: Request, subprotocol: str, headers: dict[str, str]) -> bool:
         """Finish the handshake. True if the client asked for `subprotocol`."""
         offered = Subprotocol(subprotocol)
         handshake = ServerProtocol(
@@ -89,12 +98,13 @@ class WebSocket(asyncio.Protocol):
         if response.status_code != 101:
             self.respond(response)
             return False
+        response.headers.update(headers)
         self.transport.write(response.serialize())
         # A fresh parser, because the first would keep the request's headers for good.
         self._ws = ServerProtocol(
             state=State.OPEN, max_size=limits.CLIENT_FRAME_BYTES, logger=_SILENT
         )
-        self.is_open, self._in_parser = True, 0
+        self.is_open = True
         return handshake.subprotocol == offered
 
     def write(self, data: bytes) -> None:
@@ -151,7 +161,9 @@ class WebSocket(asyncio.Protocol):
         self.transport = cast(asyncio.Transport, transport)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self.read()
+        # What was sent last still takes effect, as far as the limits let it.
+        self._holds, self._unparsed = 0, self._unparsed[:_SLICE_BYTES]
+        self.read(_SLICE_BYTES)
         self.is_open = False
         self._unparsed = b""
         self._ws.receive_eof()
@@ -169,46 +181,78 @@ class WebSocket(asyncio.Protocol):
             self.release_input()
 
     def data_received(self, data: bytes) -> None:
-        self.quiet_checks = 0
-        was_waiting = bool(self._unparsed)
-        self._unparsed += data
-        if not self.is_open or len(self._unparsed) > _SLICE_BYTES:
-            self.read()
-        elif not was_waiting:
-            self._inbox.add(self)
-
-    def read(self) -> None:
-        if self._holds or not self._unparsed:
+        if self._refused:
+            self._count_unwanted(data)
             return
-        data, self._unparsed = self._unparsed, b""
-        between_messages = self.is_open and not self._in_parser and self._fragments is None
-        if between_messages and (payload := frames.lone_payload(data)) is not None:
-            self.on_message(payload, text=data[0] == frames.WHOLE_TEXT)
+        self.quiet_checks = 0
+        if self._mid_frame:  # Or a frame sent byte by byte would cost no more than a whole one.
+            self._mid_frame = False
+            self.on_frame()
+        self._unparsed += data
+        self.read()
+
+    def read(self, most: int = _FRAMES_AT_ONCE) -> None:
+        while self._unparsed and not self._holds:
+            if not most:  # Let other connections have a turn before the rest.
+                self.hold_input()
+                asyncio.get_running_loop().call_soon(self.release_input)
+            elif not self.is_open:
+                most = 0
+                self._parse(self._take(_SLICE_BYTES))
+            elif (size := frames.first_size(self._unparsed)) <= len(self._unparsed):
+                most -= 1
+                self._read_frame(self._take(size))
+            else:
+                self._mid_frame = True
+                return
+
+    def _take(self, size: int) -> bytes:
+        data, self._unparsed = self._unparsed[:size], self._unparsed[size:]
+        return data
+
+    def _read_frame(self, data: bytes) -> None:
+        self.quiet_checks = 0
+        self.on_frame()
+        if self._fragments is None and (payload := frames.lone_payload(data)) is not None:
+            self._deliver(payload, text=data[0] == frames.WHOLE_TEXT)
         else:
             self._parse(data)
 
     def _parse(self, data: bytes) -> None:
-        if len(data) > _SLICE_BYTES:  # Let other connections have a turn before the rest.
-            data, self._unparsed = data[:_SLICE_BYTES], data[_SLICE_BYTES:]
-            self.hold_input()
-            asyncio.get_running_loop().call_soon(self.release_input)
         ws = self._ws
         ws.receive_data(data)
-        self._in_parser += len(data)
         for event in ws.events_received():
             if isinstance(event, Frame):
-                self._in_parser -= frames.least_size(event)
-                self._on_frame(event)
+                self._assemble(event)
             elif isinstance(event, Request):
+                self._request_start = None
                 self.on_request(event)
-        if not self.is_open:
+        if self._request_start is not None:
+            self._request_start = (self._request_start + data)[:START_BYTES]
             self._request_bytes += len(data)
-            if self._request_bytes > _LARGEST_REQUEST_BYTES:
-                self.abort()
-        if self._ws.writes:
+            if ws.handshake_exc or self._request_bytes > _LARGEST_REQUEST_BYTES:
+                self._refuse(refusal(self._request_start, ws.handshake_exc))
+            return
+        if not self.is_open:
+            self._count_unwanted(data)
+        if self._ws.writes and self._ws.state is not State.CONNECTING:
             self._send_control_frames()
 
-    def _on_frame(self, event: Frame) -> None:
+    def _count_unwanted(self, data: bytes) -> None:
+        self._request_bytes += len(data)
+        most = _LARGEST_IGNORED_BYTES if self._refused else _LARGEST_REQUEST_BYTES
+        if self._request_bytes > most:
+            self.abort()
+
+    def _refuse(self, answer: bytes) -> None:
+        """Answer a client that may still be sending. To close now would lose it the answer."""
+        self._refused, self._unparsed = True, b""
+        if not self.transport.is_closing():
+            self.transport.write(answer)
+            self._write_eof()
+            asyncio.get_running_loop().call_later(_CLOSE_SECONDS, self.abort)
+
+    def _assemble(self, event: Frame) -> None:
         if event.opcode is Opcode.CONT and self._fragments:
             first = self._fragments
             event = Frame(first.opcode, bytes(first.data) + event.data, event.fin)
@@ -217,7 +261,21 @@ class WebSocket(asyncio.Protocol):
             if not event.fin:
                 self._fragments = event
             elif self.is_open:
-                self.on_message(cast(bytes, event.data), text=event.opcode is Opcode.TEXT)
+                self._deliver(cast(bytes, event.data), text=event.opcode is Opcode.TEXT)
+
+    def _deliver(self, message: bytes, *, text: bool) -> None:
+        if text:
+            try:
+                message.decode()
+            except UnicodeDecodeError:
+                self._ws.fail(CloseCode.INVALID_DATA, "A text frame must be UTF-8.")
+                self._send_control_frames()
+                return
+        self.on_message(message, text=text)
+
+    def _write_eof(self) -> None:
+        with contextlib.suppress(OSError):  # The client may not have waited for it.
+            self.transport.write_eof()
 
     def _send_control_frames(self) -> None:
         self.flush()
@@ -227,8 +285,7 @@ class WebSocket(asyncio.Protocol):
             if data:
                 self.transport.write(data)
             else:
-                with contextlib.suppress(OSError):  # The client may not have waited for it.
-                    self.transport.write_eof()
+                self._write_eof()
         if self._ws.state is not State.OPEN:
             self.is_open = False
             asyncio.get_running_loop().call_later(_CLOSE_SECONDS, self.abort)

@@ -1,1 +1,1 @@
-"""Room life cycle, runs, ranking, dailies and race files. Pure: time is an argument."""
+"""Room life cycle, runs, ranking, views and race files. Pure: time is an argument."""

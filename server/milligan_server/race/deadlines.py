@@ -5,16 +5,19 @@ from typing import Final
 
 from msgspec.structs import replace
 
-from milligan_protocol.vocabulary import Phase, PlayerKind, RoomKind, Status
+from milligan_protocol.vocabulary import Phase, PlayerKind, Status
+from milligan_server.race.host import host_passes_at, settle_host
+from milligan_server.race.kinds import KINDS
 from milligan_server.race.lifecycle import UNDER_WAY, close_run, unrecorded_bots
 from milligan_server.race.model import IdleWarning, Room, State
-from milligan_server.race.runs import is_running, placings, tally
+from milligan_server.race.runs import is_running, tally
+from milligan_server.race.schedule import keep_schedule, needs_deal
+from milligan_server.race.scoring import with_points
 
-HOST_GRACE_MS: Final = 30_000
 IDLE_MS: Final = 180_000
 WARNING_MS: Final = 30_000
-# If a bot's run is still missing after this long, whoever was working on it may have died.
-RECORDING_GRACE_MS: Final = 10_000
+# If a bot's run or a round's deal is still missing after this long, its process may have died.
+WORK_PATIENCE_MS: Final = 10_000
 # A room with somebody online is kept this many times longer than an empty one.
 OCCUPIED_FACTOR: Final = 12
 
@@ -22,39 +25,42 @@ OCCUPIED_FACTOR: Final = 12
 def advance(state: State, lapsed: Set[str] = frozenset()) -> Room:
     """Apply everything that is due. `lapsed` names server processes that have died."""
     state = state.holding(_drop_links(state, lapsed))
-    state = state.holding(pass_host(state))
+    state = state.holding(settle_host(state))
     race = state.room.race
+    if (hurried := _apply_grace(state)) != state.room:
+        return hurried  # Until that is stored, a move could still slip in.
     if race.phase in UNDER_WAY and _is_over(state):
-        return _finish(state)
+        return keep_schedule(state.holding(_finish(state)))
     if race.phase is Phase.COUNTDOWN and state.now >= race.starts_at:
         return state.room.with_race(phase=Phase.RACING)
     if race.phase is Phase.RACING:
-        return _hurry_idlers(state)
-    return state.room
+        return _retire_idle_racers(state)
+    return keep_schedule(state)
 
 
 def due_at(state: State) -> int | None:
     """When `advance` may next have work, unless something else happens first."""
     room, race = state.room, state.room.race
-    deadlines = [_host_passes_at(state)]
-    if unrecorded_bots(room):
-        deadlines.append(room.touched_at + RECORDING_GRACE_MS)
+    deadlines = [host_passes_at(state)]
+    if unrecorded_bots(room) or needs_deal(room):
+        deadlines.append(room.touched_at + WORK_PATIENCE_MS)
+    if not needs_deal(room):
+        deadlines.append(room.begins_at)
     if race.phase in UNDER_WAY:
         deadlines.append(state.now if _is_over(state) else race.ends_at)
     if race.phase is Phase.COUNTDOWN:
         deadlines.append(race.starts_at)
     if race.phase is Phase.RACING and _someone_is_waiting(state):
-        deadlines += (_hurried_at(state, player) for player in _live_runners(state))
+        deadlines += (_idle_deadline(state, player) for player in _live_runners(state))
     return min((deadline for deadline in deadlines if deadline is not None), default=None)
 
 
 def expires_at(room: Room, idle_ms: int) -> int | None:
     """When an idle room is deleted. A race under way always gets its result first."""
-    if room.race.phase in UNDER_WAY:
+    if room.race.phase in UNDER_WAY or room.begins_at:
         return None
     expiry = room.touched_at + idle_ms * (OCCUPIED_FACTOR if room.processes() else 1)
-    # While a daily's clock could be running, its room is the proof that the attempt was made.
-    return max(expiry, room.race.ends_at) if room.kind is RoomKind.DAILY else expiry
+    return max(expiry, room.race.ends_at) if KINDS[room.kind].kept_until_time_limit else expiry
 
 
 def _drop_links(state: State, lapsed: Set[str]) -> Room:
@@ -68,31 +74,17 @@ def _drop_links(state: State, lapsed: Set[str]) -> Room:
     return replace(room, watchers=watchers)
 
 
-def _heir(room: Room) -> str | None:
-    """Who would be host next: people before programs, the online first, then by arrival."""
-    candidates = [
-        (not seat.online, seat.kind is not PlayerKind.HUMAN, arrival, player)
-        for arrival, (player, seat) in enumerate(room.seats.items())
-        if seat.link and player != room.host
-    ]
-    return min(candidates)[-1] if candidates else None
-
-
-def _host_passes_at(state: State) -> int | None:
-    room = state.room
-    host = room.seats.get(room.host)
-    if (host and host.offline_since is None) or (heir := _heir(room)) is None:
-        return None
-    if host is None or host.offline_since is None:
-        return state.now
-    return host.offline_since + HOST_GRACE_MS if room.seats[heir].online else None
-
-
-def pass_host(state: State) -> Room:
-    passes_at = _host_passes_at(state)
-    if passes_at is None or state.now < passes_at:
-        return state.room
-    return replace(state.room, host=_heir(state.room))
+def _apply_grace(state: State) -> Room:
+    """Bring the end forward once a person has won."""
+    room, race = state.room, state.room.race
+    if race.phase not in UNDER_WAY or room.settings.grace is None:
+        return room
+    people = (who for who, racer in race.racers.items() if racer.kind is PlayerKind.HUMAN)
+    wins = [run.ms for who in people if (run := tally(state, who)).status is Status.WON]
+    if not wins:
+        return room
+    grace_ends_at = race.starts_at + min(wins) + 1000 * room.settings.grace
+    return room.with_race(ends_at=min(race.ends_at, grace_ends_at))
 
 
 def _live_runners(state: State) -> list[str]:
@@ -106,12 +98,11 @@ def _is_over(state: State) -> bool:
 
 def _finish(state: State) -> Room:
     over = state.holding(state.room.with_race(phase=Phase.FINISHED))
-    final = {player: tally(over, player) for player in over.room.race.racers}
-    room = over.room.with_race(final=final)
-    points = dict(room.points)
-    for placing in placings(room.race):
-        points[placing.player] = points.get(placing.player, 0) + placing.points
-    return replace(room, points=points)
+    final = {}
+    for player in state.room.race.racers:
+        so_far, run = tally(state, player).score, tally(over, player)
+        final[player] = run if run.score == so_far else replace(run, played_on_from=so_far)
+    return with_points(over.room.with_race(final=final))
 
 
 def _someone_is_waiting(state: State) -> bool:
@@ -125,11 +116,12 @@ def _idle_at(state: State, player: str) -> int:
     return state.room.race.starts_at + state.head(player).moved_ms + IDLE_MS
 
 
-def _hurried_at(state: State, player: str) -> int:
+def _idle_deadline(state: State, player: str) -> int:
+    """When a racer is to be warned or, once warned, retired."""
     return tally(state, player).retire_at or _idle_at(state, player)
 
 
-def _hurry_idlers(state: State) -> Room:
+def _retire_idle_racers(state: State) -> Room:
     """Warn, then retire, racers who keep a finished person waiting. Offline players are idle."""
     waiting = _someone_is_waiting(state)
     for player in _live_runners(state):

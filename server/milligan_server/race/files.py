@@ -1,19 +1,26 @@
 """Writing a finished race down, and checking that a race file tells the truth."""
 
-from collections.abc import Mapping, Sequence
+import zlib
+from collections.abc import Mapping, Sequence, Set
+from typing import Final
 
+import msgspec
 from msgspec.structs import replace
 
 from milligan_protocol import limits, racefile
 from milligan_protocol.deals import commitment_for
 from milligan_protocol.racefile import RaceFile, RaceFileError, RecordedPlayer
 from milligan_protocol.text import normalise_seed, printable
-from milligan_protocol.vocabulary import PlayerKind, RoomKind, SeedSource, Status, Variant
+from milligan_protocol.vocabulary import Length, PlayerKind, RoomKind, SeedSource, Status, Variant
 from milligan_server.engine import Game, IllegalMove
-from milligan_server.race.model import Room, Turn
-from milligan_server.race.runs import beats_so_far, new_game, placings, rank, record
+from milligan_server.race.deals import deal_of, game_of
+from milligan_server.race.model import Deal, Room, Turn
+from milligan_server.race.runs import beats_so_far, placings, rank, record
 
-REMOVED_NAME = "(removed)"
+REMOVED_NAME: Final = "(removed)"
+
+parse: Final = msgspec.json.Decoder(RaceFile).decode
+"""For files that a server wrote. `read_race_file` is for those that people bring."""
 
 
 def race_file(room: Room, turns: Mapping[str, Sequence[Turn]]) -> RaceFile:
@@ -37,7 +44,7 @@ def race_file(room: Room, turns: Mapping[str, Sequence[Turn]]) -> RaceFile:
             )
         )
     return RaceFile(
-        format=racefile.FORMAT,
+        format=racefile.format_for(race.deal.opening),
         race=race.id,
         kind=room.kind,
         variant=race.deal.variant,
@@ -49,24 +56,50 @@ def race_file(room: Room, turns: Mapping[str, Sequence[Turn]]) -> RaceFile:
         time_limit=room.settings.time_limit,
         players=players,
         proof=race.deal.proof,
+        opening=race.deal.opening,
+        length=race.deal.length if race.deal.opening else None,
+        room=room.code,
+        round=race.number,
     )
 
 
-def without_player(file: RaceFile, player: str) -> RaceFile:
-    """Keep a run, so that the others' places still add up, but not whose it was."""
+def pack(file: RaceFile) -> bytes:
+    return compress(racefile.write_race_file(file))
+
+
+def compress(json: bytes) -> bytes:
+    return zlib.compress(json, 3)
+
+
+def decompress(packed: bytes) -> bytes:
+    """A file can be hundreds of times the size that it is packed at."""
+    return zlib.decompress(packed)
+
+
+def without_players(file: RaceFile, forgotten: Set[str]) -> RaceFile:
+    """Keep their runs, so that the others' places still add up, but not whose they were."""
     players = [
-        replace(run, id=f"removed-{index}", name=REMOVED_NAME) if run.id == player else run
+        replace(run, id=f"removed-{index}", name=REMOVED_NAME) if run.id in forgotten else run
         for index, run in enumerate(file.players)
     ]
+    return replace(file, players=players)
+
+
+def with_name(file: RaceFile, player: str, name: str) -> RaceFile:
+    players = [replace(run, name=name) if run.id == player else run for run in file.players]
     return replace(file, players=players)
 
 
 def verify(file: RaceFile) -> None:
     """Raise `RaceFileError` for the first thing that contradicts the rest or the rules."""
     _verify_header(file)
+    try:
+        deal = deal_of(file)
+    except IllegalMove as fault:
+        raise RaceFileError(str(fault)) from None
     for run in file.players:
         try:
-            _verify_run(file, run)
+            _verify_run(file, deal, run)
         except (IllegalMove, RaceFileError) as fault:
             raise RaceFileError(f"{_named(run)}: {fault}") from None
     by_id = {run.id: run for run in file.players}
@@ -79,7 +112,7 @@ def verify(file: RaceFile) -> None:
                 f"{_named(run)}: the file gives place {run.place}, "
                 f"but the scores and times give {placing.place}."
             )
-    _verify_proof(file)
+    _verify_proof(deal)
 
 
 def _named(run: RecordedPlayer) -> str:
@@ -91,6 +124,7 @@ def _verify_header(file: RaceFile) -> None:
         ("variant", file.variant, Variant),
         ("kind", file.kind, RoomKind),
         ("seed_source", file.seed_source, SeedSource),
+        ("length", file.length or Length.STANDARD, Length),
     )
     for field, value, known in words:
         if value not in set(known):
@@ -109,15 +143,16 @@ def _verify_header(file: RaceFile) -> None:
         raise RaceFileError(f"A race has 1 to {limits.SEATS} players, not {len(file.players)}.")
 
 
-def _verify_run(file: RaceFile, run: RecordedPlayer) -> None:
+def _verify_run(file: RaceFile, deal: Deal, run: RecordedPlayer) -> None:
     if run.kind not in (PlayerKind.HUMAN, PlayerKind.BOT):
         raise RaceFileError("only people and bots are ranked.")
     if len(run.moves) > limits.MOVES_IN_RUN:
         raise RaceFileError(f"a run has {limits.MOVES_IN_RUN} moves at most.")
     _verify_times(file, run)
-    game = new_game(Variant(file.variant), file.seed, undo=file.undo)
+    game = game_of(deal, undo=file.undo)
     beats = record(game, run.moves)
-    score, ms = (beats[-1].score, beats[-1].score_ms) if beats else (0, 0)
+    last = beats[-1] if beats else deal.first_head
+    score, ms = last.score, last.score_ms
     if run.score != score:
         raise RaceFileError(f"the file gives a score of {run.score}, but the moves reach {score}.")
     if run.ms != ms:
@@ -143,12 +178,12 @@ def _possible_statuses(game: Game) -> set[Status]:
     return stopped if game.position.rows_left else stopped | {Status.STUCK}
 
 
-def _verify_proof(file: RaceFile) -> None:
-    if file.proof is None:
+def _verify_proof(deal: Deal) -> None:
+    if deal.proof is None:
         return
-    game = new_game(Variant(file.variant), file.seed)
+    game = game_of(deal)
     try:
-        record(game, ((0, move) for move in file.proof.split(" ", limits.MOVES_IN_RUN)))
+        record(game, ((0, move) for move in deal.proof.split(" ", limits.MOVES_IN_RUN)))
     except IllegalMove as fault:
         raise RaceFileError(f"The server's winning line: {fault}") from None
     if not game.won:

@@ -2,20 +2,16 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping
-from functools import lru_cache
 from typing import Final
 
 from msgspec import Struct
 
-from milligan_protocol.cards import CARDS_IN_PLAY, STOCK_ROWS
-from milligan_protocol.deals import deck_for
-from milligan_protocol.vocabulary import Phase, PlayerKind, Status, Variant
-from milligan_server.engine import RULES, Game, IllegalMove
+from milligan_protocol.vocabulary import Phase, PlayerKind, Status
+from milligan_server.engine import Game, IllegalMove
+from milligan_server.race.formats import FORMATS
 from milligan_server.race.model import Beat, Head, Race, Racer, Recording, State, Tally
 
 _NOT_RACING: Final = Tally()
-_OPENING: Final = Beat(ms=0, played="", foundation=0, score=0, score_ms=0, rows_left=STOCK_ROWS)
-_shared_deck: Final = lru_cache(maxsize=256)(deck_for)  # A room's racers need one shuffle.
 
 
 class Placing(Struct, frozen=True):
@@ -24,14 +20,14 @@ class Placing(Struct, frozen=True):
     points: int
 
 
-def new_game(variant: Variant, seed: str, *, undo: bool = True) -> Game:
-    return Game(RULES[variant], _shared_deck(seed), undo=undo)
+def goal_of(race: Race) -> int:
+    return FORMATS[race.deal.format].goal
 
 
 def record(game: Game, turns: Iterable[tuple[int, str]]) -> Recording:
     """Play timed turns through `game`. An `IllegalMove` names the turn at fault."""
     beats: list[Beat] = []
-    score = score_ms = 0
+    score, score_ms = game.position.foundation_count, 0
     for number, (ms, played) in enumerate(turns, start=1):
         try:
             if game.won:
@@ -80,21 +76,27 @@ def tally(state: State, player: str) -> Tally:
         return race.final[player]
     if racer.recorded:
         return _recorded_tally(race, player, state.now)
-    return _live_tally(racer, state.head(player), time_is_up=state.now >= race.ends_at)
+    return _live_tally(race, racer, state.head(player), state.now)
 
 
 def is_running(state: State, player: str) -> bool:
     return player in state.room.race.racers and not tally(state, player).ended
 
 
-def placings(race: Race) -> list[Placing]:
-    """The standings of a finished race, best first. Ghosts are never ranked."""
+def placings(race: Race, *, with_ghosts: bool = False) -> list[Placing]:
+    """The standings of a finished race, best first."""
     results = {
         player: (final.score, final.ms)
         for player, final in race.final.items()
-        if race.racers[player].kind is not PlayerKind.GHOST
+        if with_ghosts or race.racers[player].kind is not PlayerKind.GHOST
     }
     return rank(results)
+
+
+def placings_of_people(race: Race) -> list[Placing]:
+    """The standings as if no bot or program had been there."""
+    people = (who for who, racer in race.racers.items() if racer.kind is PlayerKind.HUMAN)
+    return rank({who: (race.final[who].score, race.final[who].ms) for who in people})
 
 
 def rank(results: Mapping[str, tuple[int, int]]) -> list[Placing]:
@@ -111,11 +113,11 @@ def rank(results: Mapping[str, tuple[int, int]]) -> list[Placing]:
     ]
 
 
-def _live_tally(racer: Racer, head: Head, *, time_is_up: bool) -> Tally:
+def _live_tally(race: Race, racer: Racer, head: Head, now: int) -> Tally:
     retire_at = None
-    if head.score == CARDS_IN_PLAY:
+    if head.score >= goal_of(race):
         status, ended = Status.WON, True
-    elif racer.closed or time_is_up:
+    elif racer.closed or now >= race.ends_at:
         status, ended = racer.closed or Status.TIMED_OUT, True
     else:
         # Every position reachable from a dead one is dead, so only an undo voids the verdict.
@@ -131,8 +133,8 @@ def _live_tally(racer: Racer, head: Head, *, time_is_up: bool) -> Tally:
 def _recorded_tally(race: Race, player: str, now: int) -> Tally:
     racer = race.racers[player]
     past = beats_so_far(race, player, now)
-    last = past[-1] if past else _OPENING
-    if last.score == CARDS_IN_PLAY:
+    last = past[-1] if past else race.deal.first_head
+    if last.score >= goal_of(race):
         status = Status.WON
     elif player in race.recordings and len(past) == len(race.recordings[player]):
         status = Status.RESIGNED

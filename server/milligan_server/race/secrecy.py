@@ -1,4 +1,4 @@
-"""The one rule for when a seed, and so the stock, may be shown."""
+"""The one rule for when a seed, and so the stock or a sprint's opening, may be shown."""
 
 from milligan_protocol.vocabulary import Phase, SeedSource
 from milligan_server.race.model import Race
@@ -14,3 +14,7 @@ def revealed_seed(race: Race, now: int) -> str | None:
         race.phase is Phase.FINISHED and embargo_has_passed(race.reveals_at, now)
     )
     return race.deal.seed if public else None
+
+
+def revealed_opening(race: Race, now: int) -> str | None:
+    return None if revealed_seed(race, now) is None else race.deal.opening

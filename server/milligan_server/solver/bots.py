@@ -40,20 +40,33 @@ _PONDER_CHANCE: Final = 0.06
 
 
 def bot_run(
-    variant: Variant, deck: bytes, strength: Strength, *, rng_seed: int
+    variant: Variant,
+    deck: bytes,
+    strength: Strength,
+    *,
+    rng_seed: int,
+    position: Position | None = None,
 ) -> list[tuple[int, str]]:
-    """A bot's whole game, as (ms from the start, move). It ends in a win or with no idea left."""
+    """A bot's whole game, as (ms from the start, turn). It ends in a win or with no idea left.
+
+    In a sprint, half of whose moves are safe cards, it has auto-play on as people do. A turn is
+    then a move and its automatic ones, such as `35 4f`.
+    """
     skill, rng = _SKILLS[strength], Random(rng_seed)
     tempo = skill.slowness * rng.uniform(0.9, 1.1)
-    game = Game(RULES[variant], deck)
+    game = Game(RULES[variant], deck, position=position)
+    auto = not game.position.rows_left
     run: list[tuple[int, str]] = []
     ms = 0
     while moves := decide(variant, game.position, strength, rng):
         for move in moves:
-            new_row = not run or run[-1][1] == Action.DEAL
-            ms += round(tempo * _time_taken(game.position, move, new_row, rng))
+            if auto and run and _is_safe(game.position, move):
+                run[-1] = (ms, f"{run[-1][1]} {move}")
+            else:
+                new_row = not run or run[-1][1] == Action.DEAL
+                ms += round(tempo * _time_taken(game.position, move, new_row, rng))
+                run.append((ms, move))
             game.replay(move)
-            run.append((ms, move))
     return run
 
 
@@ -77,13 +90,22 @@ def _on_the_table(text: str, real_pile: tuple[int, ...]) -> str:
     return str(Transfer(real_pile[move.source], real_pile[move.target], move.count))
 
 
+def _is_safe(position: Position, text: str) -> bool:
+    move = parse_move(text)
+    return (
+        isinstance(move, Transfer)
+        and move.target == FOUNDATION
+        and is_safe(position, position.piles[move.source][-1])
+    )
+
+
 def _time_taken(position: Position, text: str, new_row: bool, rng: Random) -> float:
     move = parse_move(text)
     if not isinstance(move, Transfer):
         typical = _DEAL_MS
     elif move.target != FOUNDATION:
         typical = _TRANSFER_MS + (_PONDER_MS if rng.random() < _PONDER_CHANCE else 0)
-    elif is_safe(position, position.piles[move.source][-1]):
+    elif _is_safe(position, text):
         typical = _SAFE_CARD_MS
     else:
         typical = _FOUNDATION_MS

@@ -11,14 +11,19 @@ from milligan_server.solver.solving import Exhausted, OutOfTime, attempt
 
 
 def last_winnable(
-    variant: Variant, deck: bytes, turns: list[str], *, seconds: float
+    variant: Variant,
+    deck: bytes,
+    turns: list[str],
+    *,
+    seconds: float,
+    position: Position | None = None,
 ) -> tuple[int, list[str]] | None:
     """The largest n found for which the position after `turns[:n]` wins, and the line from there.
 
-    Raises `IllegalMove` if the turns do not replay.
+    The turns start from `position`, or else the deal. Raises `IllegalMove` if they do not replay.
     """
     deadline = process_time() + seconds
-    path = _path(variant, deck, turns)
+    path = _path(Game(RULES[variant], deck, position=position), turns)
     found = None
     won, lost = -1, len(path)  # Only the places on the path between these two are in doubt.
     next_effort = [0] * len(path)
@@ -29,9 +34,9 @@ def last_winnable(
                 if effort < next_effort[place]:
                     continue
                 next_effort[place] = effort + 1
-                turn, position = path[place]
+                turn, reached = path[place]
                 try:
-                    line = attempt(variant, deck, position, effort, deadline)
+                    line = attempt(variant, deck, reached, effort, deadline)
                 except Exhausted:
                     lost = place
                     break
@@ -43,18 +48,19 @@ def last_winnable(
     return found
 
 
-def _path(variant: Variant, deck: bytes, turns: list[str]) -> list[tuple[int, Position]]:
+def _path(game: Game, turns: list[str]) -> list[tuple[int, Position]]:
     """The positions that lead to the last one, each with the last turn after which it stood.
 
     Undone moves can be left out: if one led to a win, so does the position that undo went back
     to, and that stood later.
     """
-    game = Game(RULES[variant], deck)
     path = [(0, game.position)]
     for played, turn in enumerate(turns, 1):
         game.replay(turn)
         if turn == Action.UNDO:
             del path[-2:]
+        elif turn == Action.RESTART:
+            path.clear()
         path.append((played, game.position))
     return path
 

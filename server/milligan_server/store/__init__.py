@@ -1,1 +1,1 @@
-"""Everything that knows Redis."""
+"""Redis for the kernel, and the tools with which features keep their own data there."""

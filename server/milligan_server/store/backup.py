@@ -1,6 +1,6 @@
 """Taking everything lasting out of a store, and putting it into another.
 
-Rooms, leases and the pool of unseen deals are left out: a restored pool would deal a seed twice.
+Features say what lasts. Nothing of the kernel's does: rooms and leases are left out.
 
 A restore cannot be one transaction, since it crosses slots. Instead it marks the store while it
 works. No server starts on a marked store, and a restore onto one begins again from nothing, so
@@ -9,21 +9,15 @@ nobody is ever served half a backup.
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
+from fnmatch import fnmatchcase
 from functools import partial
-from typing import Final, assert_never
+from typing import Any, Final
 
 from milligan_server.store import keys
 from milligan_server.store.bulk import for_each, scan_keys
 from milligan_server.store.database import Unavailable
-from milligan_server.store.records import (
-    ClaimRecord,
-    DealRecord,
-    EntryRecord,
-    PlayerRecord,
-    RaceRecord,
-    Record,
-)
+from milligan_server.store.lasting import Lasting, Record
 from milligan_server.store.store import FORMAT, Store, UnusableStore
 
 # Longer than a lease, so that a server which was killed a moment ago is not taken for a live one.
@@ -32,29 +26,32 @@ _POLL_SECONDS: Final = 0.2
 _RENEW_SECONDS: Final = 1.0
 
 
-async def export(store: Store) -> AsyncIterator[Record]:
-    """Every lasting record. This only reads, so it works on a Redis whose memory is full.
-
-    Servers may be writing meanwhile, so whatever a record refers to is read after that record.
-    """
-    for source in (
-        store.leaderboards.export_entries,
-        store.dailies.export_claims,
-        store.dailies.export_deals,
-        store.players.export_players,
-        store.archive.export_races,
-    ):
-        async for record in source():
+async def export(kinds: Sequence[Lasting[Any]]) -> AsyncIterator[Record]:
+    """Every lasting record. Servers may be writing, so list a kind before those it refers to."""
+    for kind in kinds:
+        async for record in kind.export():
             yield record
 
 
-async def restore(store: Store, records: Iterable[Record], *, replace: bool) -> None:
-    """Make `records` all that the store holds. Keys that are not Milligan's are left alone."""
+async def restore(
+    store: Store,
+    kinds: Sequence[Lasting[Any]],
+    records: Iterable[Record],
+    *,
+    dispensable: Sequence[str],
+    replace: bool,
+    server_id: str = "",
+) -> None:
+    """Make `records` all that the store holds. Keys that are not Milligan's are left alone.
+
+    `dispensable` has the patterns of keys that are discarded even without `replace`.
+    """
+    put = {kind.record: kind.restore for kind in kinds}
     database = store.database
     async with _holding_a_lease(store):
         await _wait_until_alone(store)
         resuming = await store.is_half_restored()
-        if not (replace or resuming) and await _has_data(store):
+        if not (replace or resuming) and await _has_data(store, dispensable):
             raise UnusableStore(
                 f"There is already data in {store.name}; add --replace to discard it."
             )
@@ -68,24 +65,10 @@ async def restore(store: Store, records: Iterable[Record], *, replace: bool) -> 
             raise
         await for_each(partial(database.call, "UNLINK"), await _content(store))
         await database.call("SET", keys.FORMAT, FORMAT)
-        await for_each(partial(_put, store), records)
+        if server_id:
+            await database.call("SET", keys.SERVER_ID, server_id)
+        await for_each(lambda record: put[type(record)](record), records)
         await database.call("DEL", keys.RESTORING)
-
-
-async def _put(store: Store, record: Record) -> None:
-    match record:
-        case RaceRecord():
-            await store.archive.restore_race(record)
-        case PlayerRecord():
-            await store.players.restore_player(record)
-        case DealRecord():
-            await store.dailies.restore_deal(record)
-        case ClaimRecord():
-            await store.dailies.restore_claim(record)
-        case EntryRecord():
-            await store.leaderboards.restore_entry(record)
-        case _:
-            assert_never(record)
 
 
 async def _content(store: Store) -> list[str]:
@@ -93,8 +76,9 @@ async def _content(store: Store) -> list[str]:
     return [key for key in found if key not in (keys.FORMAT, keys.PROCESSES, keys.RESTORING)]
 
 
-async def _has_data(store: Store) -> bool:
-    return not all(map(keys.is_dispensable, await _content(store)))
+async def _has_data(store: Store, dispensable: Sequence[str]) -> bool:
+    patterns = (keys.EVERY_PROBE, keys.SERVER_ID, *dispensable)
+    return not all(any(fnmatchcase(key, p) for p in patterns) for key in await _content(store))
 
 
 async def _wait_until_alone(store: Store) -> None:

@@ -5,20 +5,22 @@ Both directions stream, so a backup may be far larger than memory.
 
 import gzip
 import hashlib
+import io
+import json
 import zlib
-from codecs import BOM_UTF8
-from collections.abc import Generator, Iterator
-from contextlib import closing
-from typing import IO, Final, Literal
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing, suppress
+from functools import reduce
+from operator import or_
+from typing import IO, Annotated, Any, Final, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from milligan_protocol import limits
-from milligan_protocol.racefile import RaceFileError, read_race_file
-from milligan_server.store.records import RaceRecord, Record
+from milligan_server.store.lasting import Record
 
-FORMAT: Final = 1
+FORMAT: Final = 2
 
 _GZIP_MAGIC: Final = b"\x1f\x8b"
 _LONGEST_HEADER: Final = 4096
@@ -35,6 +37,7 @@ class Header(Struct, frozen=True, kw_only=True):
     version: str = ""
     """The release that wrote it."""
     made_at: str = ""
+    server: Annotated[str, Meta(pattern=r"\A[0-9a-f]{0,32}\Z")] = ""
 
 
 class _End(Struct, frozen=True, tag_field="t", tag="end"):
@@ -42,16 +45,17 @@ class _End(Struct, frozen=True, tag_field="t", tag="end"):
     """Of every line before this one, each ending in a line feed."""
 
 
-_decode_line: Final = msgspec.json.Decoder(Record | _End).decode
-
-
 class BackupWriter:
     """Until `finish` is called, what has been written reads as cut off."""
 
-    def __init__(self, stream: IO[bytes], *, version: str, made_at: str) -> None:
+    def __init__(self, stream: IO[bytes], *, version: str, made_at: str, server: str) -> None:
         self._gzip = gzip.GzipFile("", "wb", compresslevel=6, fileobj=stream, mtime=0)
         self._digest = hashlib.sha256()
-        self.add(Header(t="milligan-backup", format=FORMAT, version=version, made_at=made_at))
+        self.add(
+            Header(
+                t="milligan-backup", format=FORMAT, version=version, made_at=made_at, server=server
+            )
+        )
 
     def add(self, record: Record | Header) -> None:
         line = msgspec.json.encode(record) + b"\n"
@@ -71,15 +75,17 @@ def read_header(stream: IO[bytes]) -> Header:
         return _parse_header(next(lines, (0, b""))[1])
 
 
-def read_records(stream: IO[bytes]) -> Iterator[Record]:
+def read_records(stream: IO[bytes], kinds: Iterable[type[Record]]) -> Iterator[Record]:
     """Each record in turn. Only reaching the end without `BadBackup` proves them whole."""
+    any_line: Any = reduce(or_, kinds, _End)
+    decode = msgspec.json.Decoder(any_line).decode
     lines = _lines(stream)
     _, first = next(lines, (0, b""))
     if (found := _parse_header(first).format) not in range(1, FORMAT + 1):
         raise BadBackup(f"has format {found}, and this Milligan reads only up to {FORMAT}")
     digest = hashlib.sha256(first + b"\n")
     for number, line in lines:
-        record = _parse_record(number, line)
+        record = _parse_record(decode, number, line)
         if isinstance(record, _End):
             if record.sha256 != digest.hexdigest():
                 raise BadBackup("is damaged or has been edited: its checksum does not match")
@@ -98,14 +104,13 @@ def _parse_header(line: bytes) -> Header:
         raise BadBackup("is not a Milligan backup" if line else "is empty") from None
 
 
-def _parse_record(number: int, line: bytes) -> Record | _End:
+def _parse_record(
+    decode: Callable[[bytes], Record | _End], number: int, line: bytes
+) -> Record | _End:
     try:
-        record: Record | _End = _decode_line(line)
-        if (
-            isinstance(record, RaceRecord)
-            and read_race_file(bytes(record.file)).race != record.race
-        ):
-            raise RaceFileError("the file is another race's")
+        record = decode(line)
+        if isinstance(record, Record):
+            record.check()
     except (ValueError, RecursionError) as error:
         cause = str(error)[:200].rstrip(".")
         raise BadBackup(f"is damaged or cut off at line {number} ({cause})") from None
@@ -117,11 +122,18 @@ def _lines(stream: IO[bytes]) -> Generator[tuple[int, bytes], None, None]:
     stream.seek(0)
     packed = stream.read(len(_GZIP_MAGIC)) == _GZIP_MAGIC
     stream.seek(0)
-    source = gzip.GzipFile(mode="rb", fileobj=stream) if packed else stream
+    source: Any = gzip.GzipFile(mode="rb", fileobj=stream) if packed else stream
     try:
-        for number, line in enumerate(iter(lambda: source.readline(_LONGEST_LINE), b""), start=1):
-            if content := line.removeprefix(BOM_UTF8).strip():
-                yield number, content
+        encoding = json.detect_encoding(source.read(4))
+        source.seek(0)
+        text = io.TextIOWrapper(source, encoding, errors="replace", newline="\n")
+        try:
+            for number, line in enumerate(iter(lambda: text.readline(_LONGEST_LINE), ""), start=1):
+                if content := line.encode().strip():
+                    yield number, content
+        finally:
+            with suppress(ValueError):  # The caller may have closed its stream by now.
+                text.detach()  # Or this would close it.
     except EOFError:
         raise BadBackup("is cut off") from None
     except (gzip.BadGzipFile, zlib.error):

@@ -1,53 +1,55 @@
 """The connection to Redis, and the one place where its failures become `Unavailable`."""
 
-import asyncio
-import contextlib
 import hashlib
 import logging
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from enum import Enum, auto
 from importlib import resources
 from typing import Any, Final, TypeVar
 from urllib.parse import urlsplit
 
-from redis.asyncio import Redis, RedisCluster
-from redis.asyncio.retry import Retry
-from redis.backoff import NoBackoff
-from redis.exceptions import NoScriptError, ReadOnlyError, RedisClusterException, RedisError
-from redis.exceptions import TimeoutError as RedisTimeoutError
+from redis.exceptions import AskError, MovedError, NoScriptError, ReadOnlyError
 
 from milligan_server.store import keys
+from milligan_server.store.nodes import Cluster, Node, OneNode
+from milligan_server.store.pipeline import FAILURES, Argument, Command, Pipeline
+
+__all__ = ["FAILURES", "Argument", "Database", "Lane", "Script", "Unavailable", "describe"]
 
 log = logging.getLogger(__name__)
 
 _Item = TypeVar("_Item")
-Argument = str | bytes | int
 
-FAILURES: Final = (RedisError, RedisClusterException, OSError)
-
-_REPLY_SECONDS: Final = 2.5
-# A call to a cluster may first ask each node in turn where the slots are.
-_CLUSTER_CALL_SECONDS: Final = 4.0
-# After a timeout, calls fail at once for this long, so that a queue of them does not wait in turn.
-_PAUSE_SECONDS: Final = 0.5
-_CONCURRENT_CALLS: Final = 32
 _COMPLAINT_SECONDS: Final = 10.0
-_SILENT: Final = "Redis is not answering."
+_FENCE_MS: Final = 10_000
+
+
+class Lane(Enum):
+    """Each has a connection of its own to each node, so that none queues behind another."""
+
+    MOVES = auto()
+    UPKEEP = auto()
+    """A process's own housekeeping, which no player is shown and no replica is awaited for."""
+    OTHER = auto()
 
 
 class Unavailable(Exception):
     """Redis did not confirm the call. It may or may not have taken effect."""
 
 
-class _Script:
-    def __init__(self, name: str) -> None:
-        self.source = resources.files(__package__).joinpath("scripts", f"{name}.lua").read_bytes()
+class Script:
+    """The file `scripts/NAME.lua` of a package."""
+
+    def __init__(self, package: str | None, name: str) -> None:
+        assert package is not None
+        self.source = resources.files(package).joinpath("scripts", f"{name}.lua").read_bytes()
         self.sha = hashlib.sha1(self.source, usedforsecurity=False).hexdigest()
 
 
-_script: Final = cache(_Script)
+_DESPITE_FULL_MEMORY: Final = Script(__package__, "despite_full_memory")
+# Without these marks, no server could start on a full Redis and no restore could empty it.
+_MARKS: Final = (keys.FORMAT, keys.SERVER_ID, keys.RESTORING)
 
 
 def describe(url: str) -> str:
@@ -57,35 +59,25 @@ def describe(url: str) -> str:
 
 
 class Database:
-    """No call is ever sent twice from here: only the caller knows whether that is safe."""
+    """No call that may have run is sent twice from here: only the caller knows if that is safe."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, *, replicas: int = 0) -> None:
         self.address = describe(url)
         self.clustered = "+cluster" in urlsplit(url).scheme
         self.errors = 0
         self.log_failures = False
-        options: dict[str, Any] = {
-            "protocol": 2,
-            "socket_timeout": _REPLY_SECONDS,
-            "socket_connect_timeout": _REPLY_SECONDS,
-            "retry": Retry(NoBackoff(), 0),
-            "max_connections": _CONCURRENT_CALLS + 2 * keys.SHARDS,
-        }
-        self.client: Redis | RedisCluster
-        if self.clustered:
-            plain = url.replace("+cluster", "", 1)
-            self.client = RedisCluster.from_url(plain, require_full_coverage=False, **options)
-        else:
-            self.client = Redis.from_url(url, **options)
-        # Both are kept for each node, so that a frozen one does not hold up calls to the others.
-        self._turns = defaultdict[str, asyncio.Semaphore](
-            lambda: asyncio.Semaphore(_CONCURRENT_CALLS)
-        )
-        self._paused_until: dict[str, float] = {}
+        self.replicas = replicas
+        self._nodes = Cluster(url.replace("+cluster", "", 1)) if self.clustered else OneNode(url)
+        self.client = self._nodes.client
+        """For what is not about one key: subscribing, scanning, asking a node about itself."""
+        self.primaries = self._nodes.primaries
+        self._pipelines: dict[tuple[str, Lane], Pipeline] = {}
         self._complained_at = -_COMPLAINT_SECONDS
 
     async def close(self) -> None:
-        await self.client.aclose()
+        for pipeline in list(self._pipelines.values()):
+            await pipeline.close()
+        await self._nodes.close()
 
     def groups(self, items: Iterable[_Item], shard: Callable[[_Item], int]) -> list[list[_Item]]:
         """Split items into as few lists as one script each may touch."""
@@ -94,60 +86,65 @@ class Database:
             groups.setdefault(shard(item) if self.clustered else 0, []).append(item)
         return list(groups.values())
 
-    async def call(self, command: str, key: str, *arguments: Argument) -> Any:
-        async with self._turns[self._node_of(key)]:
-            return await self._send(key, command, key, *arguments)
+    async def call(
+        self, command: str, key: str, *arguments: Argument, lane: Lane = Lane.OTHER
+    ) -> Any:
+        if command == "SET" and key in _MARKS:
+            return await self.run(_DESPITE_FULL_MEMORY, [key], command, *arguments, lane=lane)
+        reply = await self._send(lane, key, (command, key, *arguments))
+        shape: Any = self.client.response_callbacks.get(command)
+        return shape(reply) if shape else reply
 
-    async def run(self, script: str, key_names: Sequence[str], *arguments: Argument) -> Any:
-        async with self._turns[self._node_of(key_names[0])]:
-            return await self.run_at_once(script, key_names, *arguments)
-
-    async def run_at_once(self, script: str, key_names: Sequence[str], *arguments: Argument) -> Any:
-        """Skip the queue: for moves and leases, whose callers bound their own number."""
-        code, first = _script(script), key_names[0]
-        tail = (len(key_names), *key_names, *arguments)
+    async def run(
+        self,
+        script: Script,
+        key_names: Sequence[str],
+        *arguments: Argument,
+        lane: Lane = Lane.OTHER,
+    ) -> Any:
+        first, tail = key_names[0], (len(key_names), *key_names, *arguments)
         try:
-            return await self._send(first, "EVALSHA", code.sha, *tail)
+            return await self._send(lane, first, ("EVALSHA", script.sha, *tail))
         except NoScriptError:
-            return await self._send(first, "EVAL", code.source, *tail)
+            return await self._send(lane, first, ("EVAL", script.source, *tail))
 
-    def _node_of(self, key: str) -> str:
-        if isinstance(self.client, RedisCluster):
-            with contextlib.suppress(*FAILURES):
-                if node := self.client.get_node_from_key(key):
-                    return node.name
-        return ""
-
-    async def _send(self, key: str, *command: Argument) -> Any:
-        node = self._node_of(key)
-        if self._paused_until and time.monotonic() < self._paused_until.get(node, 0):
-            raise Unavailable(_SILENT)
+    async def _send(self, lane: Lane, key: str, command: Command) -> Any:
+        name = ""
         try:
-            if not self.clustered:
-                return await self.client.execute_command(*command)
-            async with asyncio.timeout(_CLUSTER_CALL_SECONDS):
-                return await self.client.execute_command(*command)
+            name, _ = node = await self._nodes.node_of(key)
+            try:
+                return await self._pipeline(node, lane).send(key, command)
+            except AskError as redirection:  # The slot has moved, or is moving. Nothing was run.
+                pipeline = self._pipeline(await self._nodes.redirected(redirection), lane)
+                if not isinstance(redirection, MovedError):
+                    pipeline.send(key, ("ASKING",)).cancel()
+                return await pipeline.send(key, command)
         except NoScriptError:
             raise
         except FAILURES as error:
-            if isinstance(error, RedisTimeoutError | TimeoutError):
-                self._paused_until[node] = time.monotonic() + _PAUSE_SECONDS
-            elif isinstance(error, ReadOnlyError):
-                await self._dial_again()
-            cause = str(error) or _SILENT
+            if isinstance(error, ReadOnlyError):
+                for pipeline in self._pipelines.values():
+                    pipeline.redial()
+            await self._nodes.note_failure(name, error)
+            cause = str(error) or "Redis is not answering."
             self._complain(cause)
             raise Unavailable(cause) from error
 
-    async def _dial_again(self) -> None:
-        """Our Redis has become a replica; its address may by now lead to the new primary."""
-        if isinstance(self.client, Redis):
-            pool: Any = self.client.connection_pool
-            with contextlib.suppress(*FAILURES):
-                await pool.update_active_connections_for_reconnect()
-                await pool.disconnect(inuse_connections=False)
+    def _pipeline(self, node: Node, lane: Lane) -> Pipeline:
+        name, new_connection = node
+        if (pipeline := self._pipelines.get((name, lane))) is None:
+            replicas = 0 if lane is Lane.UPKEEP else self.replicas
+            pipeline = Pipeline(new_connection(), replicas=replicas, fence=_fence)
+            self._pipelines[name, lane] = pipeline
+        return pipeline
 
     def _complain(self, cause: str) -> None:
         self.errors += 1
         if self.log_failures and time.monotonic() - self._complained_at >= _COMPLAINT_SECONDS:
             self._complained_at = time.monotonic()
             log.warning("Redis at %s failed: %s", self.address, cause)
+
+
+def _fence(key: str) -> Command:
+    probe = f"{keys.tag_of(key)}:probe"
+    return "EVAL", _DESPITE_FULL_MEMORY.source, 1, probe, "SET", 1, "PX", _FENCE_MS

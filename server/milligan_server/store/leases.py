@@ -1,22 +1,23 @@
 """Which server processes are alive. Each holds a lease, so a killed one leaves no ghosts."""
 
 import math
-import secrets
 import time
 from collections.abc import Set
 from typing import Final
 
+from milligan_server.race.levels import new_process_id
 from milligan_server.store import keys
 from milligan_server.store.clock import Clock
-from milligan_server.store.database import Database, Unavailable
+from milligan_server.store.database import Database, Lane, Script, Unavailable
 
 _LEASE_MS: Final = 5000
 _OUTAGE_SECONDS: Final = _LEASE_MS / 2000
+_RENEW: Final = Script(__package__, "renew_lease")
 
 
 class Leases:
     def __init__(self, database: Database, clock: Clock) -> None:
-        self.process = secrets.token_hex(6)
+        self.process = new_process_id()
         self.alive: Set[str] = {self.process}
         self._database = database
         self._clock = clock
@@ -27,7 +28,7 @@ class Leases:
         """Extend this process's lease, learn who else has one, and set the clock."""
         asked_at = time.monotonic()
         stamp, alive = await self._database.run(
-            "renew_lease", [keys.PROCESSES], self.process, _LEASE_MS
+            _RENEW, [keys.PROCESSES], self.process, _LEASE_MS, lane=Lane.UPKEEP
         )
         self._clock.observe(stamp, asked_at=asked_at)
         now = time.monotonic()
@@ -38,7 +39,7 @@ class Leases:
         self.alive = {process.decode() for process in alive}
 
     async def release(self) -> None:
-        await self._database.call("ZREM", keys.PROCESSES, self.process)
+        await self._database.call("ZREM", keys.PROCESSES, self.process, lane=Lane.UPKEEP)
 
     async def lapsed(self, processes: Set[str]) -> Set[str]:
         if not processes <= self.alive:

@@ -1,24 +1,28 @@
 """Storing moves in batches: one script call carries all that arrived during the one before."""
 
 import asyncio
+import logging
 from collections.abc import Callable
 from typing import Final, Generic, TypeVar
 
 import msgspec
 from msgspec import Struct
 
-from milligan_protocol.cards import CARDS_IN_PLAY
-from milligan_server.race.model import Head
+from milligan_server.race.levels import level_of_room
+from milligan_server.race.model import Head, Room
 from milligan_server.store import keys
 from milligan_server.store.clock import Clock
-from milligan_server.store.database import Database, Unavailable
+from milligan_server.store.database import Database, Lane, Script, Unavailable
+
+log = logging.getLogger(__name__)
 
 _Ticket = TypeVar("_Ticket")
 
 _LARGEST_BATCH: Final = 1024
+_APPEND: Final = Script(__package__, "append_moves")
 
 _encode: Final = msgspec.msgpack.encode
-_decode_heads: Final = msgspec.msgpack.Decoder(list[Head | bool]).decode
+_decode_heads: Final = msgspec.msgpack.Decoder(list[Head | bool | str]).decode
 
 
 class Append(Struct, array_like=True, gc=False):
@@ -35,6 +39,8 @@ class Append(Struct, array_like=True, gc=False):
     played: str
     foundation: int
     rows_left: int
+    first_score: int
+    goal: int
 
 
 Outcome = Head | bool | None
@@ -44,15 +50,19 @@ Outcome = Head | bool | None
 class RunAddress:
     """Where one run is stored, worked out once rather than for each move."""
 
-    __slots__ = ("key_names", "shard")
+    __slots__ = ("key_names", "level", "shard")
 
-    def __init__(self, code: str, race: str, player: str) -> None:
-        self.shard = keys.shard_of(code)
-        self.key_names = (keys.room(code), keys.turns(race, player))
+    def __init__(self, room: Room, player: str) -> None:
+        self.shard = keys.shard_of(room.code)
+        self.level = level_of_room(room)
+        self.key_names = (keys.room(room.code, self.level), keys.turns(room.race.id, player))
 
 
 class MoveWriter(Generic[_Ticket]):
-    """Calls `settle` with each move's ticket and outcome, in the order of `submit` for any run."""
+    """Calls `settle` with each move's ticket and outcome, in the order of `submit` for any run.
+
+    Every move is settled exactly once, whatever goes wrong with it or with its neighbours.
+    """
 
     def __init__(
         self,
@@ -86,7 +96,10 @@ class MoveWriter(Generic[_Ticket]):
                 del queue[:_LARGEST_BATCH]
                 outcomes = await self._write(batch)
                 for (_, _, ticket), outcome in zip(batch, outcomes, strict=True):
-                    self._settle(ticket, outcome)
+                    try:
+                        self._settle(ticket, outcome)
+                    except Exception:
+                        log.exception("Failed to answer a move")
         finally:
             del self._writers[lane]
 
@@ -94,13 +107,22 @@ class MoveWriter(Generic[_Ticket]):
         key_names: list[str] = []
         for address, append, _ in batch:
             key_names += address.key_names
-            if append.foundation == CARDS_IN_PLAY:
-                key_names.append(keys.due(address.shard))
-        moves = _encode([append for _, append, _ in batch])
+            if append.foundation >= append.goal:
+                key_names.append(keys.due(address.shard, address.level))
         try:
-            reply = await self._database.run_at_once(
-                "append_moves", key_names, moves, self._process, self._clock.skew_ms
+            moves = _encode([append for _, append, _ in batch])
+            reply = await self._database.run(
+                _APPEND, key_names, moves, self._process, self._clock.skew_ms, lane=Lane.MOVES
             )
-        except Unavailable:
+            return [
+                _failed(each) if isinstance(each, str) else each for each in _decode_heads(reply)
+            ]
+        except Exception as error:
+            if not isinstance(error, Unavailable):
+                log.exception("Failed to store a batch of moves")
             return [None] * len(batch)
-        return [*_decode_heads(reply)]
+
+
+def _failed(cause: str) -> Outcome:
+    log.error("Failed to store a move: %s", cause)
+    return None

@@ -2,29 +2,44 @@
 
 import asyncio
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Any, Final
 
 import msgspec
 from msgspec import Struct
 
+from milligan_protocol import codec
+from milligan_protocol.messages import ListedRoom, Message
+from milligan_server.race.levels import LEVELS, level_of_room
 from milligan_server.race.lifecycle import UNDER_WAY
 from milligan_server.race.model import Head, Room, State, Turn
-from milligan_server.store import keys
+from milligan_server.store import documents, keys
 from milligan_server.store.clock import Clock
-from milligan_server.store.database import Database, Unavailable
+from milligan_server.store.database import Database, Script, Unavailable
+from milligan_server.store.due import claim_due
+from milligan_server.store.jobs import Job
+from milligan_server.store.receipts import RECEIPT_MS, Receipt
 
 Version = tuple[str, int]
 """A room's revision and how many moves its race has stored: together they cover any change."""
 
 _HEAD_FIELD: Final = b"head:"
-_CLAIM_MS: Final = 5000
-_CLAIMS_FOR_A_SHARD: Final = 4
+# A process that falls further behind than this shows the room as it is, and no more.
+_LOG_LENGTH: Final = 32
+_LOG_MS: Final = 60_000
+_LISTED_IN_SHARD: Final = 12
+
+_LOAD: Final = Script(__package__, "load_room")
+_COMMIT: Final = Script(__package__, "commit_room")
+_DELETE: Final = Script(__package__, "delete_room")
+_SAMPLE_LISTED: Final = Script(__package__, "sample_listed")
+_VERSIONS: Final = Script(__package__, "room_versions")
 
 _encode: Final = msgspec.msgpack.encode
 _decode_room: Final = msgspec.msgpack.Decoder(Room).decode
 _decode_head: Final = msgspec.msgpack.Decoder(Head).decode
 _decode_turn: Final = msgspec.msgpack.Decoder(Turn).decode
+_decode_listing: Final = msgspec.msgpack.Decoder(tuple[ListedRoom, list[str]]).decode
 _decode_versions: Final = msgspec.msgpack.Decoder(list[Version]).decode
 
 
@@ -34,8 +49,38 @@ class Snapshot(Struct, frozen=True):
     code: str
     stamp: int
     state: State | None
+    level: int = 1
+    doc: bytes = b""
     rev: str = ""
     wins: int = 0
+    last_event: int = 0
+
+
+class Change(Struct, frozen=True):
+    """A room's next document, and what is stored with it or not at all."""
+
+    room: Room
+    due_at: int
+    events: Sequence[Message] = ()
+    jobs: Sequence[Job] = ()
+    listing: ListedRoom | None = None
+    receipt: Receipt | None = None
+
+
+class _Commit(Struct, kw_only=True):
+    """What `commit_room.lua` needs, apart from bytes, which its msgpack cannot read."""
+
+    code: str
+    old_rev: str
+    old_wins: int
+    rev: str
+    level: int
+    due_at: int
+    topics: list[str]
+    jobs: list[str]
+    receipt_ms: int | None
+    log_length: int = _LOG_LENGTH
+    log_ms: int = _LOG_MS
 
 
 class RoomStore:
@@ -45,86 +90,127 @@ class RoomStore:
         self._process = process
 
     async def load(self, code: str) -> Snapshot:
-        return self._snapshot(code, await self._database.run("load_room", [keys.room(code)]))
+        places = [keys.room(code, level) for level in LEVELS]
+        return self._snapshot(code, await self._database.run(_LOAD, places))
 
-    async def commit(self, old: Snapshot, room: Room, due_at: int) -> tuple[bool, Snapshot]:
-        """Whether `room` replaced `old`, and what is stored now either way."""
-        rev = secrets.token_hex(6)
-        new = await self._replace(old, room, rev, _encode(room), _encode(_gate(room)), due_at)
-        return new.rev == rev, new
+    async def commit(self, old: Snapshot, change: Change) -> Snapshot | None:
+        """What is stored now, or `None` if the room has changed since `old`."""
+        code, room, jobs, receipt = old.code, change.room, change.jobs, change.receipt
+        shard, level = keys.shard_of(code), level_of_room(room)
+        before = old.state.room if old.state else None
+        key_names = [
+            *(keys.room(code, old.level), keys.due(shard, old.level)),
+            *(keys.room(code, level), keys.due(shard, level)),
+            keys.live_race(room.race.id),
+            keys.event_log(code),
+            keys.room_receipt(code, receipt.id if receipt else ""),
+            keys.listed(shard),
+            keys.jobs(shard),
+            *(keys.job(job.id) for job in jobs),
+            *(_keys_of_race(before) if before and before.race.id != room.race.id else ()),
+        ]
+        commit = _Commit(
+            code=code,
+            old_rev=old.rev,
+            old_wins=old.wins,
+            rev=secrets.token_hex(6),
+            level=level,
+            due_at=change.due_at,
+            topics=self._topics(room, before or room),
+            jobs=[job.id for job in jobs],
+            receipt_ms=RECEIPT_MS if receipt else None,
+        )
+        reply = await self._database.run(
+            _COMMIT,
+            key_names,
+            _encode(commit),
+            documents.rewrite(old.doc, before, room) if before else _encode(room),
+            _encode(_gate(room)),
+            _encode((change.listing, list(room.processes()))) if change.listing else b"",
+            *(job.payload for job in jobs),
+            *map(codec.encode, change.events),
+        )
+        return self._snapshot(code, reply) if reply else None
 
     async def delete(self, old: Snapshot) -> Snapshot:
         """Remove a room unless it has changed since `old`, and return what is stored now."""
-        return await self._replace(old, None, "", b"", b"", 0)
+        if old.state:
+            code, room = old.code, old.state.room
+            shard = keys.shard_of(code)
+            key_names = [keys.room(code, old.level), keys.due(shard, old.level), keys.listed(shard)]
+            key_names += _keys_of_race(room)
+            if not room.processes():  # Otherwise somebody may have yet to hear its last events.
+                key_names.append(keys.event_log(code))
+            await self._database.run(_DELETE, key_names, code, old.rev, *self._topics(room))
+        return await self.load(old.code)
+
+    async def events(self, snapshot: Snapshot, *, after: int) -> dict[int, Message]:
+        """The events that led up to a snapshot, by number, as far as the log still has them."""
+        last = snapshot.last_event if snapshot.state else after + _LOG_LENGTH
+        numbers = range(after + 1, last + 1)[-_LOG_LENGTH:]
+        if not numbers:
+            return {}
+        frames = await self._database.call("HMGET", keys.event_log(snapshot.code), *numbers)
+        return {
+            number: message
+            for number, frame in zip(numbers, frames, strict=True)
+            if frame and (message := codec.decode_message(frame))
+        }
 
     async def turns(self, race: str, player: str, start: int = 0, stop: int = 0) -> list[Turn]:
         """A run's turns from index `start` up to `stop`, or to the end."""
         packed = await self._database.call("LRANGE", keys.turns(race, player), start, stop - 1)
         return [_decode_turn(turn) for turn in packed]
 
-    async def code_of(self, race: str) -> str | None:
+    async def of_race(self, race: str) -> State | None:
+        """The room whose current race this is."""
         code: bytes | None = await self._database.call("GET", keys.live_race(race))
-        return code.decode() if code else None
+        state = (await self.load(code.decode())).state if code else None
+        return state if state and state.room.race.id == race else None
 
     async def codes(self) -> list[str]:
         """Every room: each is always due at some time, if only to expire."""
-        shards = await asyncio.gather(
-            *(self._database.call("ZRANGE", keys.due(shard), 0, -1) for shard in range(keys.SHARDS))
+        sets = [name for shard in range(keys.SHARDS) for name in _due_sets(shard)]
+        found = await asyncio.gather(*(self._database.call("ZRANGE", s, 0, -1) for s in sets))
+        return sorted(code.decode() for codes in found for code in codes)
+
+    async def listings(self, alive: Set[str]) -> list[ListedRoom]:
+        """The listed rooms that have somebody on one of these processes; a sample, if many."""
+        groups = self._database.groups(range(keys.SHARDS), int)
+        found = await asyncio.gather(
+            *(
+                self._database.run(_SAMPLE_LISTED, list(map(keys.listed, shards)), _LISTED_IN_SHARD)
+                for shards in groups
+            )
         )
-        return sorted(code.decode() for codes in shards for code in codes)
+        listings = (_decode_listing(packed) for group in found for packed in group)
+        return [listing for listing, processes in listings if not alive.isdisjoint(processes)]
 
     async def claim_due(self) -> list[str]:
-        now = self._clock.now()
+        return await claim_due(self._database, _due_sets, self._clock.now())
 
-        async def claim(shards: list[int]) -> list[bytes]:
-            sets = [keys.due(shard) for shard in shards]
-            try:
-                return list(
-                    await self._database.run(
-                        "claim_due", sets, now, now + _CLAIM_MS, _CLAIMS_FOR_A_SHARD
-                    )
-                )
-            except Unavailable:
-                return []  # The other nodes of a cluster still have deadlines to meet.
-
-        claimed = await asyncio.gather(*map(claim, self._database.groups(range(keys.SHARDS), int)))
-        return [code.decode() for codes in claimed for code in codes]
-
-    async def versions(self, codes: Iterable[str]) -> dict[str, Version]:
+    async def versions(self, rooms: Mapping[str, Room]) -> dict[str, Version]:
         """The stored version of each room that could be asked about."""
 
-        async def ask(group: list[str]) -> dict[str, Version]:
+        async def ask(codes: list[str]) -> dict[str, Version]:
+            key_names = [keys.room(code, level_of_room(rooms[code])) for code in codes]
             try:
-                packed = await self._database.run("room_versions", list(map(keys.room, group)))
+                packed = await self._database.run(_VERSIONS, key_names)
             except Unavailable:
                 return {}
-            return dict(zip(group, _decode_versions(packed), strict=True))
+            return dict(zip(codes, _decode_versions(packed), strict=True))
 
-        answers = await asyncio.gather(*map(ask, self._database.groups(codes, keys.shard_of)))
+        answers = await asyncio.gather(*map(ask, self._database.groups(rooms, keys.shard_of)))
         return {code: version for answer in answers for code, version in answer.items()}
 
-    async def _replace(
-        self, old: Snapshot, room: Room | None, rev: str, doc: bytes, gate: bytes, due_at: int
-    ) -> Snapshot:
-        code, shard = old.code, keys.shard_of(old.code)
-        before = old.state.room if old.state else None
-        both = [version for version in (room, before) if version]
-        pointer = keys.live_race(both[0].race.id) if both else keys.room(code)
-        key_names = [keys.room(code), keys.due(shard), pointer]
-        if before and (room is None or room.race.id != before.race.id):
-            key_names.append(keys.live_race(before.race.id))
-            key_names += (keys.turns(before.race.id, player) for player in before.race.racers)
-        listeners = {process for version in both for process in version.processes()}
-        reply = await self._database.run(
-            "commit_room",
-            key_names,
-            *(code, old.rev, old.wins, rev, doc, gate, due_at, keys.news(shard)),
-            *listeners - {self._process},
-        )
-        return self._snapshot(code, reply)
+    def _topics(self, *versions: Room) -> list[str]:
+        """Where to tell the other processes that have somebody in the room."""
+        shard = keys.shard_of(versions[0].code)
+        processes = {process for version in versions for process in version.processes()}
+        return [keys.room_topic(shard, process) for process in processes - {self._process}]
 
     def _snapshot(self, code: str, reply: Sequence[Any]) -> Snapshot:
-        stamp, flat = reply
+        stamp, level, flat = reply
         fields = dict(zip(flat[::2], flat[1::2], strict=True))
         if not fields:
             return Snapshot(code, stamp, None)
@@ -133,8 +219,19 @@ class RoomStore:
             for field, packed in fields.items()
             if field.startswith(_HEAD_FIELD)
         }
-        state = State(_decode_room(fields[b"doc"]), heads, self._clock.instant(stamp))
-        return Snapshot(code, stamp, state, fields[b"rev"].decode(), int(fields.get(b"wins", 0)))
+        doc, rev = fields[b"doc"], fields[b"rev"].decode()
+        wins, last_event = int(fields.get(b"wins", 0)), int(fields.get(b"events", 0))
+        state = State(_decode_room(doc), heads, self._clock.instant(stamp))
+        return Snapshot(code, stamp, state, level, doc, rev, wins, last_event)
+
+
+def _due_sets(shard: int) -> list[str]:
+    return [keys.due(shard, level) for level in LEVELS]
+
+
+def _keys_of_race(room: Room) -> list[str]:
+    race = room.race
+    return [keys.live_race(race.id), *(keys.turns(race.id, player) for player in race.racers)]
 
 
 def _gate(room: Room) -> tuple[object, ...]:

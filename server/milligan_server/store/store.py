@@ -1,27 +1,34 @@
-"""The whole store behind one handle."""
+"""The kernel's store behind one handle, and checks on the Redis that holds it."""
 
-import asyncio
 import contextlib
+import re
+import secrets
 from collections.abc import Iterator
-from typing import Any, Final
+from functools import partial
+from typing import Final
 
-from redis.asyncio import RedisCluster
-from redis.exceptions import AuthenticationError, RedisClusterException, RedisError, ResponseError
+from redis.exceptions import AuthenticationError, RedisClusterException, RedisError
 
 from milligan_server.store import keys
-from milligan_server.store.archive import Archive
 from milligan_server.store.bulk import scan_keys
+from milligan_server.store.bus import Bus
 from milligan_server.store.clock import Clock
-from milligan_server.store.dailies import Dailies
-from milligan_server.store.database import FAILURES, Database, Unavailable
-from milligan_server.store.deals import DealPool
-from milligan_server.store.leaderboards import Leaderboards
+from milligan_server.store.database import FAILURES, Database, Lane, Unavailable
+from milligan_server.store.forgotten import Forgotten
+from milligan_server.store.health import RIGHTS, Health
+from milligan_server.store.jobs import JobStore
 from milligan_server.store.leases import Leases
-from milligan_server.store.players import Players
+from milligan_server.store.receipts import Receipts
 from milligan_server.store.rooms import RoomStore
 
 FORMAT: Final = 1
 OLDEST_REDIS: Final = (7, 0)
+
+# OpenSSL's words for the faults that only its strict checks find.
+_STRICT_FAULT: Final = re.compile(
+    "key usage|key identifier|basic constraints|marked critical|path length|empty subject",
+    re.IGNORECASE,
+)
 
 
 class UnusableStore(Exception):
@@ -29,20 +36,23 @@ class UnusableStore(Exception):
 
 
 class Store:
-    def __init__(self, url: str, *, name: str | None = None) -> None:
+    def __init__(self, url: str, *, name: str | None = None, replicas: int = 0) -> None:
         try:
-            self.database = Database(url)
+            self.database = Database(url, replicas=replicas)
         except (ValueError, TypeError, *FAILURES) as error:
             raise _invalid_address(error) from None
+        self._upkeep = partial(self.database.call, lane=Lane.UPKEEP)
         self.name = name or f"Redis at {self.database.address}"
+        self.server_id = ""
+        """Random, public, and carried by a backup. Known once the store is open."""
+        self.health = Health(self.database)
         self.clock = Clock()
         self.leases = Leases(self.database, self.clock)
         self.rooms = RoomStore(self.database, self.clock, self.leases.process)
-        self.deals = DealPool(self.database)
-        self.archive = Archive(self.database)
-        self.players = Players(self.database)
-        self.dailies = Dailies(self.database)
-        self.leaderboards = Leaderboards(self.database)
+        self.jobs = JobStore(self.database, self.clock)
+        self.receipts = Receipts(self.database, self.clock)
+        self.forgotten = Forgotten(self.database, self.clock)
+        self.bus = Bus(self.database, self.leases.process)
 
     async def open(self) -> None:
         """Get ready to serve: check this Redis and its data, take a lease and read the clock."""
@@ -54,7 +64,9 @@ class Store:
             except UnusableStore:
                 await self.leases.release()
                 raise
-            await self.database.call("SET", keys.FORMAT, FORMAT, "NX")
+            await self._upkeep("SET", keys.FORMAT, FORMAT, "NX")
+            await self._upkeep("SET", keys.SERVER_ID, secrets.token_hex(16), "NX")
+            self.server_id = await self.stored_id()
         self.database.log_failures = True
 
     async def close(self) -> None:
@@ -79,47 +91,28 @@ class Store:
             raise UnusableStore(
                 f"A restore into {self.name} has not finished; wait for it, or run it again."
             )
-        stored_format = int(await self.database.call("GET", keys.FORMAT) or FORMAT)
+        stored_format = int(await self._upkeep("GET", keys.FORMAT) or FORMAT)
         if stored_format > FORMAT:
             raise UnusableStore(
                 f"The data in {self.name} has format {stored_format}, from a newer Milligan; "
                 f"this version reads up to format {FORMAT}."
             )
 
+    async def stored_id(self) -> str:
+        return bytes(await self._upkeep("GET", keys.SERVER_ID) or b"").decode()
+
     async def answers(self) -> bool:
         with contextlib.suppress(Unavailable):
-            await self.database.call("EXISTS", keys.FORMAT)
+            await self._upkeep("EXISTS", keys.FORMAT)
             return True
         return False
 
     async def is_unused(self) -> bool:
-        stamped = await self.database.call("EXISTS", keys.FORMAT)
+        stamped = await self._upkeep("EXISTS", keys.FORMAT)
         return not stamped and not await scan_keys(self.database, keys.EVERY_KEY)
 
     async def is_half_restored(self) -> bool:
-        return bool(await self.database.call("EXISTS", keys.RESTORING))
-
-    async def can_write(self) -> bool:
-        """Whether every shard takes a write now."""
-        groups = self.database.groups(range(keys.SHARDS), int)
-        probes = (self.database.run("probe", [keys.probe(shards[0])]) for shards in groups)
-        outcomes = await asyncio.gather(*probes, return_exceptions=True)
-        return not any(isinstance(outcome, BaseException) for outcome in outcomes)
-
-    async def risks(self) -> list[str]:
-        """Settings of this Redis, on any of its nodes, that could lose data."""
-        client = self.database.client
-        targets: list[dict[str, Any]] = [{}]
-        if isinstance(client, RedisCluster):
-            targets = [{"target_nodes": node} for node in client.get_primaries()]
-        found: list[str] = []
-        for target in targets:
-            with contextlib.suppress(*FAILURES):
-                info, config = await client.info(**target), {}
-                with contextlib.suppress(ResponseError):  # Hosted ones often refuse CONFIG.
-                    config = await client.config_get("appendfsync", "save", **target)
-                found += _risks(info, config)
-        return list(dict.fromkeys(found))
+        return bool(await self._upkeep("EXISTS", keys.RESTORING))
 
     @contextlib.contextmanager
     def explaining_failures(self) -> Iterator[None]:
@@ -128,19 +121,29 @@ class Store:
             yield
         except (Unavailable, RedisError, RedisClusterException) as error:
             if isinstance(error, AuthenticationError):
-                raise UnusableStore(f"{self.name} wants another password.") from None
-            raise UnusableStore(f"Cannot use {self.name}: {_cause(error)}.") from None
+                raise UnusableStore(
+                    f"{self.name} wants another password; put it in --redis."
+                ) from None
+            cause = _cause(error)
+            raise UnusableStore(f"Cannot use {self.name}: {cause}.{_cure(cause)}") from None
 
 
-def _risks(info: dict[str, Any], config: dict[Any, Any]) -> Iterator[str]:
-    policy = info.get("maxmemory_policy", "noeviction")
-    if policy != "noeviction":
-        yield f"Redis may evict races ({policy}); set maxmemory-policy noeviction."
-    if info.get("aof_enabled") == 0:
-        kept = "nothing" if config.get("save") == "" else "at most snapshots"
-        yield f"Redis keeps {kept} on disk; set appendonly yes and appendfsync always."
-    elif config.get("appendfsync", "always") != "always":
-        yield "A power cut can lose Redis's latest moves; set appendfsync always."
+def _cure(cause: str) -> str:
+    if "permission" in cause.lower() and "denied" not in cause.lower():
+        return f" Give its user {RIGHTS}."
+    if "CERTIFICATE_VERIFY_FAILED" not in cause:
+        unreachable = "connecting to" in cause
+        return " Check that it is running, and its address." if unreachable else ""
+    if _STRICT_FAULT.search(cause):
+        return (
+            " Python 3.13 and later hold certificates strictly to RFC 5280. Issue them again, or "
+            "add ssl_exclude_verify_flags=VERIFY_X509_STRICT to the address's query; the "
+            "signature, the dates and the host name are still verified."
+        )
+    return (
+        " Its certificate must be in date and name this host; for a private CA, "
+        "add ssl_ca_certs=/path/ca.pem to the address's query."
+    )
 
 
 def _invalid_address(error: Exception) -> UnusableStore:

@@ -2,18 +2,31 @@
 
 import secrets
 
-from milligan_protocol.deals import deck_for
-from milligan_protocol.vocabulary import Strength, Variant
+from milligan_protocol.vocabulary import Grade, SeedSource, Strength, Variant
 from milligan_server import solver
 from milligan_server.engine import Position
-from milligan_server.race.model import Recording
-from milligan_server.race.runs import new_game, record
+from milligan_server.race.deals import game_of, secret_seed, sprint_deal
+from milligan_server.race.formats import Course
+from milligan_server.race.model import Deal, Recording
+from milligan_server.race.runs import record
 
 
 def judge_positions(positions: list[tuple[Variant, Position]], cap: int) -> list[bool | None]:
     return [solver.is_dead(variant, position, cap=cap) for variant, position in positions]
 
 
-def record_bot(variant: Variant, seed: str, strength: Strength) -> Recording:
-    run = solver.bot_run(variant, deck_for(seed), strength, rng_seed=secrets.randbits(64))
-    return record(new_game(variant, seed), run)
+def record_bot(deal: Deal, strength: Strength) -> Recording:
+    game, rng_seed = game_of(deal), secrets.randbits(64)
+    run = solver.bot_run(deal.variant, game.deck, strength, rng_seed=rng_seed, position=deal.start)
+    return record(game, run)
+
+
+def prove_a_seed(course: Course, wanted: Grade) -> Deal | None:
+    """Try one new, secret seed. What is found may be of another grade."""
+    variant, seed = course.variant, secret_seed()
+    if course.rules.has_opening:
+        sprint = solver.find_sprint(variant, seed, course.length, seconds=solver.SPRINT_SECONDS)
+        return sprint_deal(course, seed, SeedSource.SERVER, sprint) if sprint else None
+    if proof := solver.prove(variant, seed, seconds=solver.PROOF_SECONDS[wanted]):
+        return Deal(variant, seed, SeedSource.SERVER, proof.grade, " ".join(proof.line))
+    return None

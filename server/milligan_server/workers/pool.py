@@ -8,23 +8,36 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextvars import ContextVar
 from functools import partial
 from typing import Final, ParamSpec, TypeVar
+from weakref import WeakValueDictionary
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 _NICENESS: Final = 10
+# By the wall clock, and far above any job's need: a busy machine gives workers little CPU.
+_JOB_SECONDS: Final = 120.0
+
+asker: Final[ContextVar[object]] = ContextVar("asker", default=None)
+"""Whose request the running task serves. Askers take turns at a worker."""
+
+
+class Overdue(Exception):
+    """A job ran past its time limit, and its process was killed."""
 
 
 class Worker:
-    """One process, started on first use, that does jobs in the order given.
+    """One process, started on first use, that does each asker's jobs in the order given.
 
     Each kind of work has a worker of its own, so that no amount of one kind delays another.
     """
 
     def __init__(self) -> None:
         self.backlog = 0
+        self._turn = asyncio.Lock()
+        self._lines: WeakValueDictionary[object, asyncio.Lock] = WeakValueDictionary()
         self._executor: ProcessPoolExecutor | None = None
 
     async def run(
@@ -36,9 +49,11 @@ class Worker:
     ) -> _Result:
         self.backlog += 1
         try:
-            return await self._submit(partial(job, *args, **kwargs))
-        except BrokenProcessPool:  # Killed from outside. Jobs are pure, so try once more.
-            return await self._submit(partial(job, *args, **kwargs))
+            async with self._lines.setdefault(asker.get(), asyncio.Lock()), self._turn:
+                try:
+                    return await self._submit(partial(job, *args, **kwargs))
+                except BrokenProcessPool:  # Killed from outside. Jobs are pure, so try once more.
+                    return await self._submit(partial(job, *args, **kwargs))
         finally:
             self.backlog -= 1
 
@@ -54,12 +69,14 @@ class Worker:
         if self._executor is None:
             context = multiprocessing.get_context("spawn")
             self._executor = ProcessPoolExecutor(1, context, initializer=_become_worker)
-        executor = self._executor
         try:
-            return await asyncio.wrap_future(executor.submit(job))
+            async with asyncio.timeout(_JOB_SECONDS):
+                return await asyncio.wrap_future(self._executor.submit(job))
+        except TimeoutError:
+            self.stop()
+            raise Overdue(f"A solver job took more than {_JOB_SECONDS:g} s.") from None
         except BrokenProcessPool:
-            if self._executor is executor:
-                self._executor = None
+            self._executor = None
             raise
 
 

@@ -1,4 +1,7 @@
-"""The faults. Each does its harm and lets it last; whatever it has killed is revived afterwards."""
+"""Faults of servers and of a private Redis.
+
+Each does its harm and lets it last; whatever it has killed is revived afterwards.
+"""
 
 import asyncio
 import random
@@ -9,7 +12,7 @@ from tests.support.processes import ServerProcess
 from tests.support.waiting import until
 
 
-def _a_while(rng):
+def a_while(rng):
     """Sometimes shorter and sometimes longer than a call's timeout and a process's lease."""
     return asyncio.sleep(rng.uniform(0.5, 7))
 
@@ -20,7 +23,7 @@ async def kill_a_server(site, racers, rng):
 
 async def kill_every_server(site, racers, rng):
     await asyncio.gather(*(server.kill() for server in site.servers))
-    await _a_while(rng)
+    await a_while(rng)
 
 
 async def drain_a_server(site, racers, rng):
@@ -31,7 +34,7 @@ async def drain_a_server(site, racers, rng):
 async def freeze_a_server(site, racers, rng):
     server = rng.choice(site.servers)
     server.freeze()
-    await _a_while(rng)
+    await a_while(rng)
     server.thaw()
 
 
@@ -46,7 +49,7 @@ async def kill_the_server_of_redis(site, racers, rng):
 async def kill_redis_and_its_server(site, racers, rng):
     await site.keeper.kill()
     await harm.kill_private_redis(site.data_dir)
-    await _a_while(rng)
+    await a_while(rng)
 
 
 async def tear_the_last_record(site, racers, rng):
@@ -67,7 +70,7 @@ async def start_a_second_server_on_the_directory(site, racers, rng):
 async def freeze_redis(site, racers, rng):
     redis = await until(lambda: harm.private_redis(site.data_dir))
     redis.suspend()
-    await _a_while(rng)
+    await a_while(rng)
     redis.resume()
 
 
@@ -75,29 +78,29 @@ async def cut_off_redis(site, racers, rng):
     with ExitStack() as stack:
         for proxy in rng.sample(site.proxies, rng.randint(1, 2)):
             stack.enter_context(harm.unreachable(proxy))
-        await _a_while(rng)
+        await a_while(rng)
 
 
 async def exhaust_memory(site, racers, rng):
     await site.tell_redis("CONFIG", "SET", "maxmemory", 1)
-    await _a_while(rng)
+    await a_while(rng)
     await site.tell_redis("CONFIG", "SET", "maxmemory", 0)
 
 
 async def fill_the_disk(site, racers, rng):
     with harm.full_disk(site.keeper, site.data_dir):
-        await _a_while(rng)
+        await a_while(rng)
 
 
 async def lose_replies(site, racers, rng):
-    proxy, silently, span = rng.choice(site.proxies), rng.random() < 0.5, _a_while(rng)
+    proxy, silently, span = rng.choice(site.proxies), rng.random() < 0.5, a_while(rng)
     with harm.losing_replies(proxy, lambda _: rng.random() < 0.2, silently=silently):
         await span
 
 
 async def lose_news(site, racers, rng):
     with harm.losing_news(rng.choice(site.proxies)):
-        await _a_while(rng)
+        await a_while(rng)
 
 
 async def flush_the_scripts(site, racers, rng):
@@ -105,17 +108,28 @@ async def flush_the_scripts(site, racers, rng):
 
 
 async def use_tokens_twice(site, racers, rng):
-    chosen = rng.sample(racers, max(1, len(racers) // 10))
-    for racer in chosen:
-        racer.wants_second_connection = True
-    await until(lambda: not any(racer.wants_second_connection for racer in chosen), timeout=90)
+    def second_connections():
+        return sum(racer.second_connections for racer in racers)
+
+    before = second_connections()
+    while second_connections() == before:
+        moving = await until(lambda: [racer for racer in racers if racer.moving], timeout=None)
+        for racer in rng.sample(moving, 1 + len(moving) // 4):
+            racer.wants_second_connection = True
+        await until(lambda: not any(each.wants_second_connection for each in racers), timeout=None)
 
 
-FAULTS = [
+ANYWHERE = [
     kill_a_server,
     kill_every_server,
     drain_a_server,
     freeze_a_server,
+    flush_the_scripts,
+    use_tokens_twice,
+]
+
+ON_A_PRIVATE_REDIS = [
+    *ANYWHERE,
     kill_redis,
     kill_the_server_of_redis,
     kill_redis_and_its_server,
@@ -127,14 +141,11 @@ FAULTS = [
     *([fill_the_disk] if harm.CAN_LIMIT_FILES else []),
     lose_replies,
     lose_news,
-    flush_the_scripts,
-    use_tokens_twice,
 ]
 
 
-def schedule(seed, count):
-    """Shuffled rounds of every fault, so that a long run leaves none out."""
-    rng, faults = random.Random(seed), []
-    while len(faults) < count:
-        faults += rng.sample(FAULTS, len(FAULTS))
-    return faults[:count]
+def schedule(seed, faults):
+    """Shuffled rounds of these faults without end, so that a long run leaves none out."""
+    rng = random.Random(seed)
+    while True:
+        yield from rng.sample(faults, len(faults))

@@ -1,18 +1,27 @@
 """A list to choose from, by letter, by arrows or by mouse."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from milligan_client.ui import cards
 from milligan_client.ui.canvas import Box, Canvas
-from milligan_client.ui.page import Key, Note, Page, Scroll
+from milligan_client.ui.page import Key, Note, Page, Scroll, Shell
+
+_KEYS: Final = "123456789abcdefghijklmnoprstuvwxyz"
 
 
 class Choice(NamedTuple):
     key: str
     title: str
     detail: str = ""
+
+
+async def pick(shell: Shell, title: str, intro: str, options: Mapping[str, str]) -> str | None:
+    """Ask for one of `options`, which maps values to what is shown for them."""
+    values = dict(zip(_KEYS, options, strict=False))
+    choices = [Choice(key, options[value]) for key, value in values.items()]
+    return values.get((await shell.show(ChoicePage([title], intro, choices))).chosen or "")
 
 
 class ChoicePage(Page):

@@ -7,12 +7,12 @@ from functools import partial
 from milligan_client.app import reports, words
 from milligan_client.app.guest import Visit
 from milligan_client.ui.canvas import Box, Canvas
-from milligan_client.ui.page import Key, Page
+from milligan_client.ui.page import Key, Note, Page
 from milligan_client.ui.pages.help import HelpPage
 from milligan_client.ui.pages.record import following, race_keys, show_leaderboard
 from milligan_protocol.cards import CARDS_IN_PLAY
 from milligan_protocol.messages import DailyInfo
-from milligan_protocol.vocabulary import Attempt
+from milligan_protocol.vocabulary import Attempt, RaceFormat
 
 
 class DailyPage(Page):
@@ -30,32 +30,41 @@ class DailyPage(Page):
 
     @property
     def _is_to_come(self) -> bool:
-        # Today's can always be started, so a day that is missed and not over is a later one.
-        return self.info.attempt == Attempt.MISSED and self.info.next_at > self._visit.client.now
+        # An older server calls a later day missed.
+        unplayable = self.info.attempt in (Attempt.UPCOMING, Attempt.MISSED)
+        return unplayable and self.info.next_at > self._visit.client.now
+
+    @property
+    def _lost(self) -> bool:
+        return self.info.me is not None and self.info.me.score < CARDS_IN_PLAY
 
     def heading(self) -> Sequence[str]:
-        return ("Daily challenge", self._visit.server_name)
+        sprint = self.info.format == RaceFormat.SPRINT
+        return ("Daily sprint" if sprint else "Daily challenge", self._visit.server_name)
+
+    def status(self) -> Note | None:
+        return None if self.info.total else Note(self._visit.elsewhere)
 
     def tick(self) -> None:
         # An attempt reaches the leaderboard a moment after it ends.
         if self.info.attempt == Attempt.RUNNING or (
             self.info.attempt == Attempt.PLAYED and self.info.me is None
         ):
-            self._load(self.info.variant, self._date, only_if=self.info)
+            self._load(only_if=self.info)
         self.redraw()
 
     def draw(self, canvas: Canvas, body: Box) -> None:
         palette, info, box = canvas.palette, self.info, body.centred(64)
-        y = body.y + max((body.height - 15) // 2, 1)
-        title = (
-            f"{words.game(info.variant).title}, {self._date:%A} {self._date.day} {self._date:%B %Y}"
-        )
+        y = body.y + max((body.height - 17) // 2, 1)
+        day = f"{self._date:%A} {self._date.day} {self._date:%B %Y}"
+        title = f"{words.title(info.variant, info.format)}, {day}"
         canvas.put(box.x, y, title, palette.strong)
         y = canvas.paragraph(box.x, y + 2, box.width, self._standing(), palette.accent) + 1
         for line in self._facts():
             y = canvas.paragraph(box.x, y, box.width, line)
         if info.me:
-            canvas.put(box.x, y + 1, "To paste into a chat:", palette.quiet)
+            where = " (the link works only on this machine)" * self._visit.public.is_loopback
+            canvas.put(box.x, y + 1, f"To paste into a chat{where}:", palette.quiet)
             share = self._share()
             canvas.fill(Box(box.x, y + 2, box.width, len(share)), palette.panel)
             for row, line in enumerate(share, y + 2):
@@ -72,16 +81,17 @@ class DailyPage(Page):
         if info.me:
             yield Key("c", lambda: self.copy("\n".join(self._share())), "copy")
         if info.me and info.me.race and info.seed:
-            lost = info.me.score < CARDS_IN_PLAY
-            keys = race_keys(self, self._visit, info.me.race, lost=lost)
+            keys = race_keys(self, self._visit, info.me.race, lost=self._lost)
             yield from (Key(key.names, key.action) for key in keys)
         yield Key("l", partial(self.attempt, self._show_leaderboard), "leaderboard")
         variant = following(self._visit.client.welcome.variants, info.variant)
-        yield Key("g", partial(self._load, variant, self._date), "game")
-        yield Key("left", partial(self._load, info.variant, self._date - day), "day", "↔")
+        yield Key("g", partial(self._load, variant=variant), "game")
+        race_format = following(list(map(str, RaceFormat)), info.format)
+        yield Key("f", partial(self._load, race_format=race_format), race_format)
+        yield Key("left", partial(self._load, date=self._date - day), "day", "↔")
         if info.next_at <= self._visit.client.now:
-            yield Key("right", partial(self._load, info.variant, self._date + day))
-        yield Key("?", partial(self.attempt, lambda: self.shell.show(HelpPage(info.variant))))
+            yield Key("right", partial(self._load, date=self._date + day))
+        yield Key("?", partial(self.attempt, self._show_help))
         yield Key("q escape n", self.close, "back")
 
     def _standing(self) -> str:
@@ -115,13 +125,16 @@ class DailyPage(Page):
             opens = words.local_time(info.next_at)
             yield f"The next opens {opens} your time, in {hours} h {minutes} min."
         if info.seed and info.me:
-            slip = ["see where it slipped (w)"] if info.me.score < CARDS_IN_PLAY else []
+            slip = ["see where it slipped (w)"] if self._lost else []
             uses = words.either(["practise it (y)", "replay yours (v)", *slip, "save it (s)"])
             yield f"Its deal is open: {uses}."
         elif info.seed:
             yield "Its deal is open, and can be played as practice."
         elif info.reveals_at > now and info.attempt != Attempt.OPEN:
-            yield f"Its deal and replays open {words.local_time(info.reveals_at)}."
+            yours = (
+                ["Your replay", *['"where it slipped"'] * self._lost] if info.me else ["Replays"]
+            )
+            yield f"{', '.join(yours)} and the deal open {words.local_time(info.reveals_at)}."
 
     def _turnout(self) -> str:
         info, now = self.info, self._visit.client.now
@@ -133,20 +146,35 @@ class DailyPage(Page):
         return "Nobody finished it." if info.seed else "Nobody played it, so it has no deal."
 
     def _share(self) -> list[str]:
-        link = None if self._visit.public.is_loopback else str(self._visit.public)
+        link = str(self._visit.public)
         return reports.daily_share(self.info, link, ascii_only=self.shell.look.ascii_only)
 
     def _play(self) -> None:
         self.wants_to_play = True
         self.close()
 
-    def _load(self, variant: str, date: datetime.date, only_if: DailyInfo | None = None) -> None:
+    def _load(
+        self,
+        *,
+        variant: str | None = None,
+        race_format: str | None = None,
+        date: datetime.date | None = None,
+        only_if: DailyInfo | None = None,
+    ) -> None:
         async def load() -> None:
-            info = await self._visit.client.daily_info(variant, date)
+            info = await self._visit.client.daily_info(
+                variant or self.info.variant,
+                date or self._date,
+                format=race_format or self.info.format,
+            )
             if only_if is None or only_if is self.info:
                 self.info = info
 
         self.attempt(load)
 
     async def _show_leaderboard(self) -> None:
-        await show_leaderboard(self.shell, self._visit, self.info.variant, self._date)
+        info = self.info
+        await show_leaderboard(self.shell, self._visit, info.format, info.variant, self._date)
+
+    async def _show_help(self) -> None:
+        await self.shell.show(HelpPage(self.info.variant, self.info.format))

@@ -1,21 +1,23 @@
 """The rules and the keys, for someone who has never heard of the game."""
 
 from collections.abc import Iterator, Sequence
+from typing import Final
 
 from milligan_client.app import words
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.page import Key, Page, Scroll
+from milligan_protocol.vocabulary import RaceFormat
 
 _Section = list[tuple[str, str]]
+_NO_UNDO: Final = "Undo is off in this room."
 
 
-def _rules(variant: str, undo: bool) -> _Section:
+def _rules(variant: str, sprint: bool, undo: bool) -> _Section:
     game = words.game(variant)
     reserve = (
-        "Once the stock is empty, the reserve (r) holds one card or run. That goes back to a "
-        "column whole, or up card by card."
+        f"{'The' if sprint else 'Once the stock is empty, the'} reserve (r) holds one card or run. "
+        "That goes back to a column whole, or up card by card."
     )
-    undoing = "Undo stops at the latest deal." if undo else "Undo is off in this room."
     return [
         (
             "Goal",
@@ -28,22 +30,43 @@ def _rules(variant: str, undo: bool) -> _Section:
             "9♡ on 10♠. Cards in that order are a run, and move together.",
         ),
         ("Spaces", f"An empty column takes {game.empty_column}."),
+        ("Reserve", reserve if game.shows_reserve else "This game has none."),
+        *(_sprint(undo) if sprint else _classic(undo)),
+        ("To move", "Press a column's number, then its target: 3 5, or 3 f to go up."),
+    ]
+
+
+def _classic(undo: bool) -> _Section:
+    undoing = "Undo stops at the latest deal." if undo else _NO_UNDO
+    return [
         (
             "Stock",
             "Out of good moves? Deal (d): a new card lands on every column. There are twelve "
             f"rows. {undoing}",
         ),
-        ("Reserve", reserve if game.shows_reserve else "This game has none."),
         (
             "Race",
             "Everyone has the same cards. Most cards up wins, and the quicker breaks a tie. "
             "Getting all 104 up is hard: 30 is a fair score.",
         ),
-        ("To move", "Press a column's number, then its target: 3 5, or 3 f to go up."),
     ]
 
 
-def _keys(variant: str, red_cards: str) -> _Section:
+def _sprint(undo: bool) -> _Section:
+    return [
+        (
+            "Sprint",
+            "Everyone starts from the same position, late in a game, with every card showing. "
+            "First to 104 wins; failing that, most cards up.",
+        ),
+        (
+            "Stuck?",
+            "Undo (u), or go back to the start (z). Your best count stands." if undo else _NO_UNDO,
+        ),
+    ]
+
+
+def _keys(variant: str, sprint: bool, red_cards: str) -> _Section:
     reserve = [("3 r", "Move to the reserve; r 5 brings it back")]
     return [
         ("3 5", "Move from column 3 to 5; the number of cards is worked out"),
@@ -51,41 +74,50 @@ def _keys(variant: str, red_cards: str) -> _Section:
         *(reserve if words.game(variant).shows_reserve else []),
         ("3 3", "Send to the best place there is"),
         ("- +", "Before the target: change how many cards go to an empty place"),
-        ("d", "Deal a row; with cards picked it only puts them down, as esc does"),
+        ("z", "Go back to the start, after asking")
+        if sprint
+        else ("d", "Deal a row; with cards picked it only puts them down, as esc does"),
         ("u", "Undo"),
         ("a", "Switch auto-play, which sends up cards that are surely not needed"),
         ("h", "Hint, in practice"),
         ("arrows", "Choose a pile, and press enter or space; up and down set the count"),
         ("mouse", "Click or drag a card to its target; double-click for the best place"),
         ("tab", "Watch a rival, once your own run is over"),
+        ("F2-F7", "React, in a room that has talk; F8 mutes whoever was last heard"),
         ("e", "End the race for everyone, as the host"),
         ("q", "Resign, after asking; ctrl+c quits and keeps your seat"),
         ("", ""),
         ("Colours", f"{red_cards} A column's last run is the brightest."),
-        ("»6", "Column 6 is too long for the window, and goes on here."),
+        ("Tinted", "With no stock left: the cards that the lowest foundations need."),
+        ("Q♡J♠", "A long column is folded: two cards of a run share a line."),
+        ("»6", "Column 6 is too long even so, and goes on here."),
     ]
 
 
 class HelpPage(Page):
-    def __init__(self, variant: str, *, undo: bool = True) -> None:
+    def __init__(self, variant: str, race_format: str, *, undo: bool = True) -> None:
         super().__init__()
-        self._variant, self._undo = variant, undo
+        self._variant, self._format, self._undo = variant, race_format, undo
         self._on_keys = False
         self._all_shown = False
         self._scroll = Scroll()
 
     def heading(self) -> Sequence[str]:
-        return ("How to play", words.game(self._variant).title)
+        return ("How to play", words.title(self._variant, self._format))
 
     def draw(self, canvas: Canvas, body: Box) -> None:
         box, look = body.centred(90), canvas.look
         plain = look.ascii_only or not look.has_colour
         red_cards = "Red cards are in brackets." if plain else "Red suits are hollow (♡ ♢)."
-        rules = list(_lines(canvas, _rules(self._variant, self._undo), box.width, spaced=True))
-        keys = list(_lines(canvas, _keys(self._variant, red_cards), box.width, spaced=False))
+        sprint = self._format == RaceFormat.SPRINT
+        section = _rules(self._variant, sprint, self._undo)
+        rules = list(_lines(canvas, section, box.width, spaced=True))
+        keys = list(
+            _lines(canvas, _keys(self._variant, sprint, red_cards), box.width, spaced=False)
+        )
         self._all_shown = len(rules) + len(keys) + 2 <= body.height
         if len(rules) > body.height:
-            rules = list(_lines(canvas, _rules(self._variant, self._undo), box.width, spaced=False))
+            rules = list(_lines(canvas, section, box.width, spaced=False))
         lines = [*rules, ("", ""), *keys] if self._all_shown else keys if self._on_keys else rules
         top = body.y + (len(lines) < body.height)
         for y, index in enumerate(self._scroll.from_cursor(len(lines), body.height), top):

@@ -15,12 +15,26 @@ from textual.geometry import Offset
 
 from milligan_client.errors import MilliganError
 from milligan_client.ui.canvas import Box, Canvas
-from milligan_client.ui.page import Key, Page
+from milligan_client.ui.page import Key, Page, Shell
+from milligan_protocol.text import is_printable
 
 _CONTROLS: Final = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _LAST_WORD: Final = re.compile(r"\S*\s*$")
 _LONGEST: Final = 1000
 _CURSOR: Final = Style(reverse=True)
+
+
+async def prompt(
+    shell: Shell,
+    question: str,
+    read: Callable[[str], object] = str,
+    *,
+    value: str = "",
+    advice: str = "",
+    secret: bool = False,
+) -> str | None:
+    """Ask for a line of text until `read` takes it, or the player gives up."""
+    return (await shell.show(PromptPage(question, read, value, advice, secret))).answer
 
 
 class PromptPage(Page):
@@ -40,10 +54,10 @@ class PromptPage(Page):
         y = max(canvas.height // 2 - 4, 2)
         y = canvas.paragraph(box.x, y, box.width, self._question_text, canvas.palette.strong) + 1
         canvas.put(box.x, y, "»", canvas.palette.accent)
-        self._draw_field(canvas, Box(box.x + 2, y, box.width - 2, 1))
+        self.draw_field(canvas, Box(box.x + 2, y, box.width - 2, 1))
         canvas.paragraph(box.x, y + 2, box.width, self._advice, canvas.palette.quiet)
 
-    def _draw_field(self, canvas: Canvas, box: Box) -> None:
+    def draw_field(self, canvas: Canvas, box: Box) -> None:
         palette = canvas.palette
         text = "*" * len(self._text) if self._secret else self._text
         before, after = text[: self._cursor][-box.width :], text[self._cursor :]
@@ -60,7 +74,7 @@ class PromptPage(Page):
         word = len(_LAST_WORD.sub("", text[:cursor], count=1))
         back = 0 if self._suggested else max(cursor - 1, 0)
         return [
-            Key("enter", self._submit, "go on"),
+            Key("enter", self.submit, "go on"),
             Key("escape", self.close, "cancel", "esc"),
             Key("backspace", partial(self._replace, back, cursor)),
             Key("delete", partial(self._replace, cursor, cursor + 1)),
@@ -74,17 +88,26 @@ class PromptPage(Page):
         ]
 
     def on_key(self, event: events.Key) -> None:
-        if event.is_printable and event.character:
+        # Textual's own test leaves out the joiners that Persian and emoji are spelled with.
+        if event.character and all(map(is_printable, event.character)):
             event.prevent_default()
             self._insert(event.character)
 
     def on_paste(self, event: events.Paste) -> None:
-        self._insert(event.text.strip("\r\n").partition("\n")[0])
+        self._insert(" ".join(filter(None, event.text.splitlines())))
+
+    @property
+    def text(self) -> str:
+        return self._text
+
+    @text.setter
+    def text(self, text: str) -> None:
+        self._replace(0, len(self._text), text)
 
     def _insert(self, text: str) -> None:
         start = 0 if self._suggested else self._cursor
         self._replace(start, self._cursor, _CONTROLS.sub("", text))
-        self.hush()
+        self.clear_message()
         self.redraw()
 
     def _replace(self, start: int, end: int, text: str = "") -> None:
@@ -94,7 +117,7 @@ class PromptPage(Page):
     def _move_to(self, place: int) -> None:
         self._cursor, self._suggested = min(max(place, 0), len(self._text)), False
 
-    def _submit(self) -> None:
+    def submit(self) -> None:
         try:
             self._read(self._text)
         except (ValueError, MilliganError) as error:

@@ -5,24 +5,21 @@ import datetime
 import math
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Final, TypeVar
+from typing import Any, TypeVar
 
-from milligan_client.app import recording, reports
+from milligan_client.app import recording, reports, sheets
 from milligan_client.app.guest import Visit
 from milligan_client.errors import MilliganError
 from milligan_client.ui.canvas import Box, Canvas
-from milligan_client.ui.page import Key, Note, Page, Scroll
+from milligan_client.ui.page import Key, Note, Page, Scroll, Shell
+from milligan_client.ui.pages.paged import PagedPage, page_size
+from milligan_client.ui.pages.ratings import show_history
 from milligan_client.ui.pages.replay import ReplayPage, SlipPage
-from milligan_protocol import limits
 from milligan_protocol.cards import CARDS_IN_PLAY
 from milligan_protocol.messages import Leaderboard, Stats
+from milligan_protocol.names import shown
 from milligan_protocol.racefile import RaceFile
-from milligan_protocol.vocabulary import Period, RoomKind, Status
-
-if TYPE_CHECKING:
-    from milligan_client.ui.app import MilliganApp
-
-_ROWS_AROUND_A_TABLE: Final = 9
+from milligan_protocol.vocabulary import Period, RaceFormat, RoomKind, Status
 
 _Option = TypeVar("_Option")
 
@@ -33,7 +30,7 @@ def following(options: Sequence[_Option], current: _Option) -> _Option:
 
 
 async def replay_page(race: RaceFile, first: str | None = None) -> ReplayPage:
-    runs = await asyncio.to_thread(lambda: [recording.Run.of(race, each) for each in race.players])
+    runs = await asyncio.to_thread(recording.runs_of, race)
     return ReplayPage(race, runs, first)
 
 
@@ -68,28 +65,25 @@ def race_keys(page: Page, visit: Visit, race: str, *, lost: bool) -> Iterator[Ke
 
 
 async def show_leaderboard(
-    app: "MilliganApp", visit: Visit, variant: str | None = None, date: datetime.date | None = None
+    shell: Shell,
+    visit: Visit,
+    race_format: str,
+    variant: str | None = None,
+    date: datetime.date | None = None,
 ) -> None:
-    rows = _page_size(app.size.height)
-    board = await visit.client.leaderboard(variant, date, limit=rows)
-    await app.show(LeaderboardPage(visit, board, rows))
+    rows = page_size(shell.size.height)
+    board = await visit.client.leaderboard(variant, date, limit=rows, format=race_format)
+    await shell.show(LeaderboardPage(visit, board, rows))
 
 
-def _page_size(height: int) -> int:
-    return min(max(height - _ROWS_AROUND_A_TABLE, 1), limits.LEADERBOARD_PAGE)
-
-
-class LeaderboardPage(Page):
+class LeaderboardPage(PagedPage):
     def __init__(self, visit: Visit, board: Leaderboard, rows: int) -> None:
-        super().__init__()
+        super().__init__(rows)
         self._visit, self._board = visit, board
-        self._offset, self._rows = 0, rows
 
-    def tick(self) -> None:
-        if self._rows != _page_size(self.app.size.height):
-            self._rows = _page_size(self.app.size.height)
-            self._load(offset=self._offset)
-        self.redraw()
+    @property
+    def total(self) -> int:
+        return self._board.total
 
     def heading(self) -> Sequence[str]:
         return ("Leaderboard", self._visit.server_name)
@@ -97,10 +91,9 @@ class LeaderboardPage(Page):
     def status(self) -> Note:
         board = self._board
         if not board.entries:
-            return Note("Nobody has finished this one.")
-        shown = f"{self._offset + 1:,} to {self._offset + len(board.entries):,} of {board.total:,}"
+            return Note(f"Nobody has finished this one. {self._visit.elsewhere}")
         summed = "" if board.period == Period.DAY else "; cards and times are sums over the days"
-        return Note(shown + summed)
+        return Note(self.extent + summed)
 
     def draw(self, canvas: Canvas, body: Box) -> None:
         palette, board, box = canvas.palette, self._board, body.centred(72)
@@ -123,39 +116,42 @@ class LeaderboardPage(Page):
         day = datetime.timedelta(days=1)
         before = datetime.date.fromisoformat(board.first_date) - day
         after = datetime.date.fromisoformat(board.last_date) + day
-        yield Key("down pagedown", partial(self._turn, 1), "page", "↕")
-        yield Key("up pageup", partial(self._turn, -1))
+        yield from self.paging_keys()
         yield Key("left", partial(self._load, date=before), "date", "↔")
         yield Key("right", partial(self._load, date=after))
         period = following(list(map(str, Period)), board.period)
         yield Key("p", partial(self._load, period=period), period)
         variant = following(self._visit.client.welcome.variants, board.variant)
         yield Key("g v", partial(self._load, variant=variant), "game")
+        race_format = following(list(map(str, RaceFormat)), board.format)
+        yield Key("f", partial(self._load, race_format=race_format), race_format)
         yield Key("q escape", self.close, "back")
 
-    def _turn(self, pages: int) -> None:
-        offset = max(self._offset + pages * self._rows, 0)
-        if offset != self._offset and offset < self._board.total:
-            self._load(offset=offset)
-
-    def _load(
+    async def fetch(
         self,
+        offset: int = 0,
+        *,
         variant: str | None = None,
         date: datetime.date | None = None,
         period: str | None = None,
-        offset: int = 0,
+        race_format: str | None = None,
     ) -> None:
-        async def load() -> None:
-            self._board = await self._visit.client.leaderboard(
-                variant or self._board.variant,
-                date or datetime.date.fromisoformat(self._board.date),
-                period=period or self._board.period,
-                offset=offset,
-                limit=self._rows,
-            )
-            self._offset = offset
+        self._board = await self._visit.client.leaderboard(
+            variant or self._board.variant,
+            date or datetime.date.fromisoformat(self._board.date),
+            period=period or self._board.period,
+            offset=offset,
+            limit=self.rows,
+            format=race_format or self._board.format,
+        )
+        self.skipped = offset
 
-        self.attempt(load)
+    async def as_csv(self) -> tuple[bytes, str]:
+        title = reports.leaderboard_title(self._board)
+        return await sheets.leaderboard(self._visit.client, self._board), title
+
+    def _load(self, **changes: Any) -> None:
+        self.attempt(partial(self.fetch, **changes))
 
 
 class StatsPage(Page):
@@ -165,22 +161,25 @@ class StatsPage(Page):
         self._scroll = Scroll()
 
     def heading(self) -> Sequence[str]:
-        return ("Stats", self._visit.client.welcome.name, self._visit.server_name)
+        return ("Stats", shown(self._visit.client.welcome.name), self._visit.server_name)
+
+    def status(self) -> Note | None:
+        return Note(reports.TOTALS_KEY if reports.has_games(self._stats) else self._visit.elsewhere)
 
     def draw(self, canvas: Canvas, body: Box) -> None:
         palette, stats, box = canvas.palette, self._stats, body.centred(78)
-        if not stats.recent and not any(totals.games for totals in stats.variants):
+        if not reports.has_games(stats):
             canvas.put(0, body.height // 2, "You have finished no games here yet.", align="^")
             return
         y = body.y + 1
-        for number, line in enumerate(reports.totals_table(stats)):
-            canvas.put(box.x, y, line, None if number else palette.quiet)
+        for line, is_heading in reports.totals_table(stats):
+            canvas.put(box.x, y, line, palette.quiet if is_heading else None)
             y += 1
         canvas.put(box.x, y + 1, reports.daily_streak(stats.daily_streak, stats.best_daily_streak))
         headings, *lines = reports.recent_table(stats)
         canvas.put(box.x, y + 3, headings, palette.quiet)
-        shown = self._scroll.around_cursor(len(lines), body.bottom - y - 4)
-        for row, index in enumerate(shown, y + 4):
+        in_view = self._scroll.around_cursor(len(lines), body.bottom - y - 4)
+        for row, index in enumerate(in_view, y + 4):
             area = Box(box.x, row, box.width, 1)
             if index == self._scroll.cursor:
                 canvas.fill(area, palette.chosen)
@@ -195,6 +194,10 @@ class StatsPage(Page):
                 # Whether a day's deal is still secret, only the server can say.
                 if not (key.names == "c" and race.kind == RoomKind.DAILY):
                     yield key
+        if self._visit.client.offers("ratings"):
+            latest = recent[0].format if recent else RaceFormat.SPRINT
+            show = partial(show_history, self.shell, self._visit, latest)
+            yield Key("r", partial(self.attempt, show), "rating")
         yield Key("q escape", self.close, "back")
 
     def scrolled(self, lines: int) -> None:

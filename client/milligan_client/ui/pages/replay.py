@@ -7,6 +7,7 @@ from typing import Final
 
 from milligan_client import boards
 from milligan_client.app import words
+from milligan_client.app.audit import contradictions
 from milligan_client.app.recording import Run, play_through
 from milligan_client.ui import cards, chart, tableau
 from milligan_client.ui.canvas import Box, Canvas
@@ -14,15 +15,22 @@ from milligan_client.ui.page import Key, Note, Page, Scroll
 from milligan_protocol.messages import Analysis, Board
 from milligan_protocol.notation import FOUNDATION, RESERVE, Action, Transfer, parse_move
 from milligan_protocol.racefile import RaceFile
+from milligan_protocol.text import display_code
+from milligan_protocol.vocabulary import Length, RaceFormat
 
 _MOVES_A_SECOND: Final = (0.5, 1, 2, 4, 10)
+_ACTIONS: Final[dict[object, str]] = {
+    Action.DEAL: "deal a row",
+    Action.UNDO: "undo",
+    Action.RESTART: "back to the start",
+}
 
 
 def describe(board: Board, turn: str) -> str:
     """A turn that is about to be played on `board`, in words."""
     move = parse_move(turn.split(" ")[0])
     if not isinstance(move, Transfer):
-        return "deal a row" if move is Action.DEAL else "undo"
+        return _ACTIONS[move]
 
     def place(pile: int) -> str:
         return {RESERVE: "the reserve", FOUNDATION: "a foundation"}.get(pile, f"column {pile + 1}")
@@ -39,7 +47,7 @@ def marks_for(turn: str) -> tableau.Marks:
     return tableau.Marks(targets={tableau.STOCK} if move is Action.DEAL else ())
 
 
-class _Player(Page):
+class _GamePage(Page):
     """A game on the table, with the next move marked."""
 
     TICK_SECONDS = 0.05
@@ -81,8 +89,8 @@ class _Player(Page):
         yield Key("end", partial(self._skip, len(self.turns)))
         yield Key("space", self._toggle, "pause" if self._next_step_at else "play")
         speed = f"{_MOVES_A_SECOND[self._speed]}/s"
-        yield Key("+ = >", partial(self._hurry, 1), speed, "-+")
-        yield Key("- <", partial(self._hurry, -1))
+        yield Key("+ = >", partial(self._change_speed, 1), speed, "-+")
+        yield Key("- <", partial(self._change_speed, -1))
 
     def tick(self) -> None:
         if self._next_step_at and time.monotonic() >= self._next_step_at:
@@ -103,15 +111,17 @@ class _Player(Page):
             self.step = 0
         self._next_step_at = None if self._next_step_at else time.monotonic()
 
-    def _hurry(self, notches: int) -> None:
+    def _change_speed(self, notches: int) -> None:
         self._speed = min(max(self._speed + notches, 0), len(_MOVES_A_SECOND) - 1)
 
 
-class ReplayPage(_Player):
+class ReplayPage(_GamePage):
     def __init__(self, race: RaceFile, runs: Sequence[Run], first: str | None = None) -> None:
         super().__init__(race.variant)
         self._race = race
         self._runs = sorted(runs, key=lambda run: run.player.place)
+        first_fault = next(contradictions(race, runs), None)
+        self._warning = first_fault and f"Warning: this file contradicts itself. {first_fault}"
         self._chart_only = False
         self._list = Scroll()
         ids = [run.player.id for run in self._runs]
@@ -128,7 +138,21 @@ class ReplayPage(_Player):
 
     def heading(self) -> Sequence[str]:
         day = words.local_time(self._race.starts_at, "%d %b %Y")
-        return ("Replay", self._run.player.name, words.game(self.variant).title, day)
+        race_format = RaceFormat.SPRINT if self._race.opening else RaceFormat.CLASSIC
+        game = words.title(self.variant, race_format, self._race.length or Length.STANDARD)
+        return ("Unsound replay" if self._warning else "Replay", self._run.player.name, game, day)
+
+    def on_mount(self) -> None:
+        if self._warning:
+            self.shell.print_on_exit(self._warning)
+
+    def status(self) -> Note:
+        race, status = self._race, super().status()
+        if self._warning and self.step in (0, len(self.turns)):
+            return Note(self._warning, alarming=True)
+        if race.room and race.round and self.step == 0:
+            return Note(f"Room {display_code(race.room[:6])}, race {race.round}. {status.text}")
+        return status
 
     def corner(self) -> Note:
         return Note(f"{words.clock(self._now)} · {super().corner().text}")
@@ -180,22 +204,24 @@ class ReplayPage(_Player):
         now = self._now if self.step else -1
         self._list.cursor = index % len(self._runs)
         self.turns = self._run.turns
-        self.boards = play_through(self._race.seed, self.turns, self._run.player.name)
+        race = self._race
+        self.boards = play_through(race.seed, self.turns, self._run.player.name, race.opening)
         self.step = max(self._run.step_at(now), 0)
 
 
-class SlipPage(_Player):
+class SlipPage(_GamePage):
     """The last position of a lost game from which the solver won, and that win."""
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis.variant)
         self._analysis = analysis
         self.turns = [*analysis.played, *(analysis.line or ())]
-        self.boards = play_through(analysis.seed, self.turns, "the solver's line")
+        self.boards = play_through(analysis.seed, self.turns, "the solver's line", analysis.opening)
         self.step = len(analysis.played)
 
     def heading(self) -> Sequence[str]:
-        return ("Where did it slip?", "a win found with the stock known")
+        found = "the solver's win" if self._analysis.opening else "a win found with the stock known"
+        return ("Where did it slip?", found)
 
     def draw(self, canvas: Canvas, body: Box) -> None:
         box, palette = self.draw_game(canvas, body), canvas.palette
@@ -207,12 +233,15 @@ class SlipPage(_Player):
         elif played:
             finding = f"There was still a win after your move {played} of {total}."
         else:
-            finding = "There was a win from the opening row."
+            finding = "There was a win from the start."
         y = canvas.paragraph(box.x, box.y, box.width, finding, palette.strong) + 1
-        caveat = "The solver knew the stock, which you could not."
+        caveats = (
+            [] if self._analysis.opening else ["The solver knew the stock, which you could not."]
+        )
         if played < total:
-            caveat += " It found none from any later move, though one may exist."
-        y = canvas.paragraph(box.x, y, box.width, caveat, palette.quiet) + 1
+            caveats.append("No win was found from any later move, though one may exist.")
+        if caveats:
+            y = canvas.paragraph(box.x, y, box.width, " ".join(caveats), palette.quiet) + 1
         whose = "Your own moves" if self.step < played else "The solver's moves"
         canvas.paragraph(box.x, y, box.width, whose, palette.accent)
 

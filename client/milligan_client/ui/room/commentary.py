@@ -4,17 +4,20 @@ from collections.abc import Iterator
 from typing import Final
 
 from milligan_client.app import words
+from milligan_protocol.cards import CARDS_IN_PLAY
 from milligan_protocol.messages import Player, Room
-from milligan_protocol.vocabulary import Phase, PlayerKind, Status
+from milligan_protocol.vocabulary import Phase, PlayerKind, RaceFormat, Status
 
 # The first aces change the lead all the time, and mean little.
 _LEAD_WORTH_TELLING: Final = 3
+_HOME_STRAIGHT: Final = CARDS_IN_PLAY - 30
 _WARNINGS: Final = ((120_000, "Two minutes left."), (30_000, "Thirty seconds left."))
 
 
 class Commentary:
     def __init__(self, room: Room, me: str, now: int) -> None:
         self._room, self._me, self._now = room, me, now
+        self._start: int | None = None
         self._leader = self._leader_of(room)
 
     def update(self, room: Room, now: int) -> list[str]:
@@ -23,16 +26,20 @@ class Commentary:
         then, self._now = self._now, now
         news = list(self._comings_and_goings(before, room))
         if room.race != before.race or room.phase != Phase.RACING:
-            self._leader = None
+            self._leader = self._start = None
             return news
         old = {player.id: player for player in before.players}
         for player in room.players:
             if player.id in old and player.id != self._me:
                 news += _progress(old[player.id], player)
         leader = self._leader_of(room)
-        if leader and leader.id != (self._leader and self._leader.id):
+        if leader and leader.id != (self._leader and self._leader.id) and not leader.ended:
             self._leader = leader
-            who = "You take" if leader.id == self._me else f"{leader.label} takes"
+            who = (
+                "You take"
+                if leader.id == self._me
+                else f"{words.named(leader.label, leader.kind)} takes"
+            )
             news.append(f"{who} the lead.")
         if room.ends_at and before.phase == Phase.RACING:
             news += [text for ms, text in _WARNINGS if then < room.ends_at - ms <= now]
@@ -48,29 +55,45 @@ class Commentary:
                 yield f"{player.label} joined."
             elif was.online != player.online:
                 yield f"{player.label} {'is back' if player.online else 'went offline'}."
-        yield from (f"{player.label} left." for player in old.values())
-        for player in room.players:
-            if player.id == room.host != before.host:
-                who = "You are" if player.id == self._me else f"{player.label} is"
-                yield f"{who} the host now."
+        ranked = {each.id: f", and is still ranked at {each.score}" for each in room.leavers}
+        still = ranked if room.phase == Phase.RACING else {}
+        yield from (f"{each.label} left{still.get(each.id, '')}." for each in old.values())
+        if room.host != before.host:
+            yield from self._new_host(before, room)
 
-    @staticmethod
-    def _leader_of(room: Room) -> Player | None:
-        if len(room.players) < 2:
+    def _new_host(self, before: Room, room: Room) -> Iterator[str]:
+        label = {each.id: each.label for each in room.players}
+        if room.host not in label:
+            return
+        who = "You are" if room.host == self._me else f"{label[room.host]} is"
+        if room.lent_by in label:
+            yield f"{who} the host until {label[room.lent_by]} is back."
+        else:
+            yield f"{who} the host {'again' if room.host == before.lent_by else 'now'}."
+
+    def _leader_of(self, room: Room) -> Player | None:
+        racers = [each for each in (*room.players, *room.leavers) if each.status != Status.WAITING]
+        if len(racers) < 2 or room.phase != Phase.RACING:
             return None
-        best = min(room.players, key=lambda player: (-player.score, player.ms))
-        return best if best.score >= _LEAD_WORTH_TELLING else None
+        if self._start is None:
+            sprint = room.format == RaceFormat.SPRINT
+            self._start = min(each.score for each in racers) if sprint else 0
+        best = min(racers, key=lambda player: (-player.score, player.ms))
+        return best if best.score >= self._start + _LEAD_WORTH_TELLING else None
 
 
 def _progress(was: Player, player: Player) -> Iterator[str]:
+    name = words.named(player.label, player.kind)
     if was.rows_left and not player.rows_left:
-        yield f"{player.label} dealt the last row."
+        yield f"{name} dealt the last row."
+    if was.score < _HOME_STRAIGHT <= player.score and not player.ended:
+        yield f"{name} has {CARDS_IN_PLAY - player.score} to go."
     if player.status != was.status:
         ending: dict[str, str] = {
-            Status.WON: f"won, in {words.clock(player.ms)}!",
+            Status.WON: f"{words.outcome(player.score, player.ms)}!",
             Status.STUCK: f"is stuck at {player.foundation}.",
-            Status.RESIGNED: f"stopped at {player.score}.",
-            Status.TIMED_OUT: f"timed out at {player.score}.",
+            Status.RESIGNED: f"resigned at {player.score}.",
+            Status.TIMED_OUT: f"ends at {player.score}.",
         }
         if player.status in ending:
-            yield f"{player.label} {ending[player.status]}"
+            yield f"{name} {ending[player.status]}"

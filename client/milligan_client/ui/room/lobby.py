@@ -1,24 +1,20 @@
 """Before a race: the invitation, the players and the settings, and then the countdown."""
 
-import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Any, Final, NamedTuple
+from typing import Final
 
 from milligan_client.app import words
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.page import Key, Note, Scroll
-from milligan_client.ui.pages.record import following
+from milligan_client.ui.room.frame import RoomFrame
+from milligan_client.ui.room.settings import Settings
+from milligan_client.ui.room.share import SharePage
+from milligan_client.ui.room.talk import LEGEND
 from milligan_client.ui.room.view import View
 from milligan_protocol.messages import Player
-from milligan_protocol.text import normalise_seed
-from milligan_protocol.vocabulary import Grade, PlayerKind, RoomKind, Strength
+from milligan_protocol.vocabulary import PlayerKind, RoomKind, Strength
 
-if TYPE_CHECKING:
-    from milligan_client.ui.room.page import RoomPage
-
-_TIME_LIMITS: Final = (600, 1200, 1800, 2400)
-_COUNTDOWNS: Final = (3, 5, 10, 30)
 _DIGITS: Final = (
     "### .#. ### ### #.# ### ### ### ### ###",
     "#.# ##. ..# ..# #.# #.. #.. ..# #.# #.#",
@@ -28,21 +24,13 @@ _DIGITS: Final = (
 )
 
 
-class _Setting(NamedTuple):
-    key: str
-    title: str
-    value: str
-    change: Callable[[], object]
-
-
 class LobbyView(View):
-    def __init__(self, page: "RoomPage") -> None:
+    def __init__(self, page: RoomFrame) -> None:
         super().__init__(page)
         self._scroll = Scroll()
         if me := self.client.me:  # In a full room, the list opens where the player is.
             self._scroll.cursor = self.room.players.index(me)
-        # What the host has asked for and the room may not show yet, so that quick keys add up.
-        self._asked: dict[str, object] = {}
+        self._settings = Settings(page)
 
     def status(self) -> Note | None:
         people = [each for each in self.room.players if each.kind == PlayerKind.HUMAN]
@@ -51,6 +39,8 @@ class LobbyView(View):
             return news
         if not self.is_host:
             return Note(f"Waiting for {self.host_name} to start the race.")
+        if absent := self._absent():
+            return Note(f"{absent} Press s to start.")
         if not guests and any(each.kind == PlayerKind.GHOST for each in self.room.players):
             return Note("Press s to race the ghosts: recorded runs of this same deal.")
         if not guests:
@@ -58,6 +48,12 @@ class LobbyView(View):
         ready = sum(guest.ready for guest in guests)
         tally = "Everyone is" if ready == len(guests) else f"{ready} of {len(guests)}"
         return Note(f"{tally} ready. Press s to start.")
+
+    def _absent(self) -> str:
+        """Who would be left out of a race that began now, as a sentence."""
+        people = (each for each in self.room.players if each.kind == PlayerKind.HUMAN)
+        names = [each.label for each in people if not each.online]
+        return f"{words.some(names)} {'are' if names[1:] else 'is'} offline." if names else ""
 
     def draw(self, canvas: Canvas, body: Box) -> None:
         y = body.y + 1 + max(body.height - max(len(self.room.players), 14) - 7, 0) // 3
@@ -72,25 +68,29 @@ class LobbyView(View):
     def _draw_invitation(self, canvas: Canvas, box: Box) -> int:
         palette = canvas.palette
         end = canvas.put(box.x, box.y, "Invite a friend", palette.strong)
-        canvas.put(end, box.y, "  with this line; the link also opens in a browser", palette.quiet)
+        canvas.put(
+            end, box.y, "  with this line (c copies it), or the link in a browser", palette.quiet
+        )
         y = canvas.paragraph(box.x, box.y + 1, box.width, self._invitation, palette.accent)
-        return canvas.paragraph(box.x, y, box.width, self.page.visit.reach, palette.quiet)
+        return canvas.paragraph(box.x, y, box.width, self.page.reach, palette.quiet)
 
     def _draw_players(self, canvas: Canvas, box: Box) -> None:
         palette, players = canvas.palette, self.room.players
         canvas.put(box.x, box.y, words.count(len(players), "player"), palette.strong)
         scored = self.room.number > 1
-        if scored:
-            canvas.put(box.x, box.y, "points", palette.quiet, width=box.width, align=">")
+        rated = self.client.offers("ratings") and self.room.kind == RoomKind.RACE
+        columns = " ".join(["points"] * scored + ["rating"] * rated)
+        canvas.put(box.x, box.y, columns, palette.quiet, width=box.width, align=">")
         shown = self._scroll.around_cursor(len(players), box.height - 2)
         for y, index in enumerate(shown, box.y + 1):
-            player, end = players[index], box.right - (4 if scored else 0)
+            player, end = players[index], box.right - 4 * scored - 7 * rated
             if index == self._scroll.cursor and (self.is_host or len(shown) < len(players)):
                 canvas.put(box.x, y, "▸", palette.accent)
             state = self._state(player)
             style = palette.accent if player.id == self.client.welcome.player else None
             space = end - box.x - 3 - canvas.measure(state)
             canvas.put(box.x + 2, y, player.label, style, width=space)
+            canvas.put(box.right - 5, y, self.page.ratings.of(player.id), palette.quiet, width=5)
             style = palette.good if "✓" in state else palette.quiet
             canvas.put(box.x, y, state, style, width=end - box.x, align=">")
             if scored:
@@ -99,20 +99,31 @@ class LobbyView(View):
             canvas.clickable(Box(box.x, y, box.width, 1), move)
         if unseen := len(players) - len(shown):
             canvas.put(box.x + 2, box.bottom - 1, f"and {unseen} more; ↕ scrolls", palette.quiet)
+        elif self.is_host and self.room.removed:
+            removed = f"{len(self.room.removed)} removed; j lets one back in"
+            canvas.put(box.x + 2, box.y + 1 + len(shown), removed, palette.quiet)
+        below = box.y + len(shown) + 3
+        self.page.talk.draw(canvas, Box(box.x, below, box.width, max(box.bottom - below, 0)))
 
     def _state(self, player: Player) -> str:
         if player.kind != PlayerKind.HUMAN:
             return player.kind
         state = "offline" if not player.online else "ready ✓" if player.ready else ""
-        if player.id == self.room.host:
-            return f"host, {state}" if state else "host"
+        if player.id in (self.room.host, self.room.lent_by):
+            role = "acting host" if self.room.lent_by not in (None, player.id) else "host"
+            return f"{role}, {state}" if state else role
         return state or "not ready"
 
     def _draw_settings(self, canvas: Canvas, box: Box) -> None:
         palette, room = canvas.palette, self.room
-        canvas.put(box.x, box.y, "Settings", palette.strong)
+        end = canvas.put(box.x, box.y, "Settings", palette.strong)
+        shown, hidden = self._settings.fitting(box.height - 4)
+        if hidden:
+            hint = f"  tab: {hidden}"
+            canvas.put(end, box.y, hint, palette.quiet, width=box.right - end)
+            canvas.clickable(Box(box.x, box.y, box.width, 1), self._settings.turn_over)
         y = box.y + 1
-        for setting in self._settings():
+        for setting in shown:
             if self.is_host:
                 canvas.put(box.x, y, setting.key, palette.accent)
                 canvas.clickable(Box(box.x, y, box.width, 1), setting.change)
@@ -122,48 +133,28 @@ class LobbyView(View):
         y = canvas.paragraph(box.x, y + 1, box.width, words.deal(room))
         canvas.put(box.x, y, f"Commitment {room.commitment}", palette.quiet, width=box.width)
 
-    def _settings(self) -> list[_Setting]:
-        room = self.room
-
-        def cycle(name: str, options: tuple[object, ...], now: object) -> Callable[[], None]:
-            return lambda: self._configure(name, following(options, self._asked.get(name, now)))
-
-        def switch(key: str, title: str, name: str, now: bool) -> _Setting:
-            return _Setting(key, title, "on" if now else "off", cycle(name, (True, False), now))
-
-        variants, grade = tuple(self.client.welcome.variants), room.wanted_grade or "any"
-        game, limit = words.game(room.variant).title, room.time_limit
-        return [
-            _Setting("v", "Game", game, cycle("variant", variants, room.variant)),
-            _Setting(
-                "t", "Time limit", words.span(limit), cycle("time_limit", _TIME_LIMITS, limit)
-            ),
-            _Setting("g", "Grade", grade, cycle("grade", ("any", *Grade), grade)),
-            _Setting(
-                "k", "Seed", room.seed or "secret", partial(self.page.attempt, self._ask_seed)
-            ),
-            switch("u", "Undo", "undo", room.undo),
-            switch("w", "Watch rivals", "spectate", room.spectate),
-            _Setting(
-                "o",
-                "Countdown",
-                words.span(room.countdown),
-                cycle("countdown", _COUNTDOWNS, room.countdown),
-            ),
-        ]
-
     def keys(self) -> Iterator[Key]:
         page, me = self.page, self.client.me
         if self.is_host:
-            yield Key("s", partial(page.attempt, self.client.start), "start")
+            yield Key("s", self._ask_to_start, "start")
             yield Key("b", self._ask_bot, "add a bot")
             yield Key("x", self._ask_removal, "remove" if len(self.room.players) > 1 else "")
-            yield from (Key(setting.key, setting.change) for setting in self._settings())
+            people = sum(each.kind == PlayerKind.HUMAN for each in self.room.players)
+            yield Key("h", self._ask_to_hand_over, "make host" if people > 1 else "")
+            yield from self._settings.keys()
+        yield Key("tab", self._settings.turn_over)
         if me:
             label = "" if self.is_host else "not ready" if me.ready else "ready"
             yield Key("r", partial(page.attempt, partial(self.client.ready, not me.ready)), label)
         if self.room.kind == RoomKind.RACE:
-            yield Key("c", partial(page.copy, self._invitation), "copy invitation")
+            yield Key(
+                "c", partial(page.copy, self._invitation), "" if self.is_host else "copy link"
+            )
+            yield Key(
+                "i", partial(page.attempt, lambda: page.shell.show(SharePage(page))), "invite"
+            )
+        yield from self.readmit_keys()
+        yield from page.talk.opening_keys()
         yield from self._scroll.keys()
         yield from page.common_keys()
 
@@ -172,33 +163,27 @@ class LobbyView(View):
 
     @property
     def _invitation(self) -> str:
-        return f"milligan join {self.page.visit.link(code=self.room.code)}"
+        return f"milligan join {self.page.link}"
 
-    def _configure(self, name: str, value: object) -> None:
-        async def configure() -> None:
-            setting: dict[str, Any] = {name: value}
-            try:
-                await self.client.configure(**setting)
-            except Exception:
-                self._asked.pop(name, None)
-                raise
+    @property
+    def _chosen(self) -> Player:
+        return self.room.players[self._scroll.index(len(self.room.players))]
 
-        deals_again = name in ("variant", "grade", "seed")
-        if deals_again:
-            self._asked.pop("grade", None)
-        self._asked[name] = value
-        self.page.attempt(configure, "Finding a deal…" if deals_again else "")
+    def _ask_to_start(self) -> None:
+        start = partial(self.page.attempt, self._settings.start, "Starting…")
+        if absent := self._absent():
+            question = f"{absent} Anyone not back when the countdown ends is left out. Start?"
+            self.page.ask(question, Key("y", start, "start"), refusal="wait")
+        else:
+            start()
 
-    async def _ask_seed(self) -> None:
-        seed = await self.page.shell.prompt(
-            "Which seed?",
-            lambda text: text.strip() and normalise_seed(text),
-            advice="Any text, or pysol:N. Everyone will see it. Leave it empty for a secret deal.",
-        )
-        if seed and seed.strip():
-            self._configure("seed", seed)
-        elif seed is not None and self.room.seed:
-            self._configure("grade", self.room.wanted_grade or "any")
+    def _ask_to_hand_over(self) -> None:
+        player = self._chosen
+        if player.id == self.room.host or player.kind != PlayerKind.HUMAN:
+            self.page.say("Choose another person with the up and down keys, then press h.")
+            return
+        hand_over = partial(self.page.attempt, partial(self.client.hand_over, player.id))
+        self.page.ask(f"Make {player.label} the host?", Key("y", hand_over, "hand over"))
 
     def _ask_bot(self) -> None:
         answers = (
@@ -208,17 +193,46 @@ class LobbyView(View):
         self.page.ask("How strong a bot?", *answers, refusal="none")
 
     def _ask_removal(self) -> None:
-        player = self.room.players[self._scroll.index(len(self.room.players))]
+        player = self._chosen
         if player.id == self.room.host:
             self.page.say("Choose whom to remove with the up and down keys, then press x.")
         else:
             self.ask_to_remove(player)
 
 
+class QueueView(View):
+    """A quick match's lobby, in which there is nothing to set and nobody to wait for."""
+
+    def keys(self) -> Iterator[Key]:
+        yield from self.page.talk.opening_keys()
+        yield from self.page.common_keys()
+
+    def status(self) -> Note:
+        return self.page.fresh_news or Note(
+            self.page.visit.elsewhere or "Leaving now costs nothing."
+        )
+
+    def draw(self, canvas: Canvas, body: Box) -> None:
+        palette, room, box = canvas.palette, self.room, body.centred(50)
+        y = body.y + max((body.height - 15) // 2, 0)
+        wait = f" {self.seconds_until(room.next_at)}" if room.next_at else ""
+        canvas.put(box.x, y, f"Finding rivals…{wait}", palette.strong)
+        advice = "It starts by itself. Bots make up three, and only people count for ratings."
+        y = canvas.paragraph(box.x, y + 1, box.width, advice, palette.quiet) + 1
+        for row, player in zip(range(y, body.bottom), room.players, strict=False):
+            style = palette.accent if player.id == self.client.welcome.player else None
+            canvas.put(box.x, row, words.named(player.label, player.kind), style)
+            rating = self.page.ratings.of(player.id)
+            canvas.put(box.x, row, rating, palette.quiet, width=box.width, align=">")
+
+
 class CountdownView(View):
+    def status(self) -> Note | None:
+        return self.page.fresh_news or (Note(LEGEND) if self.page.talk.is_on else None)
+
     def draw(self, canvas: Canvas, body: Box) -> None:
         palette, room = canvas.palette, self.room
-        seconds = str(max(math.ceil(((room.starts_at or 0) - self.client.now) / 1000), 1))
+        seconds = str(self.seconds_until(room.starts_at or 0))
         y = body.y + max((body.height - 13) // 2, 0)
         canvas.put(0, y, f"The race starts in {seconds}", palette.strong, align="^")
         left = (body.width - 8 * len(seconds) + 2) // 2
@@ -226,9 +240,12 @@ class CountdownView(View):
             dots = ".".join(pattern.split()[int(digit)] for digit in seconds)
             for x in (left + 2 * place for place, dot in enumerate(dots) if dot == "#"):
                 canvas.put(x, row, "██", palette.accent)
-        names = ", ".join(player.label for player in room.players if player.online)
+        names = ", ".join(
+            words.named(each.label, each.kind) for each in room.players if each.online
+        )
         terms = f"{words.span(room.time_limit)} · {words.deal(room)}"
         rule = f"An empty column takes {words.game(room.variant).empty_column}."
-        for row, text in ((y + 8, names), (y + 10, terms), (y + 11, rule)):
+        goal = "First to 104, from late in the game, with every card showing." * self.is_sprint
+        for row, text in ((y + 8, names), (y + 10, terms), (y + 11, rule), (y + 12, goal)):
             style = None if text is names else palette.quiet
             canvas.put(2, row, text, style, width=body.width - 4, align="^")

@@ -1,71 +1,49 @@
-"""A room, from the lobby to the last rematch."""
+"""A room's page: it follows the server, and shows each phase's view."""
 
-import asyncio
-import time
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from functools import partial
+from collections.abc import Iterable, Sequence
 from typing import Final
 
 from textual import events
 
-from milligan_client import Disconnected, Event, MilliganError, Reconnected
+from milligan_client import Disconnected, Event, Reconnected
 from milligan_client.app import words
 from milligan_client.app.audit import DealAudit
 from milligan_client.app.guest import Visit
-from milligan_client.app.profile import Seat
 from milligan_client.ui.canvas import Box, Canvas
-from milligan_client.ui.page import Key, Note, Page
-from milligan_client.ui.pages.help import HelpPage
+from milligan_client.ui.page import Key, Note
 from milligan_client.ui.room.commentary import Commentary
-from milligan_client.ui.room.lobby import CountdownView, LobbyView
+from milligan_client.ui.room.frame import RoomFrame
+from milligan_client.ui.room.lobby import CountdownView, LobbyView, QueueView
+from milligan_client.ui.room.night import NightView
 from milligan_client.ui.room.race import RaceView
 from milligan_client.ui.room.result import ResultView, ShutOutView
 from milligan_client.ui.room.view import View
 from milligan_protocol import messages
-from milligan_protocol.text import display_code
-from milligan_protocol.vocabulary import ErrorCode, LeftReason, Phase, RoomKind
+from milligan_protocol.vocabulary import ErrorCode, LeftReason, Phase, RoomKind, Status
 
-_NEWS_SECONDS: Final = 6
-_LEAVING_SECONDS: Final = 3
-_LOBBY_MEMORY_SECONDS: Final = 30 * 60
+_SEAT_REMEMBERED_SECONDS: Final = 30 * 60
 _PHASES: Final = (Phase.LOBBY, Phase.COUNTDOWN, Phase.RACING, Phase.FINISHED)
 
 
-class RoomPage(Page):
+class RoomPage(RoomFrame):
     TICK_SECONDS = 0.2
 
-    def __init__(self, visit: Visit) -> None:
-        super().__init__()
-        client = visit.client
-        if client.room is None:
-            raise MilliganError("The room has been closed.")
-        self.visit = visit
-        self.room = client.room
-        """The room as last seen, which outlasts being put out of it."""
-        self.audit = DealAudit(self.room)
-        self.news: deque[str] = deque(maxlen=8)
+    def __init__(self, visit: Visit, invite: str | None = None) -> None:
+        super().__init__(visit, invite)
         self.view: View = View(self)
-        self._scene: tuple[str, str] | None = None
-        self._commentary = Commentary(self.room, client.welcome.player, client.now)
-        self._news_at = 0.0
+        self._race_and_phase: tuple[str, str] | None = None
+        self._commentary = Commentary(self.room, visit.client.welcome.player, visit.client.now)
         self._outage: Disconnected | None = None
         self._pressed: object = None
-        self._leaving = False
         self._shown_second = 0
+        self._came_to_race = visit.client.me is not None
 
     def on_mount(self) -> None:
         self._stop_listening = self.visit.client.subscribe(self._hear)
-        self._catch_up()
+        self._follow_room()
 
     def on_unmount(self) -> None:
         self._stop_listening()
-
-    def heading(self) -> Sequence[str]:
-        room = self.room
-        code = [f"room {display_code(room.code)}"] if room.kind == RoomKind.RACE else []
-        return (words.game(room.variant).title, *code, words.occasion(room))
 
     def corner(self) -> Note | None:
         return self.view.corner()
@@ -74,7 +52,7 @@ class RoomPage(Page):
         self.view.draw(canvas, body)
 
     def keys(self) -> Iterable[Key]:
-        return self.view.keys()
+        return (*self.view.keys(), *self.talk.reaction_keys())
 
     def status(self) -> Note | None:
         if self._outage and self._outage.retry_in is not None:
@@ -83,17 +61,13 @@ class RoomPage(Page):
             return Note(f"Reconnecting{kept}… {self._outage.reason}", alarming=True)
         return self.view.status()
 
-    @property
-    def fresh_news(self) -> Note | None:
-        fresh = self.news and time.monotonic() < self._news_at + _NEWS_SECONDS
-        return Note(self.news[-1]) if fresh else None
-
     def tick(self) -> None:
         # Clocks count from the start of the race, so that is when their seconds turn.
         second = (self.visit.client.now - (self.room.starts_at or 0)) // 1000
         if second != self._shown_second:
             self._shown_second = second
-            self._catch_up()
+            self._follow_room()
+            self._read_ratings()  # Only once a second, however fast a room fills.
 
     def clicked(self, target: object) -> None:
         self._pressed = target
@@ -112,29 +86,6 @@ class RoomPage(Page):
     def scrolled(self, lines: int) -> None:
         self.view.scrolled(lines)
 
-    def common_keys(self) -> Iterator[Key]:
-        yield self.help_key()
-        alone = self.room.kind != RoomKind.RACE or self.visit.client.me is None
-        leave = partial(self.ask, "Leave this room?", Key("y", self.leave, "leave"), refusal="stay")
-        yield Key("q", self.leave if alone else leave, "quit" if alone else "leave")
-
-    def help_key(self) -> Key:
-        def show() -> None:
-            self.attempt(lambda: self.shell.show(HelpPage(self.room.variant, undo=self.room.undo)))
-
-        return Key("? f1", show, "help")
-
-    def leave(self) -> None:
-        async def leave() -> None:
-            with suppress(MilliganError, TimeoutError):
-                async with asyncio.timeout(_LEAVING_SECONDS):
-                    await self.visit.client.leave()
-            self._keep_seat(None)
-            self.close()
-
-        self._leaving = True
-        self.attempt(leave, "Leaving…")
-
     def _hear(self, event: Event) -> None:
         if self._leaving:
             return
@@ -143,25 +94,32 @@ class RoomPage(Page):
                 self._shut_out(event.reason)
             case Disconnected():
                 if self._outage is None:
-                    self.hush()
+                    self.clear_message()
                 self._outage = event
             case Reconnected():
                 self._outage = None
                 self.say("Connected again.", seconds=2)
             case messages.Error(code=ErrorCode.REPLACED):
                 self._shut_out("You have taken this seat from another window.", can_return=True)
-            case messages.Left():
+            case messages.Left() if not self._missed_quick_match():
                 removed = event.reason == LeftReason.REMOVED
                 self._keep_seat(None)
-                self._shut_out("The host removed you." if removed else "This room has closed.")
-        self._catch_up()
+                self._shut_out(
+                    "The host removed you." if removed else "This room has closed.",
+                    can_return=removed,
+                )
+        self._follow_room()
+        if news := self.talk.hear(event):
+            self._add_news(news)
         if board := self.visit.client.board:
             self.audit.see(board, event if isinstance(event, messages.Ack) else None)
         self.view.hear(event)
 
-    def _catch_up(self) -> None:
+    def _follow_room(self) -> None:
         client = self.visit.client
         self.redraw()
+        if not self._leaving and self._missed_quick_match():
+            self.queue_again()
         if client.room is None or self._leaving:
             return
         room = self.room = client.room
@@ -170,34 +128,50 @@ class RoomPage(Page):
         if client.board:
             self.audit.see(client.board)
         if news := self._commentary.update(room, client.now):
-            self.news += news
-            self._news_at = time.monotonic()
+            self._add_news(news)
         phase = Phase.FINISHED if client.result else room.phase
-        if self._scene != (room.race, phase):
-            went_back = self._scene in [(room.race, later) for later in _phases_after(phase)]
-            self._scene = (room.race, phase)
-            self._begin(phase)
+        if self._race_and_phase != (room.race, phase):
+            went_back = self._race_and_phase in [
+                (room.race, later) for later in _phases_after(phase)
+            ]
+            self._race_and_phase = (room.race, phase)
+            self._show_phase(phase)
             if went_back:
-                setback = "The server lost its latest changes, so the race has gone back a step."
-                self.say(setback, alarming=True, seconds=10)
+                warning = "The server lost its latest changes, so the race has gone back a step."
+                self.say(warning, alarming=True, seconds=10)
 
-    def _begin(self, phase: str) -> None:
+    def _missed_quick_match(self) -> bool:
+        """Its one race began without this player, or its room went while they were away."""
+        client, room = self.visit.client, self.visit.client.room
+        if self.room.kind != RoomKind.QUICK or not self._came_to_race:
+            return False
+        if room is None:
+            return self._outage is not None and self.room.phase in (Phase.LOBBY, Phase.COUNTDOWN)
+        begun = room.phase in (Phase.RACING, Phase.FINISHED)
+        return begun and (client.me is None or client.me.status == Status.WAITING)
+
+    def _read_ratings(self) -> None:
+        if self.ratings.are_stale():
+            self.attempt(self.ratings.read)
+
+    def _show_phase(self, phase: str) -> None:
         room = self.room
+        self._read_ratings()
         if phase == Phase.LOBBY and isinstance(self.view, LobbyView):
             return  # A new deal in the same lobby.
-        self.hush()
+        self.clear_message()
         self.news.clear()
         if phase in (Phase.COUNTDOWN, Phase.RACING):
             self.shell.return_to(self)
-        if phase == Phase.COUNTDOWN and room.kind == RoomKind.RACE:
+        if phase == Phase.COUNTDOWN and room.kind in (RoomKind.RACE, RoomKind.QUICK):
             self.app.bell()
         views: dict[str, type[View]] = {
-            Phase.LOBBY: LobbyView,
+            Phase.LOBBY: QueueView if room.kind == RoomKind.QUICK else LobbyView,
             Phase.COUNTDOWN: CountdownView,
-            Phase.FINISHED: ResultView,
+            Phase.FINISHED: NightView if room.night else ResultView,
         }
         self.view = views.get(phase, RaceView)(self)
-        if self.visit.client.me is None:
+        if self.visit.client.me is None or isinstance(self.view, QueueView):
             return
         if phase == Phase.FINISHED and room.kind != RoomKind.RACE:
             self._keep_seat(None)
@@ -206,23 +180,15 @@ class RoomPage(Page):
         elif room.ends_at and phase != Phase.FINISHED:
             self._keep_seat((room.ends_at - self.visit.client.now) / 1000)
         else:
-            self._keep_seat(_LOBBY_MEMORY_SECONDS)
+            self._keep_seat(_SEAT_REMEMBERED_SECONDS, finished=phase == Phase.FINISHED)
 
     def _shut_out(self, reason: str, *, can_return: bool = False) -> None:
         self.shell.return_to(self)
-        self.hush()
+        self.clear_message()
         self._outage = None
         self.view = ShutOutView(self, reason, can_return=can_return)
         if self.visit.client.room is None:
-            self._scene = None
-
-    def _keep_seat(self, seconds: float | None) -> None:
-        title = ", ".join(self.heading())
-        seat = Seat(self.visit.server, self.room.code, title, time.time() + (seconds or 0))
-        try:
-            self.shell.guest.keep_seat(self.room.code, seat if seconds else None)
-        except MilliganError as error:
-            self.say(str(error), alarming=True)
+            self._race_and_phase = None
 
 
 def _phases_after(phase: str) -> Sequence[str]:

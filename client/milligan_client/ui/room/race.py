@@ -3,33 +3,32 @@
 import time
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 from msgspec.structs import replace
 
-from milligan_client import Event, MovesDropped, Refused, boards
+from milligan_client import Event, MovesDropped, Refused
 from milligan_client.app import words
-from milligan_client.ui import cards, standings, tableau
+from milligan_client.ui import standings, tableau
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.hand import Hand
 from milligan_client.ui.page import Key, Note
 from milligan_client.ui.pages.replay import describe, marks_for
+from milligan_client.ui.room import remarks
+from milligan_client.ui.room.frame import RoomFrame
 from milligan_client.ui.room.view import View
 from milligan_client.ui.tableau import STOCK, Marks, Spot
 from milligan_protocol.messages import Board, Hint, Player
-from milligan_protocol.notation import FOUNDATION, PILE_LETTERS, RESERVE
+from milligan_protocol.notation import FOUNDATION, PILE_LETTERS, RESERVE, Action
 from milligan_protocol.vocabulary import ErrorCode, PlayerKind, RoomKind, Status
 
-if TYPE_CHECKING:
-    from milligan_client.ui.room.page import RoomPage
-
-_HURRY_MS: Final = 120_000
-_NO_HURRY_MS: Final = 30 * 60_000
+_LOW_ON_TIME_MS: Final = 120_000
+_COUNT_UP_ABOVE_MS: Final = 30 * 60_000
 _SLOW_SECONDS: Final = 1.5
 
 
 class RaceView(View):
-    def __init__(self, page: "RoomPage") -> None:
+    def __init__(self, page: RoomFrame) -> None:
         super().__init__(page)
         self.hand = Hand(self.client, auto=page.shell.guest.profile.saved.auto_play)
         self._has_reserve = words.game(self.room.variant).shows_reserve
@@ -37,43 +36,60 @@ class RaceView(View):
         self._hint: Hint | None = None
         self._watched: str | None = None
         self._refusal = ""
-        self._tally = ""  # The count, for the title line, when there is no room for the panel.
+        self._title_count = ""
+        """The count, for the title line, when there is no room for the panel."""
         self._seq = self.client.board.seq if self.client.board else 0
         self._answered_at = time.monotonic()
         me = self.client.me
         if me and me.status == Status.WAITING:
             self._watch_next(1)
+        self.hand.release()
 
     # What is shown
 
+    @property
+    def _ms_left(self) -> int:
+        return min((self.room.ends_at or 0) - self.client.now, 1000 * self.room.time_limit)
+
     def corner(self) -> Note:
-        limit = 1000 * self.room.time_limit
-        left = min((self.room.ends_at or 0) - self.client.now, limit)
-        if self.room.kind == RoomKind.PRACTICE and left > _NO_HURRY_MS:
-            return Note(self._tally + words.clock(limit - left))
-        return Note(f"{self._tally}{words.clock(left + 999)} left", alarming=left <= _HURRY_MS)
+        limit, left = 1000 * self.room.time_limit, self._ms_left
+        if self.room.kind == RoomKind.PRACTICE and left > _COUNT_UP_ABOVE_MS:
+            return Note(self._title_count + words.clock(limit - left))
+        return Note(
+            f"{self._title_count}{words.clock(left + 999)} left", alarming=left <= _LOW_ON_TIME_MS
+        )
 
     def draw(self, canvas: Canvas, body: Box) -> None:
-        board, me = self._shown_board(), self.client.welcome.player
+        board = self._shown_board()
         if board is None and self._awaits_board():
             canvas.put(0, body.height // 2, "Dealing…", align="^")
             return
         if board is None:
             box = body.centred(70)._replace(y=body.y + 1, height=body.height - 1)
-            y = standings.draw_standings(canvas, box, self._players(), me=me, on_click=self._watch)
-            self._draw_news(canvas, box, y)
+            self._draw_standings(canvas, box)
             return
         table, panel = tableau.split(body, board, canvas.look)
         tableau.draw_table(canvas, table, board, self._marks(), reserve=self._has_reserve)
+        if (me := self.client.me) and me.status == Status.WON and not self._watched:
+            cheer = f"  {remarks.own_ending(me, self._players())}  "
+            middle = table.y + table.height // 2
+            canvas.put(table.x, middle, cheer, canvas.palette.chosen, width=table.width, align="^")
         box = tableau.draw_panel(canvas, panel)
-        self._tally = "" if panel.width else f"{sum(board.foundations)} up · "
+        self._title_count = "" if panel.width else f"{sum(board.foundations)} up · "
         if panel.width:
-            y = standings.draw_standings(
-                canvas, box, self._players(), me=me, watched=self._watched, on_click=self._watch
-            )
-            self._draw_news(canvas, box, y)
+            self._draw_standings(canvas, box)
 
-    def _draw_news(self, canvas: Canvas, box: Box, top: int) -> None:
+    def _draw_standings(self, canvas: Canvas, box: Box) -> None:
+        top = standings.draw_standings(
+            canvas,
+            box,
+            self._players(),
+            me=self.client.welcome.player,
+            sprint=self.is_sprint,
+            gone=[each.id for each in self.room.leavers],
+            watched=self._watched,
+            on_click=self._watch,
+        )
         news = list(self.page.news) or [f"{words.deal(self.room)}."]
         y = box.bottom
         for age, item in enumerate(reversed(news)):
@@ -96,13 +112,15 @@ class RaceView(View):
     def _players(self) -> list[Player]:
         """Broadcasts trail the player's own board a little; the two must not disagree."""
         board, me = self.client.board, self.client.me
+        everyone = [*self.room.players, *self.room.leavers]
         if board is None or me is None:
-            return self.room.players
+            return everyone
         count = sum(board.foundations)
         if count > me.score:
-            me = replace(me, score=count, ms=self.client.now - (self.room.starts_at or 0))
+            ms = self.client.now - (self.room.starts_at or 0) if board.seq else 0
+            me = replace(me, score=count, ms=ms)
         me = replace(me, foundation=count, rows_left=board.rows_left)
-        return [me if player.id == me.id else player for player in self.room.players]
+        return [me if player.id == me.id else player for player in everyone]
 
     def _marks(self) -> Marks:
         if not self.client.playing:
@@ -123,56 +141,48 @@ class RaceView(View):
             left = words.clock(me.retire_at - self.client.now)
             return Note(f"Others are waiting: move within {left} or your run ends.", alarming=True)
         if self.hand.pick:
-            return Note(self._describe_pick(board))
+            return Note(remarks.pick(self.hand, board))
         if not self.hand.unanswered:
             self._answered_at = time.monotonic()
         elif time.monotonic() - self._answered_at > _SLOW_SECONDS:
             kept = words.count(self.hand.unanswered, "move")
             return Note(f"Waiting for the server to store {kept}; nothing is lost.", alarming=True)
-        if me.status == Status.STUCK:
-            return Note("Dead end: no more cards can go up. Undo (u) or resign (q).", alarming=True)
+        if self._is_stuck():
+            return Note(remarks.dead_end(self.room), alarming=True)
         if hint := self._open_hint():
             return Note(f"Hint: {describe(board, hint)}. Press h again to play it.")
-        if board.seq == 0 and not self.hand.unanswered:
+        if grace := self._grace():
+            return Note(grace, alarming=True)
+        if self.hand.at_start:
             return Note("Press a column's number, then its target. New to the game? Press ?")
         if board.legal and set(board.legal) - {"u"} == {"d"} and not self.hand.unanswered:
             return self.page.fresh_news or Note("No card can move. Press d to deal a row.")
         return self.page.fresh_news
 
+    def _is_stuck(self) -> bool:
+        me, board = self.client.me, self.client.board
+        if me is None or board is None:
+            return False
+        return me.status == Status.STUCK or (board.legal == [] and not self.hand.unanswered)
+
+    def _grace(self) -> str:
+        return remarks.grace(self.room, self.client.welcome.player, self._ms_left)
+
     def _onlooker_status(self, me: Player | None) -> Note | None:
+        grace = self._grace()
         for rival in self.room.players:
             if rival.id == self._watched:
                 waits = me and me.status == Status.WAITING
-                return Note(f"Watching {rival.label}." + " You are in the next race." * bool(waits))
+                rest = "You are in the next race." if waits else grace
+                return Note(f"Watching {words.named(rival.label, rival.kind)}. {rest}")
         if me is None:
-            return Note("You are watching, without a seat.")
+            return Note(grace or "You are watching, without a seat.")
         if me.status == Status.WAITING:
             return Note("A race is under way. You are in the next one.")
         if not me.ended:
             return None
-        ending = (
-            "You" if me.status == Status.WON else f"Your run is over ({words.status(me.status)}):"
-        )
         watch = "Press tab to watch a rival." if self._rivals() else "Others are still racing."
-        return Note(f"{ending} {words.outcome(me.score, me.ms)}. {watch}")
-
-    def _describe_pick(self, board: Board) -> str:
-        picked = self.hand.picked
-        assert picked
-        where = "The reserve" if picked.pile == RESERVE else f"Column {picked.pile + 1}"
-        if not picked.depth:
-            return f"{where} is empty. Press esc to pick another."
-        pile = boards.pile(board, picked.pile)
-        what = cards.name(pile[-1])
-        if picked.depth > 1:
-            what = f"{cards.name(pile[-picked.depth])} to {what} ({picked.depth} cards)"
-        if self.hand.unanswered:
-            return f"{where}: {what}. Press a target."
-        targets = sorted(self.hand.targets())
-        if not targets:
-            return f"{where}: {what} has nowhere to go. Press esc."
-        letters = words.either([PILE_LETTERS[target] for target in targets])
-        return f"{where}: {what}. It can go to {letters}."
+        return Note(f"{remarks.own_ending(me, self._players())} {grace or watch}")
 
     # What is done
 
@@ -184,33 +194,48 @@ class RaceView(View):
                 yield Key("e", self._ask_to_end)
             return
         if self._rivals():
-            yield Key("tab right", partial(self._watch_next, 1), "watch a rival")
+            yield Key(
+                "tab right",
+                partial(self._watch_next, 1),
+                "next rival" if self._watched else "watch a rival",
+            )
             yield Key("shift+tab left", partial(self._watch_next, -1))
         if self._watched and self.client.board:
             yield Key("escape", partial(self._watch, None), "my board", "esc")
         if can_end:
-            yield Key("e", self._ask_to_end, "end the race")
+            yield Key("e", self._ask_to_end, "end" if self.room.night else "end the race")
+            if self.room.night:
+                yield self.hold_key()
             for rival in self._rivals():
                 if rival.id == self._watched:
                     yield Key("x", partial(self.ask_to_remove, rival), "remove")
+        yield from self.readmit_keys()
+        if self.client.me and self.client.me.ended:
+            yield from self.queue_keys()
+        yield from self.page.talk.opening_keys()
         yield from self.page.common_keys()
 
     def _playing_keys(self) -> Iterator[Key]:
         hand = self.hand
         for pile, letter in enumerate(PILE_LETTERS):
             yield Key(letter, partial(self._press, pile))
-        yield Key("", lambda: None, "move", "1-8")
-        yield Key("f", partial(self._press, FOUNDATION), "foundation")
-        yield self._key_of_the_moment()
+        # The line of keys has room for restart only once it no longer spells out `f`.
+        can_restart = self.is_sprint and self.room.undo and not hand.at_start
+        yield Key("", lambda: None, "move", "1-8 f" if can_restart else "1-8")
+        yield Key("f", partial(self._press, FOUNDATION), "" if can_restart else "foundation")
+        yield self._most_useful_key()
         yield Key("d", partial(self._press, STOCK))
-        yield Key("u", lambda: hand.undo(self.page.input_time), "undo" if self.room.undo else "")
+        yield Key("u", partial(self._go_back, Action.UNDO), "undo" if self.room.undo else "")
+        if can_restart:
+            yield Key("z", self._ask_to_restart, "restart")
         if self.room.kind == RoomKind.PRACTICE:
             yield Key("h", self._take_hint, "hint")
         yield Key("a", self._switch_auto, "auto on" if hand.auto else "auto off")
         yield Key("q", self._ask_to_resign, "resign")
         yield self.page.help_key()
-        yield Key("- < ,", partial(hand.adjust, -1))
-        yield Key("+ = > .", partial(hand.adjust, 1))
+        if hand.pick:
+            yield Key("- < ,", partial(hand.adjust, -1))
+            yield Key("+ = > .", partial(hand.adjust, 1))
         yield Key("down", partial(self._vertical, -1))
         yield Key("up", partial(self._vertical, 1))
         yield Key("left", partial(self._sideways, -1))
@@ -218,7 +243,7 @@ class RaceView(View):
         yield Key("enter space", self._press_cursor)
         yield Key("escape backspace", self._put_down)
 
-    def _key_of_the_moment(self) -> Key:
+    def _most_useful_key(self) -> Key:
         """The line of keys has room for one of these three."""
         if self.hand.has_choice_of_count():
             return Key("-", partial(self.hand.adjust, -1), "count", "-+")
@@ -267,6 +292,19 @@ class RaceView(View):
         elif self.hand.is_ignoring(now):
             self.page.say(self._refusal, alarming=True, seconds=10)
 
+    def _go_back(self, how: Action) -> None:
+        self.hand.go_back(how, self.page.input_time)
+
+    def _ask_to_restart(self) -> None:
+        """A restart cannot be undone, so one stray key makes it only from a dead end."""
+        restart = partial(self._go_back, Action.RESTART)
+        if self._is_stuck():
+            restart()
+            return
+        self._put_down()
+        question = "Back to the start? Your best count stands, and the clock runs on."
+        self.page.ask(question, Key("z y", restart, "restart"), refusal="play on")
+
     def _put_down(self) -> None:
         self.hand.pick = None
 
@@ -293,7 +331,7 @@ class RaceView(View):
             with self.page.shell.guest.profile.editing() as saved:
                 saved.auto_play = self.hand.auto
 
-        self.hand.auto = not self.hand.auto
+        self.hand.switch_auto()
         effect = "on: safe cards go up by themselves" if self.hand.auto else "off"
         self.page.say(f"Auto-play is {effect}.")
         self.page.attempt(remember)
@@ -310,12 +348,13 @@ class RaceView(View):
         elif hint == "d":
             self._press(STOCK)
         else:
-            self.client.move(hint, auto=self.hand.auto)
+            self.hand.play_hint(hint)
 
     def _ask_to_resign(self) -> None:
         self._put_down()
+        bots = any(each.kind == PlayerKind.BOT and not each.ended for each in self.room.players)
         self.page.ask(
-            "Resign? Your run ends, and keeps its score.",
+            "Resign? Your run ends, and keeps its score." + " The bots will play on." * bots,
             Key("y", partial(self.page.attempt, self.client.resign), "resign"),
             Key("l", self.page.close, "come back later (the clock runs on)"),
             refusal="play on",
@@ -323,7 +362,9 @@ class RaceView(View):
 
     def _ask_to_end(self) -> None:
         end = Key("y", partial(self.page.attempt, self.client.end), "end it")
-        self.page.ask("End the race for everyone, at their present scores?", end)
+        night = Key("g", partial(self.page.attempt, self.client.end_night), "and the night too")
+        question = "End the race for everyone, at their present scores?"
+        self.page.ask(question, end, *[night] * bool(self.room.night))
 
     def _rivals(self) -> list[Player]:
         """Those whose boards this player may look at."""

@@ -1,29 +1,45 @@
 /** One WebSocket that keeps itself open: the greeting, answers by `ref`, and the server's clock. */
 
-import { socketUrl } from "../address.js";
-import { recall, remember } from "../memory.js";
+import { basePath, socketUrl } from "../address.js";
+import { credentials, keepWelcome } from "../memory.js";
 
-/** @import {Message, Named, Request, Welcome} from "./protocol.js" */
+/** @import {Message, Named, Welcome} from "#messages" */
+/** @import {Answer, Hello, Request} from "#requests" */
+/** @typedef {Pick<Hello, "link" | "invite" | "token">} Proof who I am, for one greeting only */
 
 const HEARTBEAT_MS = 10_000;
 const SILENCE_MS = 5000;
-const LONGEST_BACKOFF_MS = 4000;
+const LONGEST_BACKOFF_MS = 3000;
 // These may wait for the solver, and a ping queues behind them.
-const SLOW_REQUESTS = ["create", "rematch", "configure", "daily"];
+const SLOW_REQUESTS = ["create", "rematch", "configure", "daily", "quick"];
 const SLOW_SILENCE_MS = 30_000;
 
 export class Refusal extends Error {
-  /** @param {{code: string, message: string, retry_ms?: number}} failure */
-  constructor({ code, message, retry_ms = 500 }) {
+  /** @param {{code: string, message: string, retry_ms?: number, reason?: string}} failure */
+  constructor({ code, message, retry_ms = 500, reason = "" }) {
     super(message);
     this.code = code;
+    this.reason = reason;
     this.retryMs = retry_ms;
     /** Whether the same request may succeed if it is sent again. */
-    this.passing = code === "unavailable" || code === "rate_limited";
+    this.temporary = code === "unavailable" || code === "rate_limited";
   }
 }
 
+/** @param {number} ms */
+export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
 const offline = () => new Refusal({ code: "offline", message: "The server cannot be reached." });
+
+/** Firefox holds a WebSocket back for up to a minute after several have failed, so one is tried
+ * again only once plain HTTP gets through. A proxy may refuse the path, and that will do. */
+async function answersHttp() {
+  const signal = AbortSignal.timeout(2 * SILENCE_MS);
+  const response = await fetch(`${basePath}healthz`, { cache: "no-store", signal }).catch(
+    () => null,
+  );
+  return response !== null && response.status < 500;
+}
 
 export class Connection {
   /** Set while the server has greeted us. @type {Welcome | null} */
@@ -35,21 +51,23 @@ export class Connection {
   onMessage = () => {};
   onLost = () => {};
   onRestored = () => {};
-  /** The server would not have us back. @type {(refusal: Refusal) => void} */
-  onShutOut = () => {};
+  /** The server refused the greeting of a reconnect. @type {(refusal: Refusal) => void} */
+  onRejected = () => {};
 
   /** @type {WebSocket | null} */
   #socket = null;
   /** @type {Map<number, {slow: boolean, settle: (answer: Message | Refusal) => void}>} */
   #awaited = new Map();
+  #listeners = new EventTarget();
   #lastRef = 0;
   #clockOffset = 0;
   #failures = 0;
+  #socketFailed = false;
   #retryTimer = 0;
   #silenceTimer = 0;
 
   constructor() {
-    setInterval(() => this.#probe(), HEARTBEAT_MS);
+    setInterval(() => this.ping(), HEARTBEAT_MS);
     addEventListener("online", () => this.#wake());
     document.addEventListener("visibilitychange", () => document.hidden || this.#wake());
   }
@@ -64,12 +82,22 @@ export class Connection {
     return [...this.#awaited.values()].some(({ slow }) => slow);
   }
 
-  /** Connect under a name, unless that is already so. @param {string} name */
-  async open(name) {
-    if (this.welcome && name === this.name) return;
+  /** Connect under a name, unless that is already so.
+   * @param {string} name @param {Proof} [proof] */
+  async open(name, proof) {
+    if (this.#socketFailed && !(await answersHttp())) throw offline();
+    if (this.welcome && name === this.name && !proof) return;
     this.close();
     this.name = name;
-    await this.#greet();
+    await this.#greet(proof);
+  }
+
+  /** Hear every message of a type, after `onMessage` has.
+   * @template {Message["t"]} T @param {T} type @param {(message: Named<T>) => void} listener */
+  listen(type, listener) {
+    this.#listeners.addEventListener(type, (event) =>
+      listener(/** @type {CustomEvent} */ (event).detail),
+    );
   }
 
   close() {
@@ -80,45 +108,53 @@ export class Connection {
 
   /**
    * Send a request. Its answer goes to `onMessage` too, in order with the broadcasts.
-   * @template {Message["t"]} T
-   * @param {Request} request @param {T} [_answer] names the type of the answer
-   * @returns {Promise<Named<T>>}
+   * @template {Request} R @param {R} request @returns {Promise<Answer<R>>}
    */
-  request(request, _answer) {
+  request(request) {
     return new Promise((resolve, reject) => {
       if (this.#socket?.readyState !== WebSocket.OPEN) return reject(offline());
       const ref = ++this.#lastRef;
       this.#awaited.set(ref, {
         slow: SLOW_REQUESTS.includes(request.t),
         settle: (answer) =>
-          answer instanceof Refusal ? reject(answer) : resolve(/** @type {Named<T>} */ (answer)),
+          answer instanceof Refusal ? reject(answer) : resolve(/** @type {Answer<R>} */ (answer)),
       });
       this.#socket.send(JSON.stringify({ ...request, ref }));
     });
   }
 
-  async #greet() {
+  /** @param {Proof} [proof] */
+  async #greet(proof) {
     const socket = new WebSocket(socketUrl, "milligan.json");
     this.#socket = socket;
     socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
-    this.#expectNews(2 * SILENCE_MS);
+    this.#dropIfSilentFor(2 * SILENCE_MS);
     try {
       await new Promise((resolve, reject) => {
         socket.onopen = resolve;
         socket.onclose = () => {
           reject(offline());
-          if (socket === this.#socket) this.#lose();
+          if (socket === this.#socket) this.#handleLoss();
         };
       });
-      const { token, password } = recall();
-      const hello = { t: "hello", v: 1, name: this.name, token, password, legal: true };
-      this.welcome = await this.request(hello, "welcome");
+      this.#socketFailed = false;
+      // Still far too long, so that the server refuses the name and not the whole frame.
+      const name = [...this.name].slice(0, 200).join("");
+      const abilities = { v: 1, legal: true, formats: ["sprint"] };
+      this.welcome = await this.request({
+        t: "hello",
+        name,
+        ...credentials(this.name),
+        ...proof,
+        ...abilities,
+      });
     } catch (error) {
       if (socket === this.#socket) this.#discardSocket();
       throw error;
     }
     this.#clockOffset = this.welcome.now - Date.now();
-    remember({ token: this.welcome.token });
+    keepWelcome(this.name, this.welcome);
+    this.name = this.welcome.name;
   }
 
   /** @param {Message & {ref?: number}} message */
@@ -128,6 +164,7 @@ export class Connection {
     this.#awaited.delete(message.ref ?? 0);
     awaited?.settle(message.t === "error" ? new Refusal(message) : message);
     this.onMessage(message);
+    this.#listeners.dispatchEvent(new CustomEvent(message.t, { detail: message }));
   }
 
   #discardSocket() {
@@ -139,9 +176,10 @@ export class Connection {
     this.#awaited.clear();
   }
 
-  #lose() {
+  #handleLoss() {
     const wasGreeted = this.welcome !== null;
     this.#discardSocket();
+    this.#socketFailed = !wasGreeted;
     if (!wasGreeted) return;
     this.reconnecting = true;
     this.#retryLater();
@@ -149,21 +187,23 @@ export class Connection {
   }
 
   #retryLater() {
+    clearTimeout(this.#retryTimer);
     const backoff = Math.min(250 * (2 ** this.#failures++ - 1), LONGEST_BACKOFF_MS);
     this.#retryTimer = setTimeout(() => this.#retry(), backoff * (0.5 + Math.random() / 2));
   }
 
   async #retry() {
-    clearTimeout(this.#retryTimer);
+    this.#retryLater(); // A probe that hangs must not hold up the next.
+    if (this.#socket || !(await answersHttp()) || !this.reconnecting || this.#socket) return;
     try {
       await this.#greet();
     } catch (error) {
-      if (!this.reconnecting) return;
-      const isFinal = error instanceof Refusal && error.code !== "offline" && !error.passing;
-      if (!isFinal) return this.#retryLater();
+      const isFinal = error instanceof Refusal && error.code !== "offline" && !error.temporary;
+      if (!isFinal || !this.reconnecting) return;
       this.close();
-      return this.onShutOut(error);
+      return this.onRejected(error);
     }
+    clearTimeout(this.#retryTimer);
     this.reconnecting = false;
     this.onRestored();
   }
@@ -171,14 +211,15 @@ export class Connection {
   /** A phone that slept may hold a socket that looks open and is dead. */
   #wake() {
     if (this.reconnecting && !this.#socket) this.#retry();
-    else this.#probe();
+    else this.ping();
   }
 
-  async #probe() {
+  /** Check that the server is still there, and reconnect if it stays silent. */
+  async ping() {
     if (!this.welcome) return;
-    this.#expectNews(this.awaitsDeal ? SLOW_SILENCE_MS : SILENCE_MS);
+    this.#dropIfSilentFor(this.awaitsDeal ? SLOW_SILENCE_MS : SILENCE_MS);
     const sentAt = Date.now();
-    const pong = await this.request({ t: "ping" }, "pong").catch(() => null);
+    const pong = await this.request({ t: "ping" }).catch(() => null);
     if (!pong) return;
     this.#failures = 0; // Only now, so that a server that greets and hangs up is not hammered.
     const roundTrip = Date.now() - sentAt;
@@ -186,8 +227,8 @@ export class Connection {
   }
 
   /** @param {number} ms */
-  #expectNews(ms) {
+  #dropIfSilentFor(ms) {
     clearTimeout(this.#silenceTimer);
-    this.#silenceTimer = setTimeout(() => this.#lose(), ms);
+    this.#silenceTimer = setTimeout(() => this.#handleLoss(), ms);
   }
 }

@@ -1,7 +1,12 @@
 /** Move notation, and carrying out moves that the server has allowed. Nothing here judges one. */
 
-/** @import {Position} from "./protocol.js" */
+/** @import {Board, Position} from "#messages" */
 /** @typedef {{source: string, target: string, count: number}} Transfer */
+/** @typedef {{name: string, depth: number}} CardAt `depth` cards lie under it in its pile */
+/**
+ * A move as the player made it. With a `card`, it moves that card and whatever is on it by then.
+ * @typedef {{move: string, auto: boolean, card?: CardAt, seq?: number}} Input
+ */
 
 export const RANKS = "A23456789TJQK";
 export const SUITS = "CDHS";
@@ -21,6 +26,43 @@ export function writeTransfer({ source, target, count }) {
 /** @param {Position} position @param {string} pile `1` to `8`, or `r` */
 export function cardsOf(position, pile) {
   return pile === "r" ? position.reserve : position.columns[Number(pile) - 1];
+}
+
+/** The moves that the server lists from a pile. @param {Board} board @param {string} source */
+export function movesFrom({ legal = [] }, source) {
+  return legal.flatMap((move) => (move[0] === source && readTransfer(move)) || []);
+}
+
+/** How many cards lie from an input's card to its pile's end, or 0 if the card is not there.
+ * @param {Position} position @param {Pick<Input, "move" | "card">} input */
+export function countFrom(position, { move, card }) {
+  const cards = cardsOf(position, move[0]);
+  return card && cards[card.depth] === card.name ? cards.length - card.depth : 0;
+}
+
+/**
+ * The transfer that an input comes to, if that can be told without the server. A board with no
+ * `legal` is itself foreseen, and there a move to a named pile is taken on trust.
+ * @param {Board} board @param {Omit<Input, "auto">} input @returns {Transfer | undefined}
+ */
+export function foresee(board, input) {
+  const [source, target] = input.move;
+  if (!/[1-8r]/.test(source)) return undefined;
+  const count =
+    input.card && !input.seq ? countFrom(board, input) : readTransfer(input.move)?.count;
+  if (count === 0) return undefined;
+  const listed = movesFrom(board, source);
+  if (target === "*") {
+    const choices = listed.filter((move) => move.count >= (count ?? 1));
+    const best = choices.find((move) => board.best?.includes(writeTransfer(move)));
+    return best ?? (choices.length === 1 ? choices[0] : undefined);
+  }
+  if (board.legal) {
+    const fitting = listed.filter((move) => move.target === target);
+    return fitting.sort((a, b) => b.count - a.count).find((move) => !count || move.count === count);
+  }
+  const drawable = count && count <= cardsOf(board, source).length && target !== "f";
+  return drawable ? { source, target, count } : undefined;
 }
 
 /**

@@ -1,29 +1,56 @@
 /** The room that this tab is in, kept true across reconnects. Screens draw from it. */
 
-import { recall, remember } from "../memory.js";
-import { Connection, Refusal } from "./connection.js";
+import { dropSeat, keepSeat, seatIn } from "../memory.js";
+import { Connection, pause, Refusal } from "./connection.js";
 import { Run } from "./run.js";
+import { shelfFor } from "./unsent.js";
 
-/** @import {Board, Message, Named, Request, Result, Rival, Room} from "./protocol.js" */
+/** @import {Board, Final, Message, NightTable, Result, Rival, Room} from "#messages" */
+/** @import {Entrance, Request} from "#requests" */
 
-const TAB = Math.random().toString(36).slice(2);
+// Not `crypto.randomUUID`, which a page served over plain HTTP lacks.
+const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+const TAB = randomId();
 const ATTEMPTS = 5;
 const PHASES = ["lobby", "countdown", "racing", "finished"];
-
-/** @param {number} ms */
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+/** The requests that carry `once`, so that a retry cannot take effect again.
+ * @type {Request["t"][]} */
+const CHANGES = [
+  "create",
+  "configure",
+  "add_bot",
+  "remove",
+  "hand_over",
+  "start",
+  "end",
+  "rematch",
+  "ready",
+  "resign",
+  "forget",
+  "readmit",
+  "hold",
+  "end_night",
+  "sign_out",
+  "say",
+  "react",
+];
 
 export class Session {
   connection = new Connection();
   playerId = "";
   /** @type {string | undefined} */
   publicUrl;
+  /** What the server offers, as of its latest greeting. @type {string[]} */
+  features = [];
   /** @type {Room | null} */
   room = null;
   /** @type {Run | null} */
   run = null;
   /** @type {Result | null} */
   result = null;
+  /** How the room's night stands. @type {NightTable | Final | null} */
+  nightTable = null;
   /** The board of the player whom I am looking in on. @type {Rival | null} */
   rival = null;
   watching = false;
@@ -31,12 +58,14 @@ export class Session {
   replaced = false;
 
   onChange = () => {};
-  /** @type {(refusal: Refusal, move: string) => void} */
-  onMoveRefused = () => {};
+  /** @type {(setback: import("./run.js").Setback) => void} */
+  onSetback = () => {};
   /** Out of the room, with a reason unless it was by choice. @type {(why: string) => void} */
   onExit = () => {};
   /** A failover has taken back something that the server had confirmed. */
-  onSetback = () => {};
+  onRollback = () => {};
+  /** The role has moved, or may have come back to me while I was away. */
+  onNewHost = () => {};
 
   #rivalId = "";
   #resuming = false;
@@ -61,6 +90,16 @@ export class Session {
     return this.me !== undefined && this.room?.host === this.playerId;
   }
 
+  /** Everyone who is ranked or seated. */
+  get players() {
+    return [...(this.room?.players ?? []), ...(this.room?.leavers ?? [])];
+  }
+
+  /** @param {string | undefined} player */
+  labelOf(player) {
+    return this.players.find(({ id }) => id === player)?.label ?? "The host";
+  }
+
   /** Whether my run is under way. */
   get racing() {
     return this.room?.phase === "racing" && this.run !== null && this.me?.ended === false;
@@ -72,28 +111,35 @@ export class Session {
 
   /**
    * A request that rides out a short outage or a rate limit.
-   * @template {Message["t"]} T
-   * @param {Request} request @param {T} [answer]
-   * @returns {Promise<Named<T>>}
+   * @template {Request} R @param {R} request
    */
-  async ask(request, answer) {
+  async ask(request) {
+    const once = CHANGES.includes(request.t) ? randomId() : undefined;
     for (let attempt = 1; ; attempt++) {
       try {
-        const answered = this.connection.request(request, answer);
+        const answered = this.connection.request({ ...request, once });
         this.onChange();
         return await answered.finally(() => this.onChange());
       } catch (error) {
-        if (!(error instanceof Refusal && error.passing) || attempt === ATTEMPTS) throw error;
+        if (!(error instanceof Refusal && error.temporary) || attempt === ATTEMPTS) throw error;
         await pause(error.retryMs * attempt);
       }
     }
   }
 
-  /** @param {Request} request `create`, `join`, `watch` or `daily` */
+  /** @param {Entrance} request */
   async enter(request) {
     this.watching = request.t === "watch";
-    const { code } = await this.ask(request, "room");
-    if (!this.watching) remember({ seat: { code, tab: TAB } });
+    const { code, kind, phase } = await this.ask(request);
+    if (this.watching) return;
+    // A challenge is a race room too, but must not take the place of the friends' room.
+    const keptAs = "challenge" in request ? "challenge" : (seatIn(code)?.kind ?? kind);
+    keepSeat({
+      code,
+      tab: TAB,
+      kind: kind === "race" ? keptAs : kind,
+      finished: phase === "finished",
+    });
   }
 
   /** Give up the seat. */
@@ -106,7 +152,7 @@ export class Session {
   detach() {
     this.connection.close();
     this.run?.hold();
-    this.room = this.run = this.result = this.rival = null;
+    this.room = this.run = this.result = this.rival = this.nightTable = null;
     this.replaced = false;
   }
 
@@ -122,9 +168,9 @@ export class Session {
   async resume() {
     if (!this.room || this.#resuming) return;
     const { code } = this.room;
-    const { seat } = recall();
+    const seat = seatIn(code);
     // A tab that was asleep when its seat was taken never heard `replaced`.
-    if (!this.watching && seat?.code === code && seat.tab !== TAB) return this.#standAside();
+    if (!this.watching && seat && seat.tab !== TAB) return this.#markReplaced();
     this.#resuming = true;
     this.run?.hold();
     try {
@@ -146,7 +192,7 @@ export class Session {
       try {
         return await this.connection.request({ t: this.watching ? "watch" : "join", code });
       } catch (error) {
-        if (!(error instanceof Refusal && error.passing)) throw error;
+        if (!(error instanceof Refusal && error.temporary)) throw error;
         await pause(error.retryMs);
       }
     }
@@ -160,21 +206,22 @@ export class Session {
       case "welcome":
         this.playerId = message.player;
         this.publicUrl = message.public_url;
+        this.features = message.features;
         return;
       case "board":
         if (!this.run) return this.#beginRun(message);
-        if (message.seq < this.run.board.seq) this.onSetback();
+        if (message.seq < this.run.board.seq) this.onRollback();
         return this.run.takeBoard(message);
       case "ack":
         return this.run?.takeAck(message);
       case "left":
-        return this.#exit(FAREWELLS[message.reason] ?? "");
+        return this.#exit(LEFT_NOTICES[message.reason] ?? "");
       case "error":
-        if (message.code === "replaced") this.#standAside();
+        if (message.code === "replaced") this.#markReplaced();
         return;
       case "progress":
         for (const progress of message.players) {
-          const player = this.room?.players.find(({ id }) => id === progress.id);
+          const player = this.players.find(({ id }) => id === progress.id);
           if (player) Object.assign(player, { retire_at: undefined }, progress);
         }
         break;
@@ -183,6 +230,10 @@ export class Session {
         break;
       case "result":
         this.result = message;
+        break;
+      case "night_table":
+      case "final":
+        this.nightTable = message;
         break;
     }
     // My run may have been given back to me while I was looking in on another.
@@ -194,25 +245,35 @@ export class Session {
   #takeRoom(room) {
     const sameRace = room.race === this.room?.race;
     const phase = PHASES.indexOf(room.phase);
-    if (sameRace && phase < PHASES.indexOf(this.room?.phase ?? "")) this.onSetback();
+    if (sameRace && phase < PHASES.indexOf(this.room?.phase ?? "")) this.onRollback();
     if (!sameRace || room.phase !== "finished") this.result = null;
     if (!sameRace || phase < PHASES.indexOf("racing")) {
-      this.run?.hold();
+      this.run?.abandon();
       this.run = this.rival = null;
     }
+    if (!room.night || room.code !== this.room?.code) this.nightTable = null;
+    const seat = room.phase !== this.room?.phase && seatIn(room.code);
+    if (seat) keepSeat({ ...seat, finished: room.phase === "finished" });
+    const newHost = room.code === this.room?.code && room.host !== this.room.host;
+    const returning = !this.room || this.#resuming;
     this.room = room;
+    const people = room.players.filter(({ kind }) => kind === "human");
+    if (newHost || (returning && this.isHost && people.length > 1)) this.onNewHost();
   }
 
   /** @param {Board} board */
   #beginRun(board) {
-    this.run = new Run(this.connection, board);
+    this.run = new Run(this.connection, board, {
+      undo: this.room?.undo ?? false,
+      shelf: shelfFor(this.playerId, board.race),
+    });
     this.run.onChange = () => this.onChange();
-    this.run.onAdrift = () => this.resume();
-    this.run.onRefused = (refusal, move) => this.onMoveRefused(refusal, move);
-    this.onChange();
+    this.run.onOutOfSync = () => this.resume();
+    this.run.onSetback = (setback) => this.onSetback(setback);
+    this.run.begin();
   }
 
-  #standAside() {
+  #markReplaced() {
     this.detach();
     this.replaced = true;
     this.onChange();
@@ -220,14 +281,14 @@ export class Session {
 
   /** @param {string} why */
   #exit(why) {
-    if (!this.watching && recall().seat?.code === this.room?.code) remember({ seat: undefined });
+    if (!this.watching && this.room) dropSeat(this.room.code);
     this.detach();
     this.onExit(why);
   }
 }
 
 /** @type {Record<string, string>} */
-const FAREWELLS = {
+const LEFT_NOTICES = {
   removed: "The host removed you from the room.",
   closed: "That room has closed.",
 };

@@ -1,39 +1,44 @@
 /** The daily challenge and its leaderboards. */
 
-import { shareLink } from "../address.js";
-import { attempt, confirmed, onPress } from "../dialogs.js";
-import { byId, make, setText, showIf, tableRow } from "../dom.js";
-import { clock, dayName, localTime, ordinal, plural, variantTitle } from "../words.js";
+import { currentRoute, dailyPath, setRoute, shareLink } from "../address.js";
+import { confirmed, onPress } from "../dialogs.js";
+import { byId, setText, showIf, tableRow } from "../dom.js";
+import { everyEntry, saveCsv } from "../files.js";
+import { recall, remember } from "../memory.js";
+import { dayName, gameTitle, localTime, ordinal, plural, replayNote, VARIANTS } from "../words.js";
+import { nameCell, PAGE, pager, replayButton, timeCell } from "./tables.js";
 
 /** @import {App} from "../app.js" */
-/** @import {DailyInfo, Entry} from "../net/protocol.js" */
-
-const PAGE = 10;
+/** @import {DailyInfo, Entry} from "#messages" */
 
 /** @param {App} app */
-export function dailyScreen(app) {
+export default function dailyScreen(app) {
   const { session } = app;
   const variant = byId("daily-variant", HTMLSelectElement);
+  const format = byId("daily-mode", HTMLSelectElement);
   const date = byId("board-date", HTMLInputElement);
   const period = byId("board-period", HTMLSelectElement);
-  const previous = byId("board-previous", HTMLButtonElement);
-  const next = byId("board-next", HTMLButtonElement);
+  const showPage = pager("board", loadPage);
   /** @type {DailyInfo | undefined} */
   let today;
-  /** The seed of the day on show, once it is public. @type {string | null} */
-  let pastSeed = null;
-  let offset = 0;
+  /** The day whose table is on show. @type {DailyInfo | undefined} */
+  let shown;
 
   async function load() {
     if (!(await app.connect())) return app.go("");
-    today = await session.ask({ t: "daily_info", variant: app.dailyVariant }, "daily_info");
+    today = await session.ask({
+      t: "daily_info",
+      variant: recall().dailyVariant,
+      format: format.value,
+    });
     variant.value = today.variant;
     date.max = today.date;
-    date.value ||= today.date;
+    if (!date.value && !date.validity.badInput) date.value = today.date;
     const streak = today.streak ? ` Your streak: ${plural(today.streak, "day")}.` : "";
     setText("daily-date", dayName(today.date));
     setText("daily-state", describeAttempt(today) + streak);
-    setText("daily-next", `The next deal opens ${localTime(today.next_at)}.`);
+    const replay = today.attempt === "played" ? ` ${replayNote(today)}` : "";
+    setText("daily-next", `The next deal opens ${localTime(today.next_at)}.${replay}`);
     setText("daily-play", today.attempt === "running" ? "Resume" : "Play today’s deal");
     showIf({ "daily-play": ["open", "running"].includes(today.attempt) });
     await loadPage(0);
@@ -41,85 +46,112 @@ export function dailyScreen(app) {
 
   /** @param {number} first */
   async function loadPage(first) {
-    // A date that is still being typed passes through years such as 0002.
-    if (!date.validity.valid) return;
-    const day = { variant: variant.value, date: date.value || undefined };
+    if (!date.validity.valid) return showNoSuchDay();
+    const day = { variant: variant.value, format: format.value, date: date.value || undefined };
     const [board, info] = await Promise.all([
-      session.ask(
-        { t: "leaderboard", ...day, period: period.value, offset: first, limit: PAGE },
-        "leaderboard",
-      ),
-      session.ask({ t: "daily_info", ...day }, "daily_info"),
+      session.ask({ t: "leaderboard", ...day, period: period.value, offset: first, limit: PAGE }),
+      session.ask({ t: "daily_info", ...day }),
     ]);
-    [offset, pastSeed] = [first, info.seed];
+    if (!date.validity.valid) return; // It was changed meanwhile.
+    shown = info;
     const { entries, me, total, first_date, last_date } = board;
     const rows = me && !entries.some(({ id }) => id === me.id) ? [...entries, me] : entries;
-    byId("board-rows").replaceChildren(
-      ...rows.sort((a, b) => a.place - b.place).map((entry) => entryRow(entry, me)),
-    );
+    rows.sort((a, b) => a.place - b.place);
+    byId("board-rows").replaceChildren(...rows.map((row, at) => entryRow(row, rows[at - 1], me)));
     const span = [...new Set([first_date, last_date])].map(dayName).join(" to ");
     const players = total ? plural(total, "player") : "no results";
     const summed = total && first_date !== last_date ? ", each with their days added up" : "";
     setText("board-total", `${span}: ${players}${summed}.`);
-    setText("board-range", `${offset + 1}–${offset + entries.length} of ${total}`);
-    previous.disabled = !offset;
-    next.disabled = offset + PAGE >= total;
-    showIf({
-      board: total,
-      "board-pages": total > PAGE,
-      "board-practise": pastSeed && first_date === last_date,
+    showPage(first, total);
+    showIf({ board: total, "board-practise": info.seed && first_date === last_date });
+  }
+
+  /** @param {Entry} entry @param {Entry | undefined} above @param {Entry | null} me */
+  function entryRow(entry, above, me) {
+    const { id, place, name, label = name, score, race } = entry;
+    const who =
+      race && shown?.seed
+        ? replayButton(label, () => app.openReplay(race, { player: id }))
+        : nameCell(label);
+    return tableRow([ordinal(place), who, `${score}`, timeCell(entry, above)], {
+      mine: id === me?.id,
     });
   }
 
-  /** @param {number} step @param {HTMLButtonElement} pressed @param {HTMLButtonElement} other */
-  async function turnPage(step, pressed, other) {
-    await loadPage(offset + step * PAGE);
-    if (pressed.disabled) other.focus();
+  function showNoSuchDay() {
+    const future = date.validity.rangeOverflow;
+    setText("board-total", future ? "That day has not come yet." : "There was no daily that day.");
+    showIf({ board: false, "board-pages": false, "board-practise": false, "board-csv": false });
+  }
+
+  async function saveBoard() {
+    if (!shown) return;
+    const table = {
+      variant: shown.variant,
+      format: shown.format,
+      period: period.value,
+      date: shown.date,
+    };
+    const entries = await everyEntry((page) =>
+      session.ask({ t: "leaderboard", ...table, ...page }),
+    );
+    saveCsv(Object.values(table).join("-"), [
+      ["Place", "Player", "Cards", "Milliseconds"],
+      ...entries.map(({ place, name, label = name, score, ms }) => [place, label, score, ms]),
+    ]);
   }
 
   async function play() {
     if (!today) return;
     const text =
-      `This starts your only attempt at today’s ${variantTitle(today.variant)} on ` +
+      `This starts your only attempt at today’s ${gameTitle(today)} on ` +
       `${new URL(shareLink("", session.publicUrl)).host}. The clock does not stop.`;
     if (today.attempt === "running" || (await confirmed("Start the daily?", text, "Start"))) {
-      await app.enter({ t: "daily", variant: today.variant });
+      await app.enter({ t: "daily", variant: today.variant, format: today.format });
     }
   }
 
-  variant.addEventListener("change", () => {
-    app.dailyVariant = variant.value;
-    attempt(load);
-  });
+  async function practise() {
+    if (!shown?.seed) return;
+    const { variant, format, seed, opening } = shown;
+    await app.practise({ variant, format, seed, opening });
+  }
+
+  variant.onchange = format.onchange = () => {
+    remember({ dailyVariant: variant.value, dailyFormat: format.value });
+    setRoute(dailyPath({ variant: variant.value, format: format.value }), { replace: true });
+    showIf({ "daily-play": false }); // It would start the game that was chosen before.
+    app.load(load);
+  };
   for (const control of [date, period]) {
-    control.addEventListener("change", () => attempt(() => loadPage(0)));
+    control.addEventListener("change", () => app.load(load));
   }
   onPress("daily-play", play);
-  onPress("board-practise", () => app.practise({ variant: variant.value, seed: pastSeed }));
-  onPress("board-previous", () => turnPage(-1, previous, next));
-  onPress("board-next", () => turnPage(1, next, previous));
+  onPress("board-practise", practise);
+  onPress("board-csv", saveBoard);
   onPress("daily-back", () => app.go(""));
 
   return {
     open() {
+      const linked = currentRoute();
+      if (Object.hasOwn(VARIANTS, linked.variant)) {
+        const dailyFormat = linked.format === "sprint" ? "sprint" : "classic";
+        remember({ dailyVariant: linked.variant, dailyFormat });
+      }
+      format.value = recall().dailyFormat ?? "sprint";
       date.value = "";
       period.value = "day";
       showIf({ "daily-play": false });
-      attempt(load);
+      app.load(load);
     },
   };
 }
 
 /** @param {DailyInfo} info */
-function describeAttempt({ attempt, time_limit, me, total }) {
+function describeAttempt({ attempt, format, time_limit, me, total }) {
   if (attempt === "running") return "Your attempt is under way, and its clock is running.";
   if (me) return `You put up ${plural(me.score, "card")}: ${ordinal(me.place)} of ${total}.`;
   if (attempt !== "open") return "You have had today’s attempt.";
-  return `One winnable deal for everyone. One attempt, ${Math.round(time_limit / 60)} minutes.`;
-}
-
-/** @param {Entry} entry @param {Entry | null} me */
-function entryRow({ id, place, name, score, ms }, me) {
-  const cells = [ordinal(place), make("bdi", "name", name), `${score}`, clock(ms)];
-  return tableRow(cells, { mine: id === me?.id });
+  const deal = format === "sprint" ? "ending" : "deal";
+  return `One winnable ${deal} for everyone. One attempt, ${Math.round(time_limit / 60)} minutes.`;
 }

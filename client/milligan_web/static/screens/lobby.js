@@ -1,131 +1,114 @@
-/** Before a race: the invitation, who is here, and the host's settings. */
+/** Before a race: the invitation, who is here, and what will be played. */
 
 import { displayCode, isLoopback, shareLink } from "../address.js";
-import { attempt, confirmed, copies, onPress } from "../dialogs.js";
-import { byId, setText, showIf, syncList } from "../dom.js";
-import { clock, dealSummary, plural, VARIANTS } from "../words.js";
+import { copies, onPress } from "../dialogs.js";
+import { byId, setText, showIf, syncList, whileShown } from "../dom.js";
+import { offers } from "../memory.js";
+import {
+  clock,
+  dealSummary,
+  gameTitle,
+  gistOf,
+  hostNote,
+  modeOf,
+  plural,
+  secondsUntil,
+} from "../words.js";
 
 /** @import {App} from "../app.js" */
-/** @import {Player, Room} from "../net/protocol.js" */
-
-/** A change is broadcast after it is answered; until then the controls keep what was chosen. */
-const BROADCAST_LAG_MS = 300;
+/** @import {Player, Room} from "#messages" */
 
 /** @param {App} app */
-export function lobbyScreen({ session }) {
-  const settings = byId("settings", HTMLFieldSetElement);
-  const variant = byId("set-variant", HTMLSelectElement);
-  const limit = byId("set-limit", HTMLSelectElement);
-  const grade = byId("set-grade", HTMLSelectElement);
-  const seed = byId("set-seed", HTMLInputElement);
-  const undo = byId("set-undo", HTMLInputElement);
-  const spectate = byId("set-spectate", HTMLInputElement);
-  let unanswered = 0;
-
-  /** @param {HTMLElement} control @param {() => object} change */
-  function configures(control, change) {
-    control.addEventListener("change", async () => {
-      unanswered++;
-      setText("lobby-deal", "Changing the settings…");
-      await attempt(() => session.ask({ t: "configure", ...change() }));
-      setTimeout(() => {
-        unanswered--;
-        if (session.room) drawSettings(session.room);
-      }, BROADCAST_LAG_MS);
-    });
-  }
-
-  configures(variant, () => ({ variant: variant.value }));
-  configures(limit, () => ({ time_limit: Number(limit.value) }));
-  configures(grade, () => ({ grade: grade.value }));
-  configures(seed, () => (seed.value.trim() ? { seed: seed.value } : { grade: grade.value }));
-  configures(undo, () => ({ undo: undo.checked }));
-  configures(spectate, () => ({ spectate: spectate.checked }));
+export function lobbyScreen(app) {
+  const { session, company } = app;
+  const link = byId("link", HTMLInputElement);
   copies("copy-link", "link");
-  onPress("start", () => session.ask({ t: "start" }));
   onPress("ready", () => session.ask({ t: "ready", ready: !session.me?.ready }));
   onPress("lobby-leave", () => session.leave());
-  onPress("add-bot", () =>
-    session.ask({ t: "add_bot", strength: byId("strength", HTMLSelectElement).value }),
-  );
-
-  /** @param {Player} player */
-  async function remove({ id, label, kind }) {
-    const agreed =
-      kind !== "human" ||
-      (await confirmed(`Remove ${label}?`, "They cannot come back to this room.", "Remove"));
-    if (agreed) await session.ask({ t: "remove", player: id });
-  }
+  whileShown("lobby", () => session.room && setText("lobby-wait", waitNote(session.room)));
 
   /** @param {Room} room */
-  function drawSettings(room) {
-    settings.disabled = !session.isHost;
-    if (unanswered) return;
-    select(variant, room.variant, room.variant);
-    select(limit, `${room.time_limit}`, clock(room.time_limit * 1000));
-    grade.value = room.wanted_grade ?? "any";
-    if (document.activeElement !== seed) seed.value = room.seed ?? "";
-    undo.checked = room.undo;
-    spectate.checked = room.spectate;
-    setText("lobby-gist", VARIANTS[room.variant]?.gist ?? "");
-    setText("lobby-deal", dealSummary(room));
+  function waitNote({ kind, host, lent_by, next_at = 0 }) {
+    if (kind === "quick") {
+      const seconds = secondsUntil(next_at, session.connection.now());
+      return `The countdown begins in ${seconds} s. Bots fill the room to three.`;
+    }
+    if (lent_by) return hostNote(session);
+    return session.isHost
+      ? "If you step away, a friend stands in as host until you are back."
+      : `${session.labelOf(host)} starts the race.`;
   }
 
   /** @param {Room} room */
   function drawPlayers(room) {
     syncList(byId("seats"), room.players, "seat-row", (part, player, row) => {
       const state = seatState(player, room);
+      const { rating, provisional } = company.ratingOf(player.id) ?? {};
+      const notes = [
+        rating && `${provisional ? "Provisional rating" : "Rating"} ${rating}`,
+        room.number > 1 && plural(player.points, "point"),
+      ];
       row.classList.toggle("mine", player === session.me);
-      setText(part("avatar"), [...player.label][0]);
+      setText(part("avatar"), /[^\s\p{DI}]/u.exec(player.label)?.[0] ?? "");
       setText(part("name"), player.label);
-      setText(part("points"), room.number > 1 ? plural(player.points, "point") : "");
+      setText(part("points"), notes.filter(Boolean).join(" · "));
       setText(part("state"), state);
       part("state").dataset.state = state;
-      part("remove").hidden = !session.isHost || player === session.me || player.kind === "ghost";
-      part("remove").ariaLabel = `Remove ${player.label}`;
-      part("remove").onclick = () => attempt(() => remove(player));
     });
   }
 
   return {
+    open: () => app.part("hosting", false)?.open?.(""),
     /** @param {Room} room */
     draw(room) {
-      const { isHost, me } = session;
-      const host = room.players.find(({ id }) => id === room.host);
-      const link = shareLink(`r/${room.code}`, session.publicUrl);
-      setText("lobby-title", `Room ${displayCode(room.code)}`);
-      setText("lobby-number", room.number > 1 ? `Race ${room.number}` : "Lobby");
-      byId("link", HTMLInputElement).value = link;
-      setText("lobby-command", `milligan join ${link}`);
+      const { isHost, me, publicUrl } = session;
+      const quick = room.kind === "quick";
+      drawPlayers(room);
+      app.part("hosting", isHost)?.draw?.(room);
+      link.value = shareLink(`r/${room.code}${link.dataset.fragment ?? ""}`, publicUrl);
+      byId("lobby-tv", HTMLAnchorElement).href = shareLink(`tv/${room.code}`);
+      setText("lobby-title", quick ? "Quick match" : `Room ${displayCode(room.code)}`);
+      setText("lobby-number", room.number > 1 && !room.rounds ? `Race ${room.number}` : "Lobby");
+      setText("lobby-command", `milligan join ${link.value}`);
       setText("ready", me?.ready ? "Not ready after all" : "I’m ready");
-      setText("lobby-wait", isHost ? "" : `${host?.label ?? "The host"} starts the race.`);
+      setText("lobby-wait", waitNote(room));
+      setText("lobby-terms", isHost ? "" : terms(room));
+      setText("lobby-gist", gistOf(modeOf(room), room.variant));
+      if (!isHost) setText("lobby-deal", dealSummary(room));
       showIf({
         invite: room.kind === "race",
-        "local-link": isLoopback(link),
+        "local-link": isLoopback(link.value),
         ghosts: room.players.some(({ kind }) => kind === "ghost"),
-        start: isHost,
-        bots: isHost,
-        ready: me && !isHost,
+        ready: me && !isHost && !quick,
       });
-      drawPlayers(room);
-      drawSettings(room);
     },
   };
+}
+
+/** The settings, for those who cannot change them. @param {Room} room */
+function terms(room) {
+  const rated = room.rated && room.seed_source === "server";
+  return [
+    gameTitle(room),
+    `${clock(room.time_limit * 1000)} on the clock`,
+    room.grace != null && `${room.grace}\u00a0s more after a win`,
+    room.rounds && `a night of ${plural(room.rounds, "round")}`,
+    room.seed && `seed ${room.seed}`,
+    !room.undo && "no undo",
+    !room.spectate && "no spectating",
+    offers("ratings") && (rated ? "rated" : "not rated"),
+    room.listed && "open to all",
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 /** @param {Player} player @param {Room} room */
 function seatState({ id, kind, online, ready }, room) {
   if (kind !== "human") return kind;
+  if (id === room.lent_by) return "host, away";
   if (!online) return "offline";
   if (id === room.host) return "host";
+  if (room.kind === "quick") return "ready";
   return ready ? "ready" : "not ready";
-}
-
-/** Choose a value, adding it if another client picked one that we do not offer.
- * @param {HTMLSelectElement} menu @param {string} value @param {string} label */
-function select(menu, value, label) {
-  if (![...menu.options].some((option) => option.value === value)) {
-    menu.add(new Option(label, value));
-  }
-  menu.value = value;
 }

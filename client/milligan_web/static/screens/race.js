@@ -1,30 +1,40 @@
 /** The countdown and the race: the table, the clock, the rivals and the tools. */
 
 import { displayCode } from "../address.js";
-import { attempt, confirmed, onPress } from "../dialogs.js";
+import { attempt, confirmed, notify, onPress } from "../dialogs.js";
 import { byId, setText, showIf } from "../dom.js";
 import { recall, remember } from "../memory.js";
-import { readTransfer } from "../net/moves.js";
-import { Hand } from "../table/hand.js";
+import { cardsOf, readTransfer } from "../net/moves.js";
+import { autoPlays, Hand, inputName, setbackNote } from "../table/hand.js";
 import { listenToKeys } from "../table/keyboard.js";
 import { listenToPointer } from "../table/pointer.js";
 import { Table, UNDEALT } from "../table/table.js";
-import { clock, dealSummary, plural, VARIANTS, variantTitle } from "../words.js";
-import { commentator, drawRivals } from "./rivals.js";
+import {
+  cardName,
+  clock,
+  dealSummary,
+  pileName,
+  plural,
+  VARIANTS,
+  variantTitle,
+} from "../words.js";
+import { cues, sound } from "./cues.js";
+import { drawRivals, graceStarter } from "./rivals.js";
 
 /** @import {App} from "../app.js" */
-/** @import {Room} from "../net/protocol.js" */
+/** @import {Room} from "#messages" */
 
-const NEWS_MS = 4000;
+const WAITING_NAMED = 3;
+const UNDEALT_SPRINT = { ...UNDEALT, rows_left: 0 };
 
 /** @param {App} app */
-export function raceScreen({ session }) {
+export default function raceScreen({ session }) {
   const screen = byId("race");
   const table = new Table(byId("table"));
   const auto = byId("auto", HTMLInputElement);
+  const sounds = byId("sounds", HTMLInputElement);
   const options = byId("options", HTMLDialogElement);
   let remark = "";
-  let news = { text: "", until: 0 };
 
   /** @param {string} text */
   function say(text) {
@@ -32,20 +42,41 @@ export function raceScreen({ session }) {
     tick();
   }
 
-  const hand = new Hand(session, table, say);
-  const comment = commentator(session, (text) => {
-    news = { text, until: Date.now() + NEWS_MS };
-  });
+  const hand = new Hand(() => (session.racing ? session.run : null), table, say);
+  const cue = cues(session);
 
-  session.onMoveRefused = ({ message }, move) => {
-    say(message);
-    if (/^[1-8r]/.test(move)) table.shake(move[0], readTransfer(move)?.count ?? 1);
+  session.onSetback = (setback) => {
+    if (session.racing) hand.explain(setback);
+    else if (session.me?.status !== "won") notify(setbackNote(setback));
   };
 
+  async function hint() {
+    const { move, seq } = await session.ask({ t: "hint" });
+    const board = hand.run?.board;
+    if (seq !== board?.seq) return;
+    const transfer = readTransfer(move ?? "");
+    if (!transfer) return say(move === "d" ? "Hint: deal." : "No way forward is in sight.");
+    const { source, target, count } = transfer;
+    const card = cardsOf(board, source).at(-count) ?? "";
+    const under = /\d/.test(target) && cardsOf(board, target).at(-1);
+    hand.suggest(transfer);
+    say(
+      `Hint: the ${cardName(card)} to ${under ? `the ${cardName(under)}, in ` : ""}${pileName(target)}.`,
+    );
+  }
+
   async function resign() {
-    if (await confirmed("Resign?", "Your run ends here and keeps its score.", "Resign")) {
-      await session.ask({ t: "resign" });
-    }
+    const chased = session.players.some(({ kind, ended }) => kind !== "human" && !ended);
+    const text = `Your run ends here and keeps its score.${chased ? " Bots and ghosts play on." : ""}`;
+    if (await confirmed("Resign?", text, "Resign")) await session.ask({ t: "resign" });
+  }
+
+  /** A restart cannot be undone, so it needs a yes unless there is nothing to lose. */
+  async function restart() {
+    if (session.room?.format !== "sprint") return;
+    const text = "The cards go back to the start. Your best score stands, and the clock runs on.";
+    const stuck = session.me?.status === "stuck";
+    if (stuck || (await confirmed("Start again?", text, "Start again"))) hand.restart();
   }
 
   async function end() {
@@ -60,29 +91,40 @@ export function raceScreen({ session }) {
   }
 
   function toggleAuto() {
-    auto.checked = !(recall().auto ?? true);
+    auto.checked = !autoPlays();
     remember({ auto: auto.checked });
     say(`Safe cards ${auto.checked ? "now" : "no longer"} go up by themselves.`);
+    if (auto.checked) hand.playSafe();
   }
 
-  auto.checked = recall().auto ?? true;
+  auto.checked = autoPlays();
   auto.addEventListener("change", toggleAuto);
+  sounds.checked = recall().sound ?? false;
+  sounds.addEventListener("change", () => {
+    remember({ sound: sounds.checked });
+    sound("ahead");
+  });
   onPress("open-options", () => options.showModal());
   // The menu makes way, before the button acts, for whatever dialog that opens.
   const closeMenu = (/** @type {Event} */ { target }) =>
     target instanceof HTMLButtonElement && options.close();
   options.addEventListener("click", closeMenu, { capture: true });
   onPress("undo", () => hand.undo());
-  onPress("hint", () => hand.askHint());
+  onPress("restart", restart);
+  onPress("stuck-restart", restart);
+  onPress("hint", hint);
+  onPress("stuck-undo", () => hand.undo());
   onPress("resign", resign);
   onPress("stuck-resign", resign);
   onPress("end", end);
   onPress("race-leave", leave);
-  listenToPointer(table, hand, byId("deal"));
+  byId("deal").addEventListener("click", (event) => hand.deal(event));
+  listenToPointer(table, hand);
   listenToKeys(table, hand, {
     a: toggleAuto,
-    h: () => attempt(() => hand.askHint()),
+    h: () => attempt(hint),
     q: () => attempt(resign),
+    z: restart,
   });
   addEventListener("resize", () => session.onChange());
   setInterval(tick, 200);
@@ -94,24 +136,39 @@ export function raceScreen({ session }) {
     const now = session.connection.now();
     const [start, finish] = [room.starts_at ?? now, room.ends_at ?? now];
     const left = finish - Math.max(now, start);
-    const leisurely = room.kind === "practice" && left > 600_000;
-    setText("clock", clock(leisurely ? now - start : left + 999));
+    const countsUp = room.kind === "practice" && left > 600_000;
+    setText("clock", clock(countsUp ? now - start : left + 999));
     byId("clock").classList.toggle("urgent", left <= 120_000);
-    setText("countdown-number", `${Math.max(1, Math.ceil((start - now) / 1000))}`);
     const warning = session.racing && me?.retire_at;
     if (warning) setText("retire-clock", clock(warning - now));
     showIf({ retiring: warning });
-    if (room.phase === "racing") comment(room);
-    const current = Date.now() < news.until ? news.text : "";
-    setText("remark", session.racing ? remark || current || advice() : current || onlooking(room));
+    const current = cue(room);
+    setText(
+      "remark",
+      session.racing ? remark || current || advice() : current || watcherAdvice(room),
+    );
+  }
+
+  /** Says that the server is silent, and what is kept for it. */
+  function connectionNote() {
+    const { run, interrupted } = session;
+    if (!interrupted && !run?.stalled) return "";
+    const state = interrupted ? "Reconnecting…" : "No answer yet…";
+    if (!run?.queue.length) return state;
+    const names = run.unseen.slice(-WAITING_NAMED).map(inputName);
+    if (run.unseen.length > names.length) names.unshift("…");
+    const unseen = names.length ? ` To come: ${names.join(", ")}.` : "";
+    return `${state} ${plural(run.queue.length, "move")} kept.${unseen}`;
   }
 
   function advice() {
-    return session.run?.board.seq ? "" : "Tap a card to play it, or drag it. No moves? Deal.";
+    if (hand.hasPlayed) return "";
+    const next = session.room?.format === "sprint" ? "Green ones go up next." : "No moves? Deal.";
+    return `Tap a card to play it, or drag it. ${next}`;
   }
 
   /** @param {Room} room */
-  function onlooking(room) {
+  function watcherAdvice(room) {
     const { me, rival } = session;
     if (room.phase !== "racing") return "";
     if (rival) return "Choose them again to stop watching.";
@@ -127,15 +184,24 @@ export function raceScreen({ session }) {
     draw(room) {
       const { run, rival, me, racing } = session;
       const counting = room.phase === "countdown";
-      const sidelined = !me || (!counting && me.status === "waiting");
-      const position = rival ?? run?.shown ?? (sidelined ? null : UNDEALT);
+      const notInRace = !me || (!counting && me.status === "waiting");
+      const sprint = room.format === "sprint";
+      const undealt = sprint ? UNDEALT_SPRINT : UNDEALT;
+      const position = rival ?? run?.shown ?? (notInRace ? null : undealt);
+      const winner = graceStarter(session);
+      const trouble = connectionNote();
+      setText("link-state", trouble);
       const where = room.kind === "race" ? `Room ${displayCode(room.code)}` : room.kind;
       screen.classList.toggle("no-table", !position);
       table.element.classList.toggle("idle", !racing);
-      const watched = room.players.find(({ id }) => id === rival?.player);
+      const watched = session.players.find(({ id }) => id === rival?.player);
       setText("race-title", watched ? `${watched.label}’s table` : variantTitle(room.variant));
       setText("race-where", where);
-      setText("countdown-deal", dealSummary(room));
+      screen.classList.toggle("in-grace", Boolean(winner));
+      const grace = winner === me ? "The others have" : `${winner?.label} finished! Time left:`;
+      setText("grace", winner ? grace : "");
+      const goal = sprint ? "First to put all 104 cards up wins. " : "";
+      setText("countdown-deal", goal + dealSummary(room));
       setText("options-deal", dealSummary(room));
       if (me?.ended) {
         setText(
@@ -148,18 +214,24 @@ export function raceScreen({ session }) {
         outcome: run && me?.ended && !rival && room.phase === "racing",
         countdown: counting,
         stuck: racing && me?.status === "stuck",
-        deal: racing,
+        grace: winner,
+        deal: racing && !sprint,
+        restart: racing && sprint && room.undo,
+        "stuck-undo": !run?.nothingToUndo,
+        "stuck-restart": sprint,
+        "link-state": trouble,
         undo: racing && room.undo,
         hint: racing && room.kind === "practice",
         resign: racing,
         end: session.isHost && room.kind === "race" && !counting,
       });
       byId("deal", HTMLButtonElement).disabled = !run?.shown.rows_left;
-      table.show(position ?? UNDEALT, {
+      table.show(position ?? undealt, {
         game: room.race + (rival?.player ?? ""),
         hasReserve: !VARIANTS[room.variant]?.noReserve,
+        sprint,
       });
-      drawRivals(session, room, { roomy: !position });
+      drawRivals(session, room, { showAll: !position });
       hand.refresh();
       tick();
     },

@@ -1,17 +1,38 @@
 /** The player's own record on this server, and the way to have it removed. */
 
-import { attempt, confirmed, notify, onPress } from "../dialogs.js";
+import { confirmed, notify, onPress } from "../dialogs.js";
 import { byId, make, setText, showIf, tableRow } from "../dom.js";
-import { clock, localTime, ordinal, plural, variantTitle } from "../words.js";
+import { offers, recall } from "../memory.js";
+import { clock, gameTitle, localTime, ordinal, plural } from "../words.js";
+import { ratingChart } from "./chart.js";
+import { nameCell, ratingNote, replayButton } from "./tables.js";
 
 /** @import {App} from "../app.js" */
 
 /** @param {App} app */
-export function recordScreen(app) {
+export default function recordScreen(app) {
+  const format = byId("record-format", HTMLSelectElement);
+
+  async function loadRating() {
+    const { me, races, rivals } = await app.session.ask({
+      t: "rating_history",
+      format: format.value,
+    });
+    setText("rating-state", ratingNote(me));
+    byId("rating-chart").replaceChildren(...(races.length ? [ratingChart(races)] : []));
+    byId("rivalry-rows").replaceChildren(
+      ...rivals.map(({ name, label = name, wins, losses, draws }) =>
+        tableRow([nameCell(label), `${wins}`, `${losses}`, `${draws}`]),
+      ),
+    );
+    showIf({ "my-rating": true, rivalries: rivals.length });
+  }
+
   async function load() {
     if (!(await app.connect())) return app.go("");
-    const stats = await app.session.ask({ t: "stats" }, "stats");
-    const played = stats.variants.filter(({ games }) => games);
+    const stats = await app.session.ask({ t: "stats" });
+    const sprints = (stats.sprints ?? []).map((figures) => ({ ...figures, format: "sprint" }));
+    const played = [...sprints, ...stats.variants].filter(({ games }) => games);
     const streak = `${plural(stats.daily_streak, "day")} (best ${stats.best_daily_streak})`;
     setText("record-streak", stats.best_daily_streak ? `Daily streak: ${streak}.` : "");
     showIf({
@@ -20,31 +41,38 @@ export function recordScreen(app) {
       recent: stats.recent.length,
     });
     byId("record-rows").replaceChildren(
-      ...played.map(({ variant, games, wins, best_ms }) =>
-        tableRow([variantTitle(variant), `${games}`, `${wins}`, best_ms ? clock(best_ms) : "–"]),
-      ),
-    );
-    byId("recent-rows").replaceChildren(
-      ...stats.recent.map(({ variant, starts_at, place, racers, score, ms }) => {
-        const race = make(
-          "div",
-          "",
-          variantTitle(variant),
-          make("small", "", localTime(starts_at)),
-        );
-        return tableRow([race, `${ordinal(place)} of ${racers}`, `${score}`, clock(ms)]);
+      ...played.map((game) => {
+        const { games, races_won = 0, wins, best_ms } = game;
+        const fastest = best_ms ? clock(best_ms) : "–";
+        return tableRow([gameTitle(game), `${games}`, `${races_won}`, `${wins}`, fastest]);
       }),
     );
+    byId("recent-rows").replaceChildren(
+      ...stats.recent.map((race) => {
+        const { kind, starts_at, place, racers, score, ms } = race;
+        const when = make("small", "", `${localTime(starts_at)} · ${kind}`);
+        const standing =
+          racers > 1 || kind === "daily" ? `${ordinal(place)} of ${racers}` : "alone";
+        const title = replayButton(gameTitle(race), () => app.openReplay(race.race));
+        return tableRow([make("div", "", title, when), standing, `${score}`, clock(ms)]);
+      }),
+    );
+    if (offers("ratings")) await loadRating();
   }
 
+  format.value = recall().mode === "classic" ? "classic" : "sprint";
+  format.onchange = () => app.load(load);
   onPress("record-back", () => app.go(""));
   onPress("forget", async () => {
-    const text = "Your stats, leaderboard places and name in past races go for good.";
+    const membership = offers("members_only")
+      ? "So does your membership: you will need a new invitation to play here."
+      : "So does your membership, if you have one.";
+    const text = `Your stats, ratings, leaderboard places and name in past races go for good. ${membership}`;
     if (!(await confirmed("Remove your record?", text, "Remove"))) return;
     await app.session.ask({ t: "forget" });
     notify("Your record has been removed.");
-    await load();
+    app.load(load);
   });
 
-  return { open: () => attempt(load) };
+  return { open: () => app.load(load) };
 }

@@ -1,18 +1,35 @@
 /** After a race: the standings, and what to do next. */
 
-import { shareLink } from "../address.js";
-import { attempt, copies, onPress } from "../dialogs.js";
+import { dailyPath, shareLink } from "../address.js";
+import { copies, onPress } from "../dialogs.js";
 import { byId, make, setText, showIf, tableRow } from "../dom.js";
+import { saveFile } from "../files.js";
 import { makeCard } from "../table/cards.js";
-import { byRank, clock, localTime, ordinal, plural, statusName, variantTitle } from "../words.js";
+import { keyNames } from "../table/keyboard.js";
+import {
+  byRank,
+  clock,
+  gameTitle,
+  localTime,
+  ordinal,
+  placeAmong,
+  plural,
+  replayNote,
+  statusName,
+  withKind,
+} from "../words.js";
+import { nameCell, timeCell } from "./tables.js";
 
 /** @import {App} from "../app.js" */
-/** @import {Player, Room, Standing} from "../net/protocol.js" */
+/** @import {NightStanding, Player, Room, Standing} from "#messages" */
+/** @typedef {Standing | Player} Run a racer's, or a ghost's */
 
 /** @param {App} app */
-export function resultScreen(app) {
-  const { session } = app;
+export default function resultScreen(app) {
+  const { session, company } = app;
   const share = byId("share-text", HTMLTextAreaElement);
+  /** My place on the day's table, of which a daily's ghosts are only the top. */
+  let dailyPlace = 0;
   byId("trophy").append(...["KC", "KD", "KS", "KH"].map(makeCard));
 
   async function rematch() {
@@ -21,39 +38,63 @@ export function resultScreen(app) {
   }
 
   async function save() {
-    const race = session.room?.race;
-    const { json } = await session.ask({ t: "record", race }, "record");
-    const link = make("a");
-    link.href = URL.createObjectURL(new Blob([json], { type: "application/json" }));
-    link.download = `milligan-${race}.json`;
-    link.click();
-    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+    const race = session.room?.race ?? "";
+    const { json } = await session.ask({ t: "record", race });
+    saveFile(`milligan-${race}.json`, json, "application/json");
   }
 
   /** @param {Room} room @param {Standing} mine */
-  async function describeDaily({ variant, date }, mine) {
-    const info = await session.ask({ t: "daily_info", variant, date }, "daily_info");
+  async function describeDaily(room, mine) {
+    const { variant, format, date } = room;
+    const info = await session.ask({ t: "daily_info", variant, format, date });
+    dailyPlace = info.me?.place ?? 0;
+    session.onChange();
     const place = info.me ? `${ordinal(info.me.place)} of ${info.total} so far · ` : "";
     const streak = `${plural(info.streak, "day")} in a row`;
     const filled = Math.floor(mine.score / 13);
     setText("result-note", `${place}${streak}. The next opens ${localTime(info.next_at)}.`);
+    setText("result-replay", replayNote(info));
     share.value = [
-      `Milligan daily ${date} · ${variantTitle(variant)}`,
+      `Milligan daily ${date} · ${gameTitle(room)}`,
       `${"●".repeat(filled)}${"○".repeat(8 - filled)} ${mine.score}/104 in ${clock(mine.ms)}`,
       place + streak,
-      shareLink("#daily", session.publicUrl),
+      shareLink(dailyPath(room), session.publicUrl),
     ].join("\n");
   }
 
   const myStanding = () => session.result?.standings.find(({ id }) => id === session.me?.id);
 
+  /** @param {string} player */
+  function ratingChange(player) {
+    const { rating, change = null } = company.ratingOf(player) ?? {};
+    if (change === null) return "";
+    return `Rating ${rating} (${change < 0 ? "−" : "+"}${Math.abs(change)})`;
+  }
+
+  /** A ghost takes a place, but no points.
+   * @param {Run} run @param {Run | undefined} above @param {number} place @param {Room} room */
+  function standingRow(run, above, place, room) {
+    const who = nameCell(run.label, withKind(run, outcome(run, room)), ratingChange(run.id));
+    const cells = [ordinal(place), who, `${run.score}`, timeCell(run, above), points(run, room)];
+    return tableRow(cells, { mine: run === myStanding() });
+  }
+
   onPress("rematch", rematch);
+  onPress("again", () => app.quickMatch.queue(session.room ?? {}));
+  addEventListener("keydown", (event) => {
+    const taken = event.ctrlKey || event.metaKey || event.altKey || event.repeat;
+    if (taken || byId("again").closest("[hidden]") || document.querySelector("dialog[open]"))
+      return;
+    if (keyNames(event).includes("n")) byId("again").click();
+  });
   onPress("save", save);
+  onPress("watch-replay", () => app.openReplay(session.room?.race ?? ""));
+  onPress("find-slip", () => app.openReplay(session.room?.race ?? "", { slip: true }));
   onPress("result-leave", () => session.leave());
   onPress("result-board", async () => {
-    app.dailyVariant = session.room?.variant;
+    const { room } = session;
     await session.leave();
-    app.go("#daily");
+    if (room) app.go(dailyPath(room));
   });
   copies("copy-challenge", "challenge-link");
   copies("copy-share", "share-text");
@@ -63,8 +104,10 @@ export function resultScreen(app) {
       const { room } = session;
       const mine = myStanding();
       setText("result-note", "");
+      setText("result-replay", "");
       share.value = "";
-      if (room?.kind === "daily" && mine) attempt(() => describeDaily(room, mine));
+      dailyPlace = 0;
+      if (room?.kind === "daily" && mine) app.load(() => describeDaily(room, mine));
     },
     /** @param {Room} room */
     draw(room) {
@@ -73,66 +116,90 @@ export function resultScreen(app) {
       const daily = room.kind === "daily";
       const series = room.kind === "race" && standings.length > 1;
       const ghosts = room.players.filter(({ kind }) => kind === "ghost");
-      const host = room.players.find(({ id }) => id === room.host)?.label ?? "The host";
-      setText("result-title", headline(standings, mine, daily ? [] : ghosts));
-      const kind = ghosts.length && !daily ? "challenge" : room.kind;
+      const host = session.labelOf(room.host);
+      const runs = [...standings, ...ghosts].sort(byRank);
+      const placeOf = (/** @type {Run} */ run) =>
+        (run === mine && dailyPlace) || placeAmong(run, runs);
+      const final = session.nightTable?.t === "final" && session.nightTable.standings;
+      const hosted = !daily && room.kind !== "quick" && (!room.night || room.night === "over");
+      const race = room.night ? `round ${room.number} of ${room.rounds}` : `race ${room.number}`;
       setText(
-        "result-kind",
-        `${variantTitle(room.variant)} · ${series ? `race ${room.number}` : kind}`,
+        "result-title",
+        final ? nightHeadline(final, session.me?.id) : headline(daily ? standings : runs, mine),
       );
+      setText("result-round", `Round ${room.number}`);
+      const kind = ghosts.length && !daily ? "challenge" : room.kind;
+      const occasion = series || room.night ? race : kind.replace("quick", "quick match");
+      setText("result-kind", `${gameTitle(room)} · ${final ? "final table" : occasion}`);
       setText("result-seed", seed ? `Seed: ${seed}` : "");
       setText("rematch", room.kind === "practice" ? "New deal" : "Rematch");
-      if (!daily) setText("result-note", session.isHost ? "" : `${host} can call a rematch.`);
+      if (!daily)
+        setText("result-note", hosted && !session.isHost ? `${host} can call a rematch.` : "");
       byId("challenge-link", HTMLInputElement).value = shareLink(
         `c/${room.race}`,
         session.publicUrl,
       );
       byId("standings").classList.toggle("no-series", !series);
-      byId("standings").classList.toggle("solo", standings.length === 1);
+      byId("standings").classList.toggle("solo", runs.length === 1);
       byId("standings-rows").replaceChildren(
-        ...[...standings, ...ghosts]
-          .sort(byRank)
-          .map((run) => ("place" in run ? standingRow(run, room, run === mine) : ghostRow(run))),
+        ...runs.map((run, at) => standingRow(run, runs[at - 1], placeOf(run), room)),
       );
       showIf({
-        trophy: mine && (mine.status === "won" || (mine.place === 1 && standings.length > 1)),
-        rematch: session.isHost && !daily,
+        trophy:
+          !room.night &&
+          mine &&
+          (mine.status === "won" || (placeOf(mine) === 1 && runs.length > 1)),
+        "played-on": standings.some(
+          (run) => run.played_on_from !== undefined && run.place <= (mine?.place ?? run.place),
+        ),
+        rematch: session.isHost && hosted,
+        again: room.kind === "quick",
+        "result-round": room.night,
         "result-board": daily,
         share: daily,
         challenge: seed,
         save: seed,
+        "watch-replay": seed,
+        "find-slip": seed && mine && mine.status !== "won",
       });
     },
   };
 }
 
-/** @param {Standing[]} standings @param {Standing | undefined} mine
- * @param {Player[]} challengers */
-function headline(standings, mine, challengers) {
-  const winners = standings.filter(({ place }) => place === 1);
-  if (mine && standings.length === 1) {
-    const [best] = [...challengers].sort(byRank);
-    if (best && byRank(mine, best) < 0) return `You beat ${best.label}!`;
-    if (best && byRank(mine, best) > 0) return `${best.label} stays ahead`;
+/** @param {Run[]} runs best first @param {Standing | undefined} mine */
+function headline(runs, mine) {
+  const [first, second] = runs;
+  if (mine && !second) {
     return mine.status === "won" ? "You cleared the table!" : `${plural(mine.score, "card")} up`;
   }
-  if (winners.length !== 1) return winners.length ? "A dead heat" : "The race is over";
-  return winners[0] === mine ? "You win!" : `${winners[0].label} wins`;
+  if (!first) return "The race is over";
+  if (second && !byRank(first, second)) return "A dead heat";
+  if (first === mine) return second.kind === "ghost" ? `You beat ${second.label}!` : "You win!";
+  return `${first.label} ${first.kind === "ghost" ? "stays ahead" : "wins"}`;
 }
 
-/** @param {Standing} standing @param {Room} room @param {boolean} mine */
-function standingRow({ id, label, kind, status, place, score, ms, points }, room, mine) {
-  const total = room.players.find((player) => player.id === id)?.points;
-  const outcome = status === "won" ? "cleared the table" : statusName(status);
-  const note = make("small", "", kind === "human" ? outcome : `${kind} · ${outcome}`);
-  const who = make("div", "", make("bdi", "name", label), note);
-  const gain = room.number > 1 ? `+${points}` : "";
-  const series = make("div", "", `${total ?? points}`, make("small", "", gain));
-  return tableRow([ordinal(place), who, `${score}`, clock(ms), series], { mine });
+/** @param {Run} run @param {Room} room */
+function outcome(run, room) {
+  if (!("place" in run)) return "its whole run";
+  const { id, status, stopped, played_on_from } = run;
+  if (played_on_from !== undefined) return `played on from ${played_on_from}`;
+  if (status === "won") return "cleared the table";
+  if (stopped) return "stopped by the host";
+  const left = status === "resigned" && room.leavers?.some((leaver) => leaver.id === id);
+  return left ? "left" : statusName(status);
 }
 
-/** A ghost takes no place and no points, but it is the run to beat. @param {Player} ghost */
-function ghostRow({ label, score, ms }) {
-  const who = make("div", "", make("bdi", "name", label), make("small", "", "ghost"));
-  return tableRow(["–", who, `${score}`, clock(ms), "–"]);
+/** @param {NightStanding[]} standings @param {string | undefined} me */
+function nightHeadline(standings, me) {
+  const winners = standings.filter(({ kind, place }) => kind === "human" && place === 1);
+  if (winners.length !== 1) return winners.length ? "The night is shared" : "The night is over";
+  return winners[0].id === me ? "You win the night!" : `${winners[0].label} wins the night`;
+}
+
+/** A night's totals are in its own table. @param {Run} run @param {Room} room */
+function points(run, { night, number }) {
+  if (!("place" in run) || (night && run.kind !== "human")) return "–";
+  if (night) return `+${run.points}`;
+  const gain = make("small", "", number > 1 ? `+${run.points}` : "");
+  return make("div", "", `${run.total ?? run.points}`, gain);
 }

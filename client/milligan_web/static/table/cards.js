@@ -44,12 +44,20 @@ function picture(rank, suit) {
   return [...pips, pip(suit, 50, 52, 60, "coarse")];
 }
 
+/** @param {string} card */
+const isRed = (card) => "DH".includes(card[1]);
+
+/** For drawing only: what may move is the server's to say.
+ * @param {string} under @param {string} card */
+export const looksLikeRun = (under, card) =>
+  isRed(under) !== isRed(card) && RANKS.indexOf(under[0]) === RANKS.indexOf(card[0]) + 1;
+
 /** @param {string} card such as `TH` */
 export function makeCard(card) {
   const [rank, suit] = card;
   const element = make(
     "button",
-    "DH".includes(suit) ? "card red" : "card",
+    isRed(card) ? "card red" : "card",
     make("span", "index", rank === "T" ? "10" : rank, suitIcon(suit)),
     makeSvg("svg", { viewBox: "0 0 100 108", class: "picture" }, ...picture(rank, suit)),
   );

@@ -1,55 +1,99 @@
-/** Turns taps, drops and picks into moves, using only the shorthands and the `legal` list. */
+/** Turns taps, drops and picks into moves, using only the shorthands and what the server lists. */
 
 import { recall } from "../memory.js";
-import { cardsOf, RANKS, readTransfer, writeTransfer } from "../net/moves.js";
-import { cardName, pileName } from "../words.js";
+import { cardsOf, countFrom, foresee, movesFrom, RANKS, writeTransfer } from "../net/moves.js";
+import { SAFE } from "../net/run.js";
+import { cardName, pileName, plural } from "../words.js";
 
-/** @import {Transfer} from "../net/moves.js" */
-/** @import {Session} from "../net/session.js" */
+/** @import {CardAt, Input, Transfer} from "../net/moves.js" */
+/** @import {Run, Setback} from "../net/run.js" */
 /** @import {Table} from "./table.js" */
 
-export class Hand {
-  /** The source that is picked; with no `count`, the longest run that fits.
-   * @type {{source: string, count?: number} | null} */
-  picked = null;
+/** Presses of the stock that are closer together than this are one press. */
+const DEAL_PAUSE_MS = 400;
+/** @type {Record<string, string>} */
+const OBSTACLES = {
+  moved: "had already moved",
+  nowhere: "has nowhere to go",
+  unclear: "has several places to go, so it stayed",
+};
+/** @type {Record<string, string>} */
+const ACTIONS = { d: "deal", u: "undo", z: "restart", [SAFE]: "safe cards" };
 
+export const autoPlays = () => recall().auto ?? true;
+
+/** @param {Input} input */
+export function inputName({ move, card }) {
+  if (card) return cardName(card.name);
+  return ACTIONS[move] ?? `${move[0]} to ${move[1] === "*" ? "its best place" : move[1]}`;
+}
+
+/** @param {Setback} setback */
+export function setbackNote({ cause, input, message, dropped }) {
+  const were = dropped === 1 ? "was" : "were";
+  if (!input) return `The game had moved on, so ${plural(dropped, "move")} ${were} not played.`;
+  const rest = dropped ? ` The ${plural(dropped, "move")} after it ${were} taken back.` : "";
+  return (message ?? `The ${inputName(input)} ${OBSTACLES[cause]}.`) + rest;
+}
+
+export class Hand {
+  /** The source that is picked; with no `count`, the longest run that fits. It has a `card` if
+   * it was picked by touching one.
+   * @type {{source: string, count?: number, card?: CardAt} | null} */
+  picked = null;
+  /** Whether I have made a move myself in this run. */
+  hasPlayed = false;
+
+  /** The run whose start has been seen to. @type {Run | null} */
+  #begun = null;
   /** @type {{move: Transfer, seq: number} | null} */
   #hint = null;
-  /** A tap that waits for the legal moves to be known. @type {HTMLElement | undefined} */
-  #waitingTap;
-  #session;
+  /** When the stock was last pressed, unless another move came after. @type {number | null} */
+  #dealPressedAt = 0;
+  #currentRun;
   #table;
-  #say;
 
-  /** @param {Session} session @param {Table} table @param {(text: string) => void} say */
-  constructor(session, table, say) {
-    this.#session = session;
+  /** @param {() => Run | null} currentRun @param {Table} table
+   * @param {(text: string) => void} say */
+  constructor(currentRun, table, say) {
+    this.#currentRun = currentRun;
     this.#table = table;
-    this.#say = say;
+    this.say = say;
   }
 
   /** My run, while I may move in it. */
   get run() {
-    return this.#session.racing ? this.#session.run : null;
+    return this.#currentRun();
+  }
+
+  /** The board on the table, unless moves in flight make its legal moves unknown. */
+  get #settled() {
+    return this.run?.queue.length === 0 ? this.run.board : null;
   }
 
   /** The legal moves from a pile, as far as they are known. @param {string} source */
   movesFrom(source) {
-    return this.run?.legal?.filter((move) => move.source === source) ?? [];
+    return this.#settled ? movesFrom(this.#settled, source) : [];
   }
 
   /** Bring the highlights up to date with the board. */
   refresh() {
-    if (!this.run) {
+    const { run } = this;
+    if (!run) {
       this.picked = this.#hint = null;
-      this.#waitingTap = undefined;
+      this.#dealPressedAt = 0; // A double click on the last screen may end on the stock.
     }
-    if (this.#hint?.seq !== this.run?.board.seq) this.#hint = null;
-    if (this.#waitingTap && this.run?.legal) {
-      const at = this.#table.locate(this.#waitingTap);
-      this.#waitingTap = undefined;
-      if (at && at.pile !== "f") this.tap(at.pile, at.count);
+    if (run && run !== this.#begun) {
+      this.#begun = run;
+      this.hasPlayed = run.board.seq + run.queue.length > 0;
+      if (!this.hasPlayed && autoPlays() && run.board.safe) this.playSafe();
     }
+    if (this.#hint?.seq !== run?.board.seq) this.#hint = null;
+    if (run && this.picked?.card) {
+      this.picked.count = countFrom(run.shown, { ...this.picked, move: this.picked.source });
+      if (!this.picked.count) this.picked = null;
+    }
+    this.#table.markWaiting(run?.unseen ?? []);
     if (this.picked) {
       const { source, count } = this.picked;
       const moves = this.movesFrom(source).filter((move) => !count || move.count === count);
@@ -60,15 +104,16 @@ export class Hand {
     }
   }
 
-  /** @param {string} source @param {number} [count] */
-  pick(source, count) {
-    this.picked = { source, count };
+  /** Pick up a card that was touched, with those on it.
+   * @param {string} source @param {number} count */
+  lift(source, count) {
+    this.picked = { source, count, card: this.#cardAt(source, count) };
     this.refresh();
   }
 
   cancel() {
-    this.picked = null;
-    this.#say("");
+    this.picked = this.#dealPressedAt = null;
+    this.say("");
     this.refresh();
   }
 
@@ -76,93 +121,103 @@ export class Hand {
    * @param {string} pile @param {number} [count] */
   choose(pile, count) {
     if (!this.picked) {
-      if (pile === "f") return this.#say("Pick a column first, then the foundation.");
-      if (this.run?.legal && !cardsOf(this.run.shown, pile).length) {
-        return this.#say(`There is nothing in ${pileName(pile)}.`);
+      if (pile === "f") return this.say("Pick a column first, then the foundation.");
+      if (this.#settled && !cardsOf(this.#settled, pile).length) {
+        return this.say(`There is nothing in ${pileName(pile)}.`);
       }
-      this.pick(pile, count);
+      this.picked = { source: pile, count };
       return this.#describePick();
     }
-    const { source, count: chosen } = this.picked;
+    const { source, count: chosen, card } = this.picked;
     if (pile === source) return chosen ? this.tap(source, chosen) : this.#play(`${source}*`);
-    if (chosen) return this.put({ source, target: pile, count: chosen });
-    const fitting = this.movesFrom(source).filter(({ target }) => target === pile);
-    const longest = fitting.sort((a, b) => b.count - a.count)[0];
-    this.#play(`${source}${pile}*`, longest && writeTransfer(longest));
+    const move = chosen && writeTransfer({ source, target: pile, count: chosen });
+    this.#play(move || `${source}${pile}*`, card);
   }
 
   /** Take more or fewer cards of the picked pile. @param {number} change */
   resize(change) {
     if (!this.picked) return;
-    const { cards } = this.#table.pile(this.picked.source);
-    const most = this.run?.unforeseen ? RANKS.length : cards.length;
-    this.pick(this.picked.source, Math.max(1, Math.min(this.#pickedCount() + change, most)));
+    const { source } = this.picked;
+    const most = this.run?.unseen.length ? RANKS.length : this.#table.pile(source).cards.length;
+    this.picked = { source, count: Math.max(1, Math.min(this.#pickedCount() + change, most)) };
     this.#describePick();
   }
 
   /** Send a card, with those on top of it, to its best place.
    * @param {string} source @param {number} count */
   tap(source, count) {
-    const card = this.#table.pile(source).cards.at(-count);
-    if (!this.run?.legal) {
-      if (count === 1 && !this.run?.unforeseen) this.#play(`${source}*`);
-      else this.#waitingTap = card;
-      return;
-    }
-    const [best] = this.movesFrom(source)
-      .filter((move) => move.count >= count)
-      .sort((a, b) => this.#appeal(b) - this.#appeal(a) || a.count - b.count);
-    if (best) return this.put(best);
-    this.cancel();
-    this.#table.shake(source, count);
-    this.#say(`The ${cardName(card?.dataset.card ?? "")} has nowhere to go.`);
+    const [board, hinted] = [this.#settled, this.#hint?.move];
+    const input = { move: `${source}*`, card: this.#cardAt(source, count) };
+    if (hinted?.source === source && hinted.count >= count) return this.put(hinted);
+    const choices = this.movesFrom(source).filter((move) => move.count >= count);
+    if (!board || !choices.length || foresee(board, input))
+      return this.#play(input.move, input.card);
+    // The pile's best move leaves this card behind, so the player chooses.
+    this.lift(source, Math.min(...choices.map((choice) => choice.count)));
+    this.#describePick();
   }
 
-  /** An exact move. One that is not legal is sent too, for the server to say why not.
-   * @param {Transfer} transfer */
+  /** An exact move of cards that are on the table. @param {Transfer} transfer */
   put(transfer) {
-    const move = writeTransfer(transfer);
-    const legal = this.run?.legal;
-    const likely = legal ? legal.map(writeTransfer).includes(move) : transfer.target !== "f";
-    this.#play(move, likely ? move : undefined);
+    this.#play(writeTransfer(transfer), this.#cardAt(transfer.source, transfer.count));
   }
 
-  /** A deal cannot be undone, so with cards in hand it only puts them down. */
-  deal() {
+  /** A deal cannot be undone, so with cards in hand it only puts them down, and a press does
+   * nothing until the row of the last one has been seen. @param {UIEvent} press */
+  deal({ timeStamp, detail: clicks }) {
+    const last = this.#dealPressedAt;
+    const hasty = last !== null && (clicks > 1 || timeStamp - last < DEAL_PAUSE_MS);
+    const blind = last !== null || clicks > 0 || this.run?.stalled;
     if (this.picked) this.cancel();
-    else this.#play("d");
+    else if (hasty) this.say("One row at a time: pause a moment before dealing again.");
+    else if (blind && this.run?.queue.some(({ move }) => move === "d")) {
+      this.say("One row at a time: the last has not arrived yet.");
+    } else this.#play("d");
+    this.#dealPressedAt = timeStamp;
   }
 
   undo() {
     this.#play("u");
   }
 
-  async askHint() {
-    const { move, seq } = await this.#session.ask({ t: "hint" }, "hint");
-    if (seq !== this.run?.board.seq) return;
-    const transfer = readTransfer(move ?? "");
-    this.#hint = transfer && { move: transfer, seq };
-    this.cancel();
-    if (!transfer) return this.#say(move === "d" ? "Hint: deal." : "No way forward is in sight.");
-    const card = cardsOf(this.run.board, transfer.source).at(-transfer.count) ?? "";
-    this.#say(`Hint: the ${cardName(card)} to ${pileName(transfer.target)}.`);
+  restart() {
+    this.#play("z");
   }
 
-  /** @param {string} move @param {string} [preview] the move in full, where it can be foreseen */
-  #play(move, preview) {
-    this.picked = this.#hint = null;
-    this.#waitingTap = undefined;
-    this.#say("");
-    this.run?.play(move, { auto: recall().auto ?? true, preview });
+  /** Auto-play follows a move, so this sets it going where there has been none. */
+  playSafe() {
+    this.run?.play({ move: SAFE, auto: true });
   }
 
-  /** @param {Transfer} move */
-  #appeal({ source, target, count }) {
-    if (target === "f") return 4;
-    if (target === "r") return 1;
-    if (this.#table.pile(target).cards.length) return 3;
-    const freesNothing = source !== "r" && count === this.#table.pile(source).cards.length;
-    return freesNothing ? 0 : 2;
+  /** Light up a move until the board changes. A tap on its card plays it. @param {Transfer} move */
+  suggest(move) {
+    this.#hint = this.#settled && { move, seq: this.#settled.seq };
+    this.picked = null;
+    this.refresh();
+  }
+
+  /** @param {Setback} setback */
+  explain(setback) {
+    const { input } = setback;
+    this.say(setbackNote(setback));
+    if (!input || !this.run || !/^[1-8r]/.test(input.move)) return;
+    const count = input.card ? countFrom(this.run.shown, input) : 1;
+    if (count) this.#table.shake(input.move[0], count);
+  }
+
+  /** @param {string} move @param {CardAt} [card] */
+  #play(move, card) {
+    this.picked = this.#hint = this.#dealPressedAt = null;
+    this.hasPlayed = true;
+    this.say("");
+    this.run?.play({ move, card, auto: autoPlays() });
+  }
+
+  /** @param {string} source @param {number} count */
+  #cardAt(source, count) {
+    const cards = this.run ? cardsOf(this.run.shown, source) : [];
+    const name = cards[cards.length - count];
+    return name ? { name, depth: cards.length - count } : undefined;
   }
 
   #pickedCount() {
@@ -174,9 +229,10 @@ export class Hand {
   #describePick() {
     if (!this.picked) return;
     const count = this.#pickedCount();
-    const card = this.#table.pile(this.picked.source).cards.at(-count)?.dataset.card;
-    const what = card ? `the ${cardName(card)}` : pileName(this.picked.source);
+    const card = this.#cardAt(this.picked.source, count);
+    const what = card ? `the ${cardName(card.name)}` : pileName(this.picked.source);
     const more = count > 1 ? ` and ${count - 1} more` : "";
-    this.#say(`Picked ${what}${more}. Where to?`);
+    this.say(`Picked ${what}${more}. Where to?`);
+    this.refresh();
   }
 }

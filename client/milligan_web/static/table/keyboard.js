@@ -5,6 +5,18 @@ import { COLUMNS } from "../net/moves.js";
 /** @import {Hand} from "./hand.js" */
 /** @import {Table} from "./table.js" */
 
+/** @type {Record<string, string>} */
+const PUNCTUATION = { Comma: ",", Period: ".", Minus: "-", Equal: "=" };
+
+/** The names that a key may go by, best first: what it types, then what it types on a US
+ * keyboard. The number row goes by place alone, since on AZERTY its 6 types a minus.
+ * @param {KeyboardEvent} event */
+export function keyNames({ key = "", code = "", shiftKey }) {
+  const byPlace = /^(?:Key|Digit)(.)$/.exec(code)?.[1] ?? PUNCTUATION[code] ?? "";
+  if (code.startsWith("Digit") && !shiftKey) return [byPlace];
+  return [key.toLowerCase(), code === "Slash" && shiftKey ? "?" : byPlace.toLowerCase()];
+}
+
 /** @param {Iterable<string>} keys @param {(key: string) => void} action */
 function each(keys, action) {
   return Object.fromEntries([...keys].map((key) => [key, () => action(key)]));
@@ -35,11 +47,11 @@ export function listenToKeys(table, hand, commands) {
     ...each("<,-", () => hand.resize(-1)),
     ...each(">.+=", () => hand.resize(1)),
   };
-  /** @type {Record<string, () => unknown>} */
+  /** @type {Record<string, (event: KeyboardEvent) => unknown>} */
   const keys = {
     ...repeatable,
     ...each([...COLUMNS, "r", "f"], (pile) => hand.choose(pile)),
-    d: () => hand.deal(),
+    d: (event) => hand.deal(event),
     u: () => hand.undo(),
     ...each(["escape", "backspace"], () => hand.cancel()),
     ...commands,
@@ -47,10 +59,11 @@ export function listenToKeys(table, hand, commands) {
 
   addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (!hand.run || document.querySelector("dialog[open]")) return;
-    const key = event.key.toLowerCase();
+    if (!hand.run || table.isCovered || event.target instanceof HTMLInputElement) return;
+    if (keyNames(event).includes("?")) return; // The help, on every screen.
+    const key = keyNames(event).find((name) => name in keys) ?? "";
     // A held Enter would click the stock over and over.
-    if (key in keys || (key === "enter" && event.repeat)) event.preventDefault();
-    if (!event.repeat || key in repeatable) keys[key]?.();
+    if (key in keys || (event.key === "Enter" && event.repeat)) event.preventDefault();
+    if (!event.repeat || key in repeatable) keys[key]?.(event);
   });
 }

@@ -12,13 +12,15 @@ export const CARD_RATIO = 1.4;
 export const SMALL_CARD = 62;
 export const FOUNDATIONS = [..."01234567"].map((index) => `f${index}`);
 
-/** Below this a rank cannot be read, so the table scrolls instead. */
-const THINNEST_STRIP = 14;
+/** Below this a rank cannot be read, so some cards are folded to a mere edge instead. */
+export const THINNEST_STRIP = 14;
+const FOLDED_STRIP = 3;
+const RUN_GAP = 2;
 const KEY_LABEL = 20;
 
 /** @param {number} width @param {number} height @returns {Layout} */
 export function layOut(width, height) {
-  return width > 1.1 * height && width > 520 ? wide(width, height) : upright(width, height);
+  return width > 1.1 * height && width > 380 ? wide(width, height) : upright(width, height);
 }
 
 /** The stock and foundations stand at the left, which leaves the columns the whole height.
@@ -26,7 +28,7 @@ export function layOut(width, height) {
 function wide(width, height) {
   const pitch = Math.floor(Math.min(width / 10.3, height / 4.6, 136));
   const card = Math.round(pitch * 0.89);
-  const small = Math.floor(Math.min(card * 0.9, (height - KEY_LABEL - 60) / 5 / CARD_RATIO));
+  const small = Math.floor(Math.min(card * 0.9, (height - KEY_LABEL - 54) / 5 / CARD_RATIO));
   const side = 2 * small + 8 + Math.round(pitch * 0.32);
   const left = Math.round((width - side - 7 * pitch - card) / 2);
   const row = Math.round(small * CARD_RATIO) + 8;
@@ -66,23 +68,53 @@ function upright(width, height) {
 }
 
 /**
- * The spots of a pile's cards, and the height of the strip that shows of each buried one.
- * @param {Layout} layout @param {string} pile @param {number} count
+ * The spots of a pile's cards, each with the height of the strip that shows of it.
+ * @param {Layout} layout @param {string} pile
+ * @param {{breaks: boolean, parted: boolean}[]} cards does each begin a run, and after a gap?
+ * @param {number} [focus] the index of a card that must be readable
  */
-export function fanOut({ slots, bottom, reserveSpread }, pile, count) {
-  const slot = slots[pile];
-  let strip = slot.width < SMALL_CARD ? Math.min(slot.width * 0.62, 28) : slot.width * 0.34;
-  let offset = (/** @type {number} */ _index) => ({});
-  if (COLUMNS.includes(pile)) {
-    const room = bottom - slot.y - slot.width * CARD_RATIO;
-    strip = Math.max(THINNEST_STRIP, Math.min(strip, room / Math.max(count - 1, 1)));
-    offset = (index) => ({ y: slot.y + Math.round(index * strip) });
-  } else if (pile === "r") {
-    // The two ends of a run tell all of it, so its head gets most of the room.
-    const head = Math.min(reserveSpread * 0.8, slot.width * 0.95);
-    const step = Math.min((reserveSpread - head) / Math.max(count - 2, 1), 6);
-    offset = (index) => ({ x: slot.x + (index && Math.round(head + (index - 1) * step)) });
+export function fanOut({ slots, bottom, reserveSpread }, pile, cards, focus) {
+  const [slot, count] = [slots[pile], cards.length];
+  const usual = slot.width < SMALL_CARD ? Math.min(slot.width * 0.62, 28) : slot.width * 0.34;
+  if (!COLUMNS.includes(pile)) {
+    // The two ends of the reserve's run tell all of it, so its head gets most of the room.
+    const spread = pile === "r" ? reserveSpread : 0;
+    const head = Math.min(spread * 0.8, slot.width * 0.95);
+    const step = Math.min((spread - head) / Math.max(count - 2, 1), 6);
+    const shift = (/** @type {number} */ index) => index && Math.round(head + (index - 1) * step);
+    return cards.map((_, index) => ({ ...slot, x: slot.x + shift(index), strip: usual }));
   }
-  const spots = Array.from({ length: count }, (_, index) => ({ ...slot, ...offset(index) }));
-  return { spots, strip };
+  const room = bottom - slot.y - slot.width * CARD_RATIO;
+  const gaps = RUN_GAP * cards.filter(({ parted }) => parted).length;
+  const even = Math.min(usual, (room - gaps) / Math.max(count - 1, 1));
+  // A crowded column's last card may run off the table, as its index is at its top.
+  const strips =
+    even >= THINNEST_STRIP || count < 2 ? null : fold(cards, room + slot.width * 0.6, focus);
+  let y = slot.y;
+  return cards.map(({ parted }, index) => {
+    const [top, strip] = [y + (parted && !strips ? RUN_GAP : 0), strips?.[index] ?? even];
+    y = top + strip;
+    return { ...slot, y: Math.round(top), strip };
+  });
+}
+
+/**
+ * Share out too little room among the buried cards. Those nearest the focus are readable; with no
+ * focus, the ends of runs, which imply their middles, from the exposed end back.
+ * @param {{breaks: boolean}[]} cards @param {number} room @param {number} [focus]
+ */
+function fold(cards, room, focus) {
+  const buried = cards.length - 1;
+  const edge = Math.min(FOLDED_STRIP, (room - 3 * THINNEST_STRIP) / buried);
+  const readable = Math.floor((room - buried * edge) / (THINNEST_STRIP - edge));
+  /** @param {number} index */
+  const distance = (index) => {
+    if (focus !== undefined) return Math.abs(index - focus);
+    return buried - index + (cards[index].breaks || cards[index + 1].breaks ? 0 : buried);
+  };
+  const indices = [...Array(buried).keys()];
+  const shown = indices.sort((a, b) => distance(a) - distance(b)).slice(0, readable);
+  return cards.map((_, index) =>
+    index === buried || shown.includes(index) ? THINNEST_STRIP : edge,
+  );
 }

@@ -7,73 +7,108 @@ import { CARD_RATIO } from "./layout.js";
 /** @import {Table} from "./table.js" */
 
 const DRAG_THRESHOLD = 7;
-// The second click of a double click would deal again, or play the card underneath.
+/** A finger that slides no further than this meant to tap. */
+const TAP_SLIDE = 16;
 const DOUBLE_CLICK_MS = 350;
+/** A browser may send a gesture's `click` this long after its end. */
+const CLICK_LAG_MS = 500;
 
-/** @param {Table} table @param {Hand} hand @param {HTMLElement} dealButton */
-export function listenToPointer(table, hand, dealButton) {
-  let dragged = false;
-  let lastClick = { pile: "", at: 0 };
+/**
+ * Taps are taken from pointer events. A `click` is not sent for a second finger, or when the
+ * card has moved since it was touched.
+ * @param {Table} table @param {Hand} hand
+ */
+export function listenToPointer(table, hand) {
+  let gestureEndedAt = Number.NEGATIVE_INFINITY;
+  /** @type {PointerEvent | undefined} */
+  let lastTap;
 
-  /** @param {string} pile @param {MouseEvent} event */
-  function repeats(pile, { timeStamp, detail }) {
-    const soon = timeStamp - lastClick.at < DOUBLE_CLICK_MS || (pile === "d" && detail === 2);
-    const repeated = pile === lastClick.pile && soon;
-    if (!repeated) lastClick = { pile, at: timeStamp };
-    return repeated;
+  /** The rest of a double click would play the card underneath. @param {PointerEvent} up */
+  function isDoubleClick(up) {
+    const { x, y, timeStamp } = lastTap ?? { x: 0, y: 0, timeStamp: -DOUBLE_CLICK_MS };
+    const still = Math.hypot(up.x - x, up.y - y) < DRAG_THRESHOLD;
+    const repeats =
+      up.pointerType === "mouse" && still && up.timeStamp - timeStamp < DOUBLE_CLICK_MS;
+    if (repeats) hand.say("A double click plays one card.");
+    else lastTap = up;
+    return repeats;
   }
 
-  dealButton.addEventListener("click", (event) => repeats("d", event) || hand.deal());
+  // Two clicks with something else done between them are two moves, however quick.
+  for (const type of ["keydown", "pointerdown"]) {
+    addEventListener(type, ({ target }) => {
+      if (type === "keydown" || !table.element.contains(/** @type {Node} */ (target))) {
+        lastTap = undefined;
+      }
+    });
+  }
+
+  /** @param {Element | null} element @param {boolean} byKeyboard */
+  function press(element, byKeyboard) {
+    const at = table.locate(element);
+    if (!at) hand.cancel();
+    else if (byKeyboard || hand.picked) hand.choose(at.pile, at.count > 1 ? at.count : undefined);
+    else if (element?.matches(".folded")) table.unfold(at.pile, at.count);
+    else if (at.count && at.pile !== "f") hand.tap(at.pile, at.count);
+  }
 
   table.element.addEventListener("click", (event) => {
+    if (!hand.run || !(event.target instanceof Element)) return;
     const byKeyboard = event.detail === 0;
-    if (!hand.run || (dragged && !byKeyboard)) return;
-    const at = table.locate(event.target);
-    if (!at) return hand.cancel();
-    if (!byKeyboard && repeats(at.pile, event)) return;
-    if (at.pile === "d") hand.deal();
-    else if (byKeyboard || hand.picked) hand.choose(at.pile, at.count > 1 ? at.count : undefined);
-    else if (at.count) hand.tap(at.pile, at.count);
+    if (!byKeyboard && event.timeStamp - gestureEndedAt < CLICK_LAG_MS) return;
+    if (table.locate(event.target)?.pile === "d") hand.deal(event);
+    else press(event.target.closest("button"), byKeyboard);
   });
 
   table.element.addEventListener("pointerdown", (down) => {
-    dragged = false;
-    const at = table.locate(down.target);
-    if (!hand.run || !at?.count || !down.isPrimary || down.button !== 0) return;
+    gestureEndedAt = Number.NEGATIVE_INFINITY;
+    const card = table.cardAt(down);
+    const at = table.locate(card);
+    if (!card || !at || down.button !== 0) return;
+    if (!hand.run) return card.matches(".folded") && table.unfold(at.pile, at.count);
     const cards = table.pile(at.pile).cards.slice(-at.count);
     const listening = new AbortController();
-    let [dx, dy] = [0, 0];
+    let [dx, dy, furthest] = [0, 0, 0];
 
     /** @param {PointerEvent} event */
     const follow = (event) => {
       if (event.pointerId !== down.pointerId) return;
       [dx, dy] = [event.clientX - down.clientX, event.clientY - down.clientY];
-      if (!dragged && Math.hypot(dx, dy) < DRAG_THRESHOLD) return;
-      if (!dragged) hand.pick(at.pile, at.count);
-      dragged = true;
-      for (const card of cards) {
-        card.classList.add("dragged");
-        card.style.transform = `translate(${dx}px, ${dy}px)`;
+      const distance = Math.hypot(dx, dy);
+      if (furthest <= TAP_SLIDE && distance > TAP_SLIDE) {
+        const now = table.locate(card);
+        if (now && now.pile !== "f") hand.lift(now.pile, now.count);
       }
+      furthest = Math.max(furthest, distance);
+      if (furthest < DRAG_THRESHOLD) return;
+      for (const { classList, style } of cards) {
+        classList.add("dragged");
+        style.transform = `translate(${dx}px, ${dy}px)`;
+      }
+    };
+
+    /** @param {PointerEvent} event */
+    const finish = (event) => {
+      // An answer from the server may have moved these cards while they were held.
+      const now = table.locate(card);
+      if (event.type !== "pointerup" || !hand.run || !now || now.pile === "f") return hand.cancel();
+      if (furthest <= TAP_SLIDE) return isDoubleClick(event) || press(card, false);
+      const target = now.pile === at.pile && pileUnder(table, hand, now);
+      if (target && target !== now.pile) hand.put({ source: now.pile, target, count: now.count });
+      else hand.cancel();
     };
 
     /** @param {PointerEvent} event */
     const release = (event) => {
       if (event.pointerId !== down.pointerId) return;
       listening.abort();
-      if (!dragged) return;
-      for (const card of cards) {
-        card.classList.remove("dragged");
-        card.style.transform = "";
+      gestureEndedAt = event.timeStamp;
+      if (furthest < DRAG_THRESHOLD) return finish(event);
+      for (const { classList, style } of cards) {
+        classList.remove("dragged");
+        style.transform = "";
       }
-      // An answer from the server may have moved these cards while they were in the air.
-      const now = table.locate(cards[0]);
-      const intact = event.type === "pointerup" && now?.pile === at.pile && now.count === at.count;
-      const target = intact ? pileUnder(table, hand, at, dx, dy) : undefined;
-      table.drop(cards, dx, dy, () => {
-        if (target && target !== at.pile) hand.put({ source: at.pile, target, count: at.count });
-        else hand.cancel();
-      });
+      table.drop(cards, dx, dy, () => finish(event));
     };
 
     const { signal } = listening;
@@ -84,11 +119,10 @@ export function listenToPointer(table, hand, dealButton) {
 }
 
 /**
- * The pile that the dragged card covers most, favouring one that will take it.
+ * The pile that the dropped card covers most, favouring one that will take it.
  * @param {Table} table @param {Hand} hand @param {{pile: string, count: number}} from
- * @param {number} dx @param {number} dy
  */
-function pileUnder(table, hand, from, dx, dy) {
+function pileUnder(table, hand, from) {
   const [card] = table.pile(from.pile).cards.slice(-from.count);
   const { x, y, width } = table.spotOf(card);
   const moves = hand.movesFrom(from.pile).filter(({ count }) => count === from.count);
@@ -97,8 +131,8 @@ function pileUnder(table, hand, from, dx, dy) {
     if (name === "d" || table.pile(name).group.hidden) continue;
     const depth = COLUMNS.includes(name) ? Number.POSITIVE_INFINITY : slot.width * CARD_RATIO;
     const breadth = slot.width + (name === "r" ? table.layout.reserveSpread : 0);
-    const across = overlap(x + dx, width, slot.x, breadth);
-    const down = overlap(y + dy, width * CARD_RATIO, slot.y, depth);
+    const across = overlap(x, width, slot.x, breadth);
+    const down = overlap(y, width * CARD_RATIO, slot.y, depth);
     const welcome = moves.some(({ target }) => target === name[0]);
     const score = across * down * (welcome ? 4 : 1);
     if (score > best.score) best = { pile: name[0], score };

@@ -3,14 +3,18 @@
 import { make, motionAllowed, setText } from "../dom.js";
 import { COLUMNS, cardsOf, foundationFor, RANKS, SUITS } from "../net/moves.js";
 import { cardName, plural, suitName } from "../words.js";
-import { makeCard, suitIcon } from "./cards.js";
-import { CARD_RATIO, FOUNDATIONS, fanOut, layOut, SMALL_CARD } from "./layout.js";
+import { looksLikeRun, makeCard, suitIcon } from "./cards.js";
+import { CARD_RATIO, FOUNDATIONS, fanOut, layOut, SMALL_CARD, THINNEST_STRIP } from "./layout.js";
 
-/** @import {Position} from "../net/protocol.js" */
+/** @import {Position} from "#messages" */
+/** @import {Input} from "../net/moves.js" */
 /** @import {Spot} from "./layout.js" */
 /** @typedef {{group: HTMLElement, slot: HTMLElement, cards: HTMLElement[]}} Pile */
 
 const GLIDE_MS = 170;
+/** The last cards of a win take their time, and leave one by one over `HOMECOMING_MS`. */
+const FLIGHT_HOME_MS = 520;
+const HOMECOMING_MS = 900;
 const IN_FLIGHT = 200;
 
 /** @type {Position} */
@@ -39,15 +43,22 @@ export class Table {
   #spots = new WeakMap();
   #position = UNDEALT;
   #game = "";
-  #floor = make("div", "floor");
+  /** The card of a crowded column around which it is spread. @type {HTMLElement | undefined} */
+  #unfolded;
 
   /** @param {HTMLElement} element */
   constructor(element) {
     this.element = element;
     this.layout = layOut(0, 0);
     for (const name of ["d", "r", ...FOUNDATIONS, ...COLUMNS]) this.#addPile(name);
-    element.append(this.#floor);
+    element.classList.add("table");
     new ResizeObserver(() => this.#arrange({ animate: false })).observe(element);
+  }
+
+  /** Whether a dialog lies over it. */
+  get isCovered() {
+    const dialogs = [...document.querySelectorAll("dialog[open]")];
+    return dialogs.some((dialog) => !dialog.contains(this.element));
   }
 
   /** @param {string} name */
@@ -67,28 +78,53 @@ export class Table {
     return null;
   }
 
+  /** The card that lies at a point of the window. One that is gliding counts as landed.
+   * @param {{clientX: number, clientY: number}} point */
+  cardAt({ clientX, clientY }) {
+    const { left, top } = this.element.getBoundingClientRect();
+    const cards = ["r", ...COLUMNS].flatMap((name) => this.pile(name).cards);
+    const found = cards.findLast((card) => {
+      const { x, y, width } = this.spotOf(card);
+      const [across, down] = [clientX - left - x, clientY - top - y];
+      return across >= 0 && across <= width && down >= 0 && down <= width * CARD_RATIO;
+    });
+    return found ?? null;
+  }
+
+  /** Spread a crowded column around one of its cards. @param {string} name @param {number} count */
+  unfold(name, count) {
+    const card = this.pile(name).cards.at(-count);
+    if (!card?.matches(".folded:not(.dragged)")) return;
+    this.#unfolded = card;
+    this.#arrange({ animate: motionAllowed() });
+  }
+
   /** @param {string} name @param {number} [count] */
   focus(name, count = 1) {
     const { cards, slot } = this.pile(name);
     const card = name[0] === "f" ? null : cards.at(-Math.min(Math.max(count, 1), cards.length));
-    (card ?? slot).focus();
+    if (card) this.unfold(name, count);
+    (card ?? slot).focus({ preventScroll: true });
   }
 
   /**
    * @param {Position} position
-   * @param {{game: string, hasReserve: boolean}} options cards glide only within one `game`
+   * @param {{game: string, hasReserve: boolean, sprint: boolean}} options
+   *   cards glide only within one `game`
    */
-  show(position, { game, hasReserve }) {
+  show(position, { game, hasReserve, sprint }) {
     if (position === this.#position && game === this.#game) return;
     const focus = this.locate(document.activeElement);
     const animate = game === this.#game && motionAllowed();
     this.#position = position;
     this.#game = game;
+    this.#unfolded = undefined;
     const reserveOpen = hasReserve && !position.rows_left;
     this.pile("r").group.hidden = !reserveOpen;
-    this.pile("d").group.hidden = reserveOpen;
+    this.pile("d").group.hidden = reserveOpen || sprint;
     this.#sortCards();
     this.#label();
+    this.#mark(sprint);
     this.#arrange({ animate });
     const focused = focus?.pile === "d" && reserveOpen ? "r" : focus?.pile;
     if (focused && this.locate(document.activeElement)?.pile !== focused) this.focus(focused);
@@ -98,6 +134,7 @@ export class Table {
    * @param {{source: string, count: number} | null} held @param {string[]} targets */
   highlight(held, targets) {
     const lifted = held ? this.pile(held.source).cards.slice(-held.count) : [];
+    if (held) this.unfold(held.source, held.count);
     const card = lifted.at(-1)?.dataset.card;
     const home = card && `f${foundationFor(this.#position, card)}`;
     for (const [name, { cards, slot }] of this.#piles) {
@@ -106,6 +143,17 @@ export class Table {
         element.classList.toggle("picked", lifted.includes(element));
         element.classList.toggle("target", open && element === (cards.at(-1) ?? slot));
       }
+    }
+  }
+
+  /** Mark the cards, or the stock, whose moves wait for the server. @param {Input[]} inputs */
+  markWaiting(inputs) {
+    const waiting = inputs.map(({ move, card }) => {
+      if (move === "d") return this.pile("d").slot;
+      return this.#piles.get(move[0])?.cards.at(card?.depth ?? -1);
+    });
+    for (const { cards, slot } of this.#piles.values()) {
+      for (const part of [slot, ...cards]) part.classList.toggle("waiting", waiting.includes(part));
     }
   }
 
@@ -171,6 +219,21 @@ export class Table {
     for (const card of loose) card.remove();
   }
 
+  /** Make long columns readable: where each run begins, and what the foundations need next.
+   * @param {boolean} wanted */
+  #mark(wanted) {
+    const { foundations } = this.#position;
+    const next = FOUNDATIONS.map((name, index) => RANKS[foundations[index]] + suitOf(name));
+    for (const [name, { cards }] of this.#piles) {
+      const names = wanted && name[0] !== "f" ? namesIn(this.#position, name) : [];
+      for (const [index, { classList }] of cards.entries()) {
+        const [under, card] = [names[index - 1], names[index]];
+        classList.toggle("next", next.includes(card));
+        classList.toggle("breaks", Boolean(under && card) && !looksLikeRun(under, card));
+      }
+    }
+  }
+
   #label() {
     const rows = Math.min(this.#position.rows_left, 12);
     const stock = this.pile("d").slot;
@@ -193,11 +256,16 @@ export class Table {
   #arrange({ animate }) {
     this.layout = layOut(this.element.clientWidth, this.element.clientHeight);
     this.element.style.setProperty("--spread", `${this.layout.reserveSpread}px`);
-    let lowest = 0;
     /** @type {{card: HTMLElement, from: Spot, order: number}[]} */
     const moved = [];
     for (const [name, { cards, slot }] of this.#piles) {
-      const { spots, strip } = fanOut(this.layout, name, cards.length);
+      const names = namesIn(this.#position, name);
+      const joints = cards.map((card, index) => ({
+        breaks: !index || !looksLikeRun(names[index - 1], names[index]),
+        parted: card.matches(".breaks"),
+      }));
+      const focus = this.#unfolded ? cards.indexOf(this.#unfolded) : -1;
+      const spots = fanOut(this.layout, name, joints, focus < 0 ? undefined : focus);
       place(slot, this.layout.slots[name]);
       for (const [index, card] of cards.entries()) {
         const [from, spot] = [this.spotOf(card), spots[index]];
@@ -207,16 +275,19 @@ export class Table {
         this.#spots.set(card, spot);
         place(card, spot);
         card.style.zIndex = `${index + 1}`;
-        card.style.setProperty("--strip", `${card === cards.at(-1) ? spot.width : strip}px`);
-        lowest = Math.max(lowest, spot.y + spot.width * CARD_RATIO);
+        card.style.setProperty("--strip", `${card === cards.at(-1) ? spot.width : spot.strip}px`);
+        card.classList.toggle("folded", COLUMNS.includes(name) && spot.strip < THINNEST_STRIP);
       }
     }
-    this.#floor.style.height = `${Math.floor(lowest)}px`;
     if (!animate) return;
     const queue = moved.filter(({ order }) => order).sort((a, b) => a.order - b.order);
+    const won = this.#position.foundations.every((height) => height === RANKS.length);
+    const interval = won
+      ? Math.min(90, HOMECOMING_MS / queue.length)
+      : Math.min(22, 700 / queue.length);
     for (const flight of moved) {
-      const delay = Math.max(queue.indexOf(flight), 0) * Math.min(22, 700 / queue.length);
-      glide(flight.card, flight.from, this.spotOf(flight.card), delay);
+      const delay = Math.max(queue.indexOf(flight), 0) * interval;
+      glide(flight.card, flight.from, this.spotOf(flight.card), delay, won);
     }
   }
 }
@@ -228,18 +299,26 @@ function place(element, { x, y, width }) {
   element.classList.toggle("small", width < SMALL_CARD);
 }
 
-/** @param {HTMLElement} card @param {Spot} from @param {Spot} to @param {number} delay */
-function glide(card, from, to, delay) {
+/** @param {HTMLElement} card @param {Spot} from @param {Spot} to @param {number} delay
+ * @param {boolean} flourish */
+function glide(card, from, to, delay, flourish) {
   const layer = Number(card.style.zIndex);
   // A column that only closes up stays under the cards that are landing on it.
   const zIndex = from.x === to.x ? layer : IN_FLIGHT + layer;
   const start = { translate: `${from.x}px ${from.y}px`, scale: from.width / to.width };
+  const swoop = `${(from.x + to.x) / 2}px ${Math.max(from.y, to.y) + 2 * from.width}px`;
   card.animate(
     [
       { ...start, zIndex: delay ? IN_FLIGHT - layer : zIndex },
       { zIndex, offset: 0.01 },
+      ...(flourish ? [{ translate: swoop, scale: 1.5 * start.scale, rotate: "-24deg" }] : []),
       { translate: `${to.x}px ${to.y}px`, scale: 1, zIndex },
     ],
-    { duration: GLIDE_MS, delay, easing: "ease-out", fill: "backwards" },
+    {
+      duration: flourish ? FLIGHT_HOME_MS : GLIDE_MS,
+      delay,
+      easing: "ease-out",
+      fill: "backwards",
+    },
   );
 }

@@ -1,10 +1,9 @@
 #!lua
 -- Store a batch of moves that the engine has accepted. Each is stored whole or not at all.
--- KEYS: for each move its room and its turns, and then its shard's due set if it wins.
+-- KEYS: for each move its room and its turns, and then its room's due set if it wins.
 -- ARGV: the moves in msgpack, the calling process, the clock's skew in ms.
--- Returns, in msgpack, each run's new head, or false where the move does not fit what is stored.
-local WON = 104
-local UNMOVED = {0, 0, 0, 0, 0, 12, 0, 0, 0}
+-- Returns, in msgpack, each run's new head; false where the move does not fit what is stored; or
+-- the error where its room's keys are damaged.
 local NO_GATE = {'', 0, 0, {}, {}}
 
 local caller = ARGV[2]
@@ -25,16 +24,16 @@ end
 local function tell_others(room, processes, item)
   for _, process in ipairs(processes) do
     if process ~= caller then
-      local channel = string.match(room, '^.-}') .. ':news:' .. process
-      news[channel] = news[channel] or {}
-      table.insert(news[channel], item)
+      local topic = string.match(room, '^.-}') .. ':news:' .. process
+      news[topic] = news[topic] or {}
+      table.insert(news[topic], item)
     end
   end
 end
 
 local function append(move, room, turns, due)
-  local code, race, player, link, seq, old_chain, chain, request, played, foundation, rows_left =
-    unpack(move)
+  local code, race, player, link, seq, old_chain, chain, request, played, foundation, rows_left,
+    first_score, goal = unpack(move)
   local current_race, starts_at, ends_at, links, processes = gate_of(room)
   if race ~= current_race or links[player] ~= link or now < starts_at or now >= ends_at then
     return false
@@ -43,8 +42,8 @@ local function append(move, room, turns, due)
   local field = 'head:' .. player
   local packed = redis.call('HGET', room, field)
   local last_seq, last_chain, _, score, score_ms, _, moved_ms, undo_seq =
-    unpack(packed and cmsgpack.unpack(packed) or UNMOVED)
-  if seq ~= last_seq + 1 or old_chain ~= last_chain or score == WON then
+    unpack(packed and cmsgpack.unpack(packed) or {0, 0, 0, first_score, 0, 0, 0, 0})
+  if seq ~= last_seq + 1 or old_chain ~= last_chain or score >= goal then
     return false
   end
 
@@ -52,7 +51,7 @@ local function append(move, room, turns, due)
   if foundation > score then
     score, score_ms = foundation, ms
   end
-  if played == 'u' then
+  if played == 'u' or played == 'z' then
     undo_seq = seq
   end
   local head = {seq, chain, foundation, score, score_ms, rows_left, ms, undo_seq, stamp}
@@ -67,16 +66,18 @@ local function append(move, room, turns, due)
   return head
 end
 
+local FOUNDATION, GOAL = 10, 13
 local key = 1
 for index, move in ipairs(cmsgpack.unpack(ARGV[1])) do
-  local due = move[10] == WON and KEYS[key + 2]
-  heads[index] = append(move, KEYS[key], KEYS[key + 1], due)
+  local due = move[FOUNDATION] >= move[GOAL] and KEYS[key + 2]
+  local ran, outcome = pcall(append, move, KEYS[key], KEYS[key + 1], due)
+  heads[index] = not ran and tostring(type(outcome) == 'table' and outcome.err or outcome) or outcome
   key = key + (due and 3 or 2)
 end
 for room, count in pairs(stored_in) do
   redis.call('HINCRBY', room, 'moves', count)
 end
-for channel, items in pairs(news) do
-  redis.call('SPUBLISH', channel, cmsgpack.pack(items))
+for topic, items in pairs(news) do
+  redis.call('SPUBLISH', topic, cmsgpack.pack(items))
 end
 return cmsgpack.pack(heads)

@@ -1,4 +1,4 @@
-#!lua
+#!lua flags=allow-oom
 -- KEYS: the leases. ARGV: this process, the length of a lease in ms.
 local time = redis.call('TIME')
 local stamp = time[1] * 1e6 + time[2]

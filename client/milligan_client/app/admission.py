@@ -1,0 +1,146 @@
+"""Getting into a server: which secrets may be sent there, and what to do when it says no."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Final
+
+from msgspec.structs import replace
+
+from milligan_client import Address, Client, MilliganError, Refused
+from milligan_client.app.profile import Credentials, Profile, Saved, server_name
+from milligan_client.app.voice import Voice
+from milligan_client.dial import server_id_at
+from milligan_protocol.names import choose_name
+from milligan_protocol.vocabulary import Barrier, ErrorCode, RaceFormat
+
+_PATIENCE_SECONDS: Final = 40
+_WAYS_IN: Final[dict[str | None, str]] = {
+    Barrier.MEMBERS_ONLY: "Give it to `milligan join`, or link a member's device.",
+    Barrier.BAD_LINK: "`milligan identity link` shows one, on a device that is signed in.",
+    Barrier.SIGNED_OUT: (
+        "To do so: `milligan identity link CODE --server {server}`. To be a new player: "
+        "`milligan identity new --server {server}`."
+    ),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Admission:
+    """One attempt to get in. The profile changes only if it succeeds."""
+
+    profile: Profile
+    voice: Voice
+    address: Address
+    key: str
+    name: str
+    """The profile's name, or a guess."""
+    guessed: bool
+    just_named: bool
+    password: str | None
+    invite: str | None
+    link: str | None
+
+    async def enter(self) -> Client:
+        known = self.profile.saved.servers.get(self.key, Credentials())
+        old_key = None if known.token or self.link else await self._same_server_elsewhere()
+        moved = await self._ask_about_move(old_key) if old_key else False
+        if old_key and moved:
+            known = self.profile.saved.servers[old_key]
+        if self.link:
+            known = replace(known, token=None, name=None, rename=self.just_named)
+        client, password = await self._greet(known)
+        if moved is None:  # A new identity is not kept, so that the question can still be asked.
+            return client
+        try:
+            with self.profile.editing() as saved:
+                saved.servers[self.key] = replace(
+                    known,
+                    token=client.welcome.token,
+                    password=password,
+                    rename=False,
+                    server_id=client.server_id,
+                    features=client.welcome.features,
+                )
+                saved.last_server = self.key
+                self._adopt_name(saved, client.welcome.name)
+                if moved and saved.default_server == old_key:
+                    saved.default_server = self.key
+        except MilliganError:
+            await client.close()
+            raise
+        return client
+
+    async def _same_server_elsewhere(self) -> str | None:
+        servers = self.profile.saved.servers
+        if self.key in servers:
+            return None
+        keys = {each.server_id: key for key, each in servers.items() if each.token}
+        keys.pop(None, None)
+        return keys.get(await server_id_at(self.address)) if keys else None
+
+    async def _ask_about_move(self, old_key: str) -> bool | None:
+        claim = f"{self.address} says that it is the server you know as {server_name(old_key)}."
+        answer = await self.voice.confirm(
+            f"{claim} Any server can say so, and whoever gets your token can play as you. "
+            "Has it moved, so that your identity should go to the new address?"
+        )
+        if answer is None:
+            command = f"milligan identity import --server {self.key} --from {old_key}"
+            if self.invite:  # It must not be spent on an identity that is not kept.
+                raise MilliganError(f"{claim} If it has moved: {command}")
+            self.voice.warn(f"{claim} You are a stranger there for now. If it has moved: {command}")
+        return answer
+
+    async def _greet(self, known: Credentials) -> tuple[Client, str | None]:
+        password = self.password or known.password
+        is_guess = self.guessed or self.link is not None
+        while True:
+            client = Client(
+                self.address,
+                known.name or self.name,
+                token=known.token,
+                password=password,
+                link=self.link,
+                invite=self.invite,
+                rename=known.rename or (False if is_guess else None),
+                legal=True,
+                formats=[RaceFormat.SPRINT],
+                patience=_PATIENCE_SECONDS,
+            )
+            try:
+                return await client.open(), password
+            except Refused as refusal:
+                if not _is_about_the_password(refusal):
+                    raise self._explained(refusal, known) from None
+            problem = "did not take that password" if password else "needs a password"
+            password = await self.voice.ask_password(f"The server at {self.address} {problem}.")
+            if not password:
+                raise MilliganError(f"The server at {self.address} {problem}.")
+
+    def _explained(self, refusal: Refused, known: Credentials) -> MilliganError:
+        if refusal.code == ErrorCode.BAD_MESSAGE and known.token and "token" in str(refusal):
+            return MilliganError(
+                f"The token for {server_name(self.key)} in {self.profile.path} is damaged; "
+                "replace it with `milligan identity import`."
+            )
+        if refusal.reason is None:
+            return refusal
+        way_in = _WAYS_IN.get(refusal.reason, "").format(server=self.key)
+        message = f"Not let into {server_name(self.key)}. {refusal} {way_in}".strip()
+        return Refused(refusal.code, message, reason=refusal.reason)
+
+    def _adopt_name(self, saved: Saved, told: str) -> None:
+        """One server's name for the player is not carried to others, unless there is no other."""
+        saved.servers[self.key].name = None
+        with suppress(ValueError):
+            told = choose_name(told)
+            if self.guessed and (told != self.name or self.link):
+                saved.name = told
+            elif told != self.name:
+                saved.servers[self.key].name = told
+
+
+def _is_about_the_password(refusal: Refused) -> bool:
+    # An older server gives no reason, and has no other.
+    older = refusal.reason is None and "password" in str(refusal)
+    return refusal.code == ErrorCode.FORBIDDEN and (older or refusal.reason == Barrier.PASSWORD)

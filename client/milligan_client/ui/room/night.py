@@ -1,0 +1,132 @@
+"""After a night's round: the running table and, after the last, the podium."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Final
+
+from milligan_client.app import files, reports, sheets, words
+from milligan_client.ui.canvas import Box, Canvas
+from milligan_client.ui.page import Key, Note
+from milligan_client.ui.room.frame import RoomFrame
+from milligan_client.ui.room.result import ResultView
+from milligan_protocol.messages import Final as FinalTable
+from milligan_protocol.messages import NightTable
+from milligan_protocol.vocabulary import NightState, PlayerKind
+
+_PODIUM_ROWS: Final = 5
+
+
+class NightView(ResultView):
+    """It has two sides: the night's table, and the result of the round just played."""
+
+    def __init__(self, page: RoomFrame) -> None:
+        super().__init__(page)
+        self._shows_round = False
+
+    @property
+    def _table(self) -> NightTable | None:
+        """The table, once it has caught up with this round."""
+        table = self.client.night_table
+        is_current = table and (isinstance(table, FinalTable) or table.rounds >= self.room.number)
+        return table if is_current else None
+
+    @property
+    def _is_over(self) -> bool:
+        return self.room.night == NightState.OVER
+
+    def corner(self) -> Note | None:
+        if self.room.night == NightState.HELD:
+            return Note("held")
+        if self.room.next_at and not self._is_over:
+            return Note(f"next in {words.clock(1000 * self.seconds_until(self.room.next_at))}")
+        return None
+
+    def status(self) -> Note | None:
+        if self._is_over:
+            standing = "The night is over."
+        elif self.room.night == NightState.HELD:
+            who = "You are" if self.is_host else f"{self.host_name} is"
+            standing = f"{who} holding the next round."
+        else:
+            standing = f"Round {self.room.number + 1} starts by itself."
+        return self.page.fresh_news or Note(standing)
+
+    def draw(self, canvas: Canvas, body: Box) -> None:
+        table, result = self._table, self.client.result
+        if table is None or self._shows_round:
+            super().draw(canvas, body)
+            return
+        lines = reports.night_table(table, body.width - 2)
+        mine = [False, *(each.id == self.client.welcome.player for each in table.standings)]
+        is_final = isinstance(table, FinalTable)
+        headline = _verdict(table) if is_final else self._headline(result) if result else ""
+        box = body.centred(max(50, *map(canvas.measure, [headline, *lines])))
+        podium = _PODIUM_ROWS + 1 if is_final and body.height >= 16 else 0
+        y = body.y + 1 + max(body.height - podium - len(lines) - 4, 0) // 3
+        canvas.put(0, y, headline, canvas.palette.accent, align="^")
+        if podium:
+            _draw_podium(canvas, body.centred(66)._replace(y=y + 2, height=_PODIUM_ROWS), table)
+        y += podium + 2
+        x = (body.width - max(map(canvas.measure, lines))) // 2
+        rows = Box(x, y, box.width, max(body.bottom - y - 2, 1))
+        self._draw_table(canvas, rows, list(zip(lines, mine, strict=True)))
+
+    def _onward_keys(self) -> Iterator[Key]:
+        for key in self._host_keys() if self.is_host else ():
+            yield replace(key, label="") if self._shows_round else key
+        yield Key("tab", self._turn_over, "table" if self._shows_round else "this round")
+
+    def _host_keys(self) -> Iterator[Key]:
+        page = self.page
+        if self._is_over:
+            again = Key(
+                "y", partial(page.attempt, self._rematch, "Finding a deal…"), "to the lobby"
+            )
+            question = "Back to the lobby? This table goes, for everyone."
+            yield Key("n", partial(page.ask, question, again), "new night")
+            return
+        yield Key("n", partial(page.attempt, self.client.start), "start now")
+        yield self.hold_key()
+        end = Key("y", partial(page.attempt, self.client.end_night), "end it")
+        yield Key(
+            "e", partial(page.ask, "End the night, with the table as it is?", end), "end night"
+        )
+
+    def _record_keys(self) -> Iterator[Key]:
+        if self._shows_round:
+            yield from super()._record_keys()
+        elif table := self._table:
+            yield Key("s", partial(self.page.attempt, partial(self._save, table)), "CSV")
+
+    def _turn_over(self) -> None:
+        self._shows_round, self._scroll.cursor = not self._shows_round, 0
+
+    async def _save(self, table: NightTable) -> None:
+        path = files.save_here(sheets.night(table), f"night {self.room.code}", ".csv")
+        self.page.say(f"Saved as {path}", seconds=20)
+
+
+def _names_at(table: NightTable, place: int) -> list[str]:
+    people = (each for each in table.standings if each.kind == PlayerKind.HUMAN)
+    return [each.label for each in people if each.place == place]
+
+
+def _verdict(table: NightTable) -> str:
+    winners = _names_at(table, 1)
+    if not winners:
+        return "Nobody scored."
+    points = words.count(table.standings[0].points, "point")
+    return f"{words.some(winners)} {'share' if winners[1:] else 'wins'} the night, with {points}."
+
+
+def _draw_podium(canvas: Canvas, box: Box, table: NightTable) -> None:
+    palette, width = canvas.palette, box.width // 3
+    for column, place in enumerate((2, 1, 3)):
+        if not (names := _names_at(table, place)):
+            continue
+        x, top = box.x + column * width, box.y + place
+        canvas.put(x, top - 1, words.some(names), palette.strong, width=width - 1, align="^")
+        step = Box(x, top, width - 1, box.bottom - top)
+        canvas.fill(step, palette.chosen if place == 1 else palette.back)
+        canvas.put(x, top, words.ordinal(place), width=step.width, align="^")

@@ -1,0 +1,226 @@
+"""Talk and reactions in a room: what has been heard, who is muted, and the page for writing."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Final
+
+from milligan_client import Event, MilliganError
+from milligan_client.app import reports, words
+from milligan_client.app.guest import Visit
+from milligan_client.app.profile import Credentials
+from milligan_client.ui.canvas import Box, Canvas
+from milligan_client.ui.page import Key, Note, Page, Scroll
+from milligan_client.ui.pages.choice import pick
+from milligan_client.ui.pages.prompt import PromptPage
+from milligan_protocol import limits
+from milligan_protocol.messages import Reacted, Said
+from milligan_protocol.names import labels
+from milligan_protocol.text import normalise_said
+from milligan_protocol.vocabulary import PlayerKind, Reaction, RoomKind
+
+# Function keys, because no board uses them on any layout.
+_REACTIONS: Final[dict[str, tuple[str, str, str]]] = {
+    Reaction.WAVE: ("f2", "wave", "waves."),
+    Reaction.CLAP: ("f3", "clap", "claps."),
+    Reaction.LAUGH: ("f4", "laugh", "laughs."),
+    Reaction.WOW: ("f5", "wow", "says wow!"),
+    Reaction.OOPS: ("f6", "oops", "says oops!"),
+    Reaction.GOOD_GAME: ("f7", "good game", "says good game."),
+}
+LEGEND: Final = "  ".join(f"{key.upper()} {name}" for key, name, _ in _REACTIONS.values())
+_ONE_LINE: Final = 76
+
+
+class Talk:
+    def __init__(self, page: Page, visit: Visit) -> None:
+        self.draft = ""
+        self.client = client = visit.client
+        self._page, self._server = page, visit.server
+        self._entered_at = client.now
+        self._announced: deque[int] = deque(maxlen=4 * limits.SAID_KEPT)
+        self._reactions: deque[Reacted] = deque(maxlen=limits.SAID_KEPT)
+        self._reacting = False
+
+    @property
+    def is_on(self) -> bool:
+        room = self.client.room
+        is_shared = room is not None and room.kind in (RoomKind.RACE, RoomKind.QUICK)
+        return is_shared and self.client.offers("talk")
+
+    def hear(self, event: Event) -> list[str]:
+        """News of what is new. It fits one line, so that it takes no row from the cards."""
+        if not isinstance(event, Said | Reacted) or event.at in self._announced:
+            return []
+        self._announced.append(event.at)
+        if isinstance(event, Reacted):
+            self._reactions.append(event)
+        elif event.at < self._entered_at:
+            return []
+        if event.player in self._muted:
+            return []
+        return [reports.clipped("".join(self._told(event, self._names())), _ONE_LINE)]
+
+    def draw(self, canvas: Canvas, box: Box, scroll: Scroll | None = None) -> None:
+        """The latest lines that fit. Only a line's first row starts at the margin."""
+        names, rows = self._names(), list[tuple[str, str]]()
+        for event in self._audible():
+            name, words_said = self._told(event, names)
+            first, *rest = canvas.wrap(name + words_said, box.width - 2)
+            rows += [(name, first), *(("", f"  {line}") for line in rest)]
+        back = (scroll or Scroll()).from_cursor(len(rows), box.height)
+        for y, index in enumerate(reversed(back), box.y):
+            name, line = rows[-1 - index]
+            canvas.put(box.x, y, line, width=box.width)
+            canvas.put(box.x, y, name, canvas.palette.accent, width=box.width)
+
+    def reaction_keys(self) -> Iterator[Key]:
+        """They open nothing, so they are safe in the middle of a move."""
+        if self.is_on:
+            for reaction, (key, _, _) in _REACTIONS.items():
+                yield Key(key, partial(self._react, reaction))
+            yield Key("f8", partial(self._page.attempt, self._mute_the_latest))
+
+    def opening_keys(self) -> Iterator[Key]:
+        page, room = self._page, self.client.room
+        if self.is_on and room and room.kind == RoomKind.QUICK:
+            yield Key("m", self._ask_reaction, "react")
+        elif self.is_on:
+            yield Key(
+                "m", partial(page.attempt, lambda: page.shell.show(TalkPage(self, page))), "talk"
+            )
+
+    async def choose_whom_to_mute(self) -> None:
+        muted, names = self._muted, self._names()
+        speakers = (event.player for event in reversed(self._heard()))
+        seated = self.client.room.players if self.client.room else []
+        silent = {each.id for each in seated if each.strength or each.kind == PlayerKind.GHOST}
+        options = {
+            player: f"{'Unmute' if player in muted else 'Mute'} {names[player]}"
+            for player in (*speakers, *names)
+            if player != self.client.welcome.player and player not in silent
+        }
+        if not options:
+            raise MilliganError("There is nobody here to mute.")
+        intro = "You see nothing that a muted player says, in any room. They are not told."
+        if player := await pick(self._page.shell, "Mute", intro, options):
+            self._set_muted(player, player not in muted)
+
+    @property
+    def _muted(self) -> list[str]:
+        return self._page.shell.guest.profile.saved.servers.get(self._server, Credentials()).muted
+
+    def _set_muted(self, player: str, muted: bool) -> None:
+        with self._page.shell.guest.profile.editing() as saved:
+            known = saved.servers.setdefault(self._server, Credentials())
+            known.muted = [each for each in known.muted if each != player] + [player] * muted
+
+    async def _mute_the_latest(self) -> None:
+        others = [
+            each.player for each in self._audible() if each.player != self.client.welcome.player
+        ]
+        if others:
+            self._set_muted(others[-1], True)
+            self._page.say(f"Muted {self._names()[others[-1]]}.")
+
+    def _heard(self) -> list[Said | Reacted]:
+        events: list[Said | Reacted] = [*self.client.said, *self._reactions]
+        return sorted(events, key=lambda event: event.at)
+
+    def _audible(self) -> list[Said | Reacted]:
+        muted = self._muted
+        return [event for event in self._heard() if event.player not in muted]
+
+    def _names(self) -> dict[str, str]:
+        """The seated keep their labels, so that no watcher passes for one of them."""
+        seated = self.client.room.players if self.client.room else []
+        names = {each.id: words.named(each.label, each.kind) for each in seated}
+        others = {each.player: each.name for each in self._heard() if each.player not in names}
+        return labels(names | others)
+
+    @staticmethod
+    def _told(event: Said | Reacted, names: dict[str, str]) -> tuple[str, str]:
+        name = names.get(event.player, event.name)
+        if isinstance(event, Said):
+            return name, f"{' (watching)' * event.watcher}: {event.text}"
+        return (
+            name,
+            f" {_REACTIONS[event.reaction][2] if event.reaction in _REACTIONS else 'reacts.'}",
+        )
+
+    def _ask_reaction(self) -> None:
+        answers = (
+            Key(str(number), partial(self._react, reaction), name)
+            for number, (reaction, (_, name, _)) in enumerate(_REACTIONS.items(), 1)
+        )
+        mute = Key("x", partial(self._page.attempt, self.choose_whom_to_mute), "mute")
+        self._page.ask("React how? F2 to F7 do the same at any time.", *answers, mute)
+
+    def _react(self, reaction: str) -> None:
+        async def send() -> None:
+            try:
+                await self.client.react(reaction)
+            finally:
+                self._reacting = False
+
+        if not self._reacting:  # A held key must not queue up a minute of applause.
+            self._reacting = True
+            self._page.attempt(send)
+
+
+class TalkPage(PromptPage):
+    TICK_SECONDS = 0.2
+
+    def __init__(self, talk: Talk, room_page: Page) -> None:
+        super().__init__("", normalise_said, "", "", secret=False)
+        self._talk, self._room_page = talk, room_page
+        self._scroll = Scroll()
+
+    def on_mount(self) -> None:
+        self.text = self._talk.draft
+
+    def close(self) -> None:
+        self._talk.draft = self.text  # A countdown closes this page in mid-sentence.
+        super().close()
+
+    def heading(self) -> Sequence[str]:
+        return ("Talk", *self._room_page.heading()[1:])
+
+    def corner(self) -> Note | None:
+        return self._room_page.corner()
+
+    def status(self) -> Note:
+        return Note(LEGEND if self._talk.client.online else "Reconnecting…")
+
+    def draw(self, canvas: Canvas, body: Box) -> None:
+        box = body.centred(100)
+        self._talk.draw(canvas, Box(box.x, box.y + 1, box.width, box.height - 3), self._scroll)
+        self.draw_field(canvas, Box(box.x, box.bottom - 1, box.width, 1))
+
+    def keys(self) -> list[Key]:
+        editing = super().keys()
+        relabelled = {"enter": "send", "escape": "back"}
+        return [
+            *(replace(key, label=relabelled.get(key.names, "")) for key in editing),
+            Key("tab", partial(self.attempt, self._talk.choose_whom_to_mute), "mute"),
+            Key("up", partial(self._scroll.move, 1), "scroll", "↕"),
+            Key("down", partial(self._scroll.move, -1)),
+            *self._talk.reaction_keys(),
+        ]
+
+    def scrolled(self, lines: int) -> None:
+        self._scroll.move(-lines)
+
+    def submit(self) -> None:
+        async def send(text: str) -> None:
+            try:
+                await self._talk.client.say(normalise_said(text))
+            except (ValueError, MilliganError) as error:
+                self.text = self.text or text
+                self.say(str(error), alarming=True)
+
+        if self.text.strip():
+            # The room's page outlives this one, so closing it does not cancel the sending.
+            self._room_page.attempt(partial(send, self.text))
+            self.text, self._scroll.cursor = "", 0

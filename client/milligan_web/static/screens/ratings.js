@@ -1,0 +1,54 @@
+/** The table of ratings. */
+
+import { onPress } from "../dialogs.js";
+import { byId, setText, showIf, tableRow } from "../dom.js";
+import { everyEntry, saveCsv } from "../files.js";
+import { ordinal } from "../words.js";
+import { nameCell, PAGE, pager, ratingNote } from "./tables.js";
+
+/** @import {App} from "../app.js" */
+
+/** @param {App} app */
+export default function ratingsScreen(app) {
+  const { session } = app;
+  const format = byId("ratings-format", HTMLSelectElement);
+  const showPage = pager("ratings", load);
+
+  async function load(offset = 0) {
+    if (!(await app.connect())) return app.go("");
+    const page = { format: format.value, offset, limit: PAGE };
+    const { entries, me, total } = await session.ask({ t: "ratings", ...page });
+    byId("ratings-rows").replaceChildren(
+      ...entries.map(({ id, place, name, label = name, rating, races }) =>
+        tableRow([ordinal(place ?? 0), nameCell(label), `${rating}`, `${races}`], {
+          mine: id === me.id,
+        }),
+      ),
+    );
+    setText("ratings-mine", ratingNote(me));
+    showIf({ "ratings-table": total, "ratings-empty": !total });
+    showPage(offset, total);
+  }
+
+  async function save() {
+    const chosen = format.value;
+    const entries = await everyEntry((page) =>
+      session.ask({ t: "ratings", format: chosen, ...page }),
+    );
+    saveCsv(`ratings-${chosen}`, [
+      ["Place", "Player", "Rating", "Races"],
+      ...entries.map(({ place, name, label = name, rating, races }) => [
+        place,
+        label,
+        rating,
+        races,
+      ]),
+    ]);
+  }
+
+  const open = () => app.load(() => load());
+  format.onchange = open;
+  onPress("ratings-csv", save);
+  onPress("ratings-back", () => app.go(""));
+  return { open };
+}

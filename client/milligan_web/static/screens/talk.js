@@ -1,0 +1,170 @@
+/** Talk and reactions: a panel before and after a race, and a strip beside the table during one. */
+
+import { attempt, notify, onPress } from "../dialogs.js";
+import { byId, make, setText, showIf, syncList, whileShown } from "../dom.js";
+import { offers, recall, remember } from "../memory.js";
+
+/** @import {App} from "../app.js" */
+/** @import {Reacted, Room, Said} from "#messages" */
+
+/** @type {Record<string, [picture: string, words: string]>} */
+const REACTIONS = {
+  wave: ["👋", "Wave"],
+  clap: ["👏", "Clap"],
+  laugh: ["😄", "Laugh"],
+  wow: ["😮", "Wow"],
+  oops: ["🙈", "Oops"],
+  good_game: ["🤝", "Good game"],
+};
+const LONGEST = 200;
+const MUTES_KEPT = 200;
+const LATEST_MS = 5000;
+
+/** @param {App} app */
+export default function talk({ session, company }) {
+  const log = byId("talk-log");
+  const text = byId("talk-text", HTMLInputElement);
+  const dialog = byId("talk-dialog", HTMLDialogElement);
+  const latest = make("p", "latest");
+  let muted = new Set(recall().muted);
+  /** The rows of the log. @type {Map<Said | Reacted, HTMLElement>} */
+  let rows = new Map();
+
+  const audible = () => company.lines.filter(({ player }) => !muted.has(player));
+
+  /** @param {Said | Reacted} line */
+  function speaker(line) {
+    const seated = session.players.find(({ id }) => id === line.player);
+    if (line.t === "said" && line.watcher) return `${line.name} (watching)`;
+    return seated?.label ?? line.name;
+  }
+
+  function reactionButtons() {
+    return Object.entries(REACTIONS).map(([reaction, [picture, words]]) => {
+      const button = make("button", "", picture);
+      button.title = button.ariaLabel = words;
+      // The focus stays on the cards, so that Enter and the arrows still play.
+      button.onmousedown = (event) => event.preventDefault();
+      button.onclick = () => attempt(() => session.connection.request({ t: "react", reaction }));
+      return button;
+    });
+  }
+
+  async function send() {
+    const typed = text.value;
+    const line = typed.replace(/\s+/g, " ").trim().normalize();
+    const length = [...line].length;
+    if (length > LONGEST) return notify(`That has ${length} characters; the most is ${LONGEST}.`);
+    if (line) await session.ask({ t: "say", text: line });
+    if (text.value.startsWith(typed)) text.value = text.value.slice(typed.length);
+  }
+
+  /** @param {string} player @param {boolean} silent */
+  function mute(player, silent) {
+    const others = (recall().muted ?? []).filter((id) => id !== player);
+    muted = new Set((silent ? [...others, player] : others).slice(-MUTES_KEPT));
+    remember({ muted: [...muted] });
+    session.onChange();
+  }
+
+  /** Rows that stay are left alone, so that a screen reader hears only what is new. */
+  function drawLog() {
+    const atEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 30;
+    const before = rows;
+    rows = new Map(audible().map((line) => [line, before.get(line) ?? logRow(line)]));
+    for (const [line, row] of before) if (!rows.has(line)) row.remove();
+    for (const [index, row] of [...rows.values()].entries()) {
+      if (log.children[index] !== row) log.insertBefore(row, log.children[index] ?? null);
+    }
+    if (atEnd && [...rows.keys()].some((line) => !before.has(line)))
+      log.scrollTop = log.scrollHeight;
+  }
+
+  /** @param {Said | Reacted} line */
+  function logRow(line) {
+    const who = make("bdi", "who", speaker(line));
+    return make(
+      "p",
+      line.player === session.playerId ? "mine" : "",
+      who,
+      " ",
+      make("bdi", "", content(line)),
+    );
+  }
+
+  function drawMutes() {
+    const labels = new Map(company.lines.map((line) => [line.player, speaker(line)]));
+    for (const { id, kind, label } of session.players) if (kind === "human") labels.set(id, label);
+    labels.delete(session.playerId);
+    const people = [...labels].map(([id, label]) => ({ id, label }));
+    syncList(byId("mutes"), people, "mute-row", (part, { id, label }) => {
+      const box = /** @type {HTMLInputElement} */ (part("muting"));
+      setText(part("who"), label);
+      box.checked = muted.has(id);
+      box.onchange = () => mute(id, box.checked);
+    });
+    showIf({ muting: people.length });
+  }
+
+  function drawLatest() {
+    const line = audible().at(-1);
+    const fresh = line && session.connection.now() - line.at < LATEST_MS;
+    // The picture comes first, since a long name is cut short.
+    const words = (/** @type {Said | Reacted} */ line) =>
+      line.t === "said" ? `${speaker(line)}: ${line.text}` : `${content(line)} ${speaker(line)}`;
+    setText(latest, fresh ? words(line) : "");
+  }
+
+  /** The one panel goes to whichever screen is on show. */
+  function placePanel() {
+    const screen = document.querySelector("main:not([hidden])")?.id;
+    const slot = document.getElementById(`${screen}-talk`);
+    if (!slot || byId("talk").parentElement === slot) return;
+    slot.append(byId("talk"));
+    log.scrollTop = log.scrollHeight;
+  }
+
+  byId("talk-reactions").append(...reactionButtons());
+  byId("race-reactions").append(latest, ...reactionButtons());
+  whileShown("race-reactions", drawLatest);
+  onPress("talk-send", send);
+  onPress("open-talk", () => {
+    dialog.showModal();
+    session.onChange();
+    log.scrollTop = log.scrollHeight;
+  });
+
+  return {
+    /** @param {Room} room */
+    draw(room) {
+      const words = room.kind === "race";
+      const on = offers("talk") && (words || room.kind === "quick");
+      const rivals = session.players.some(
+        ({ id, kind, status }) =>
+          kind === "human" &&
+          id !== session.playerId &&
+          (status !== "waiting" || room.phase === "countdown"),
+      );
+      const title = words ? "Talk" : "Reactions";
+      setText("talk-title", title);
+      setText("open-talk", title);
+      showIf({
+        talk: on,
+        "open-talk": on,
+        "talk-form": words,
+        "race-reactions": on && (rivals || !session.me),
+      });
+      drawLatest();
+      // The log measures itself, which every move would otherwise pay for.
+      if (!byId("race").hidden && !dialog.open) return;
+      placePanel();
+      drawLog();
+      drawMutes();
+    },
+  };
+}
+
+/** @param {Said | Reacted} line */
+function content(line) {
+  return line.t === "said" ? line.text : (REACTIONS[line.reaction]?.[0] ?? line.reaction);
+}

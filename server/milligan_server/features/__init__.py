@@ -1,0 +1,1 @@
+"""One folder for each feature. Others may import only what its `__init__` names."""

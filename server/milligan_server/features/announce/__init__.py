@@ -1,0 +1,69 @@
+"""Announcements: each day's podium, and a night's final table, posted to the group's chat."""
+
+import math
+from collections.abc import Sequence
+from datetime import date
+from typing import Final
+
+from milligan_server.features.announce import wording
+from milligan_server.features.announce.destination import Destination
+from milligan_server.features.announce.outbox import EVERY_OUTBOX, Outbox
+from milligan_server.features.daily import Standings
+from milligan_server.live.feature import Duty, Feature
+from milligan_server.rooms.finishing import FinishedNight
+from milligan_server.store.clock import Clock
+from milligan_server.store.database import Database
+
+__all__ = ["Destination", "feature"]
+
+_NIGHTS_IN_AN_HOUR: Final = 20  # Any host can ask for a post, and a night can take a second.
+
+
+def feature(
+    database: Database,
+    clock: Clock,
+    standings: Standings,
+    destinations: Sequence[Destination],
+    *,
+    address: str,
+    daily_variant: str,
+) -> Feature:
+    if not destinations:
+        return Feature(dispensable=[EVERY_OUTBOX])
+    outboxes = [Outbox(database, clock, destination) for destination in destinations]
+    announcer = _Announcer(outboxes, standings, f"{address}/#daily/{daily_variant}")
+    return Feature(
+        offers=["announce"],
+        duties=[
+            Duty(announcer.post_podiums, every=5),
+            *(Duty(outbox.send_next, every=1) for outbox in outboxes),
+        ],
+        on_night_finished=announcer.post_night,
+        dispensable=[EVERY_OUTBOX],
+    )
+
+
+class _Announcer:
+    def __init__(self, outboxes: Sequence[Outbox], standings: Standings, link: str) -> None:
+        self._outboxes = outboxes
+        self._standings = standings
+        self._link = link
+        self._posted: date | None = None
+
+    async def post_night(self, night: FinishedNight) -> None:
+        if night.settings.announce and night.table.rounds:
+            await self._post(
+                night.last_race, *wording.night(night.course, night.table), _NIGHTS_IN_AN_HOUR
+            )
+
+    async def post_podiums(self) -> None:
+        day = self._standings.closed_yesterday()
+        if day is None or day == self._posted:
+            return
+        if tables := await self._standings.podiums(day):
+            await self._post(str(day), *wording.podiums(day, tables, self._link), math.inf)
+        self._posted = day
+
+    async def _post(self, subject: str, title: str, body: str, most_in_an_hour: float) -> None:
+        for outbox in self._outboxes:
+            await outbox.add(subject, title, body, most_in_an_hour=most_in_an_hour)

@@ -1,0 +1,103 @@
+"""Noticing dead positions, well away from the path of a move.
+
+Each run has at most one place in each queue, and both are first come, first served, so no player
+can take more than a turn. Most positions are settled by the quick look.
+"""
+
+from itertools import islice
+from typing import Final
+
+from msgspec import Struct
+
+from milligan_protocol.vocabulary import Status
+from milligan_server.engine import Position
+from milligan_server.live.channel import Channel
+from milligan_server.live.replay import LiveRun
+from milligan_server.race import lifecycle
+from milligan_server.race.runs import tally
+from milligan_server.rooms.rooms import Rooms
+from milligan_server.store.clock import Clock
+from milligan_server.store.database import Unavailable
+from milligan_server.tasks import Tasks
+from milligan_server.workers.jobs import judge_positions
+from milligan_server.workers.pool import Worker
+
+_QUICK_CAP: Final = 200
+_QUICK_BATCH: Final = 512
+DEEP_CAP: Final = 60_000
+
+_RunId = tuple[str, str]
+"""A race and a player. Not the `LiveRun`, of which every `join` makes another."""
+
+
+class _Case(Struct, frozen=True):
+    channel: Channel
+    run: LiveRun
+    seq: int
+    chain: int
+    position: Position
+
+
+class DeadEnds:
+    def __init__(self, rooms: Rooms, clock: Clock, tasks: Tasks) -> None:
+        self._rooms = rooms
+        self._clock = clock
+        self._tasks = tasks
+        self.quick_worker = Worker()
+        self.deep_worker = Worker()
+        self._suspects: dict[_RunId, tuple[Channel, LiveRun]] = {}
+        self._undecided: dict[_RunId, _Case] = {}
+
+    def suspect(self, channel: Channel, run: LiveRun) -> None:
+        if not run.game.position.rows_left:
+            self._suspects[run.race, run.player] = channel, run
+
+    async def look_quickly(self) -> None:
+        suspects = list(islice(self._suspects, _QUICK_BATCH))
+        cases = [_case(*self._suspects.pop(run_id)) for run_id in suspects]
+        cases = [case for case in cases if self._worth_judging(case)]
+        for case in await self._judge(self.quick_worker, cases, _QUICK_CAP):
+            self._undecided[case.run.race, case.run.player] = case
+
+    async def look_deeply(self) -> None:
+        while self._undecided and not self._tasks.stopping:
+            case = self._undecided.pop(next(iter(self._undecided)))
+            if self._worth_judging(case):
+                await self._judge(self.deep_worker, [case], DEEP_CAP)
+
+    def _worth_judging(self, case: _Case) -> bool:
+        run, position = case.run, case.position
+        # A newer move makes the run a suspect again when it lands.
+        if not run.trusted or not run.stored_seq == run.seq == case.seq or position.rows_left:
+            return False
+        if any(pile and position.foundation_for(pile[-1]) is not None for pile in position.piles):
+            return False
+        state = case.channel.state(self._clock.now())
+        return state is not None and tally(state, run.player).status is Status.PLAYING
+
+    async def _judge(self, worker: Worker, cases: list[_Case], cap: int) -> list[_Case]:
+        """Report the dead, and return the undecided."""
+        if not cases:
+            return []
+        positions = [(case.run.variant, case.position) for case in cases]
+        verdicts = list(zip(cases, await worker.run(judge_positions, positions, cap), strict=True))
+        for case, dead in verdicts:
+            if dead:
+                self._tasks.spawn(self._report(case))
+        return [case for case, dead in verdicts if dead is None]
+
+    async def _report(self, case: _Case) -> None:
+        run = case.run
+        try:
+            await self._rooms.change(
+                case.channel.code,
+                lambda state: lifecycle.mark_dead(
+                    state, run.race, run.player, case.seq, case.chain
+                ),
+            )
+        except Unavailable:
+            self._suspects.setdefault((run.race, run.player), (case.channel, run))
+
+
+def _case(channel: Channel, run: LiveRun) -> _Case:
+    return _Case(channel, run, run.seq, run.chain, run.game.position)

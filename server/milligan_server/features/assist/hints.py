@@ -1,0 +1,53 @@
+"""Hints: the next step of a plan that was made without seeing the stock."""
+
+from typing import Final
+from weakref import WeakKeyDictionary
+
+from milligan_protocol import messages, requests
+from milligan_protocol.notation import Action, parse_move
+from milligan_protocol.vocabulary import ErrorCode, Phase
+from milligan_server import solver
+from milligan_server.engine import Game, Position
+from milligan_server.live.peer import Budget
+from milligan_server.live.replay import LiveRun
+from milligan_server.live.session import Session
+from milligan_server.race import lifecycle
+from milligan_server.race.kinds import KINDS
+from milligan_server.race.refusal import Refusal
+from milligan_server.race.runs import is_running
+from milligan_server.workers.pool import Worker
+
+_SEARCH_COST: Final = 20
+
+
+class Hints:
+    def __init__(self) -> None:
+        self.worker = Worker()
+        # A plan only leads somewhere if it is followed to its end, so it is kept while it is.
+        self._plans: WeakKeyDictionary[LiveRun, dict[Position, str]] = WeakKeyDictionary()
+
+    async def hint(self, session: Session, request: requests.GetHint) -> None:
+        member = session.require_member()
+        state = await member.fresh_state()
+        if not KINDS[state.room.kind].hints:
+            raise Refusal(ErrorCode.FORBIDDEN, "Hints are for practice only.")
+        lifecycle.require_seat(state.room, member.actor)
+        if state.room.race.phase is not Phase.RACING or not is_running(state, session.me.player):
+            raise Refusal(ErrorCode.WRONG_PHASE, "You have no game in progress.")
+        run = await member.stored_run(state)
+        position = run.game.position
+        if position not in self._plans.get(run, ()):
+            session.peer.spend(Budget.WORK, _SEARCH_COST)
+            plan = await self.worker.run(solver.plan, run.variant, position)
+            self._plans[run] = _steps_of(plan, Game(run.game.rules, b"", position=position))
+        session.answer(request, messages.Hint(run.seq, self._plans[run].get(position)))
+
+
+def _steps_of(plan: list[str], game: Game) -> dict[Position, str]:
+    steps = {}
+    for move in plan:
+        steps[game.position] = move
+        if move == Action.DEAL:
+            break
+        game.play(parse_move(move))
+    return steps

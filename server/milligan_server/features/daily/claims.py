@@ -1,0 +1,103 @@
+"""Each day's deal, and each player's one claim on it. The first writer wins both."""
+
+from collections.abc import AsyncIterator
+from datetime import date
+from typing import Final
+
+import msgspec
+from msgspec import Struct
+
+from milligan_server.features.daily import keys
+from milligan_server.features.daily.backup import ClaimRecord, DealRecord
+from milligan_server.features.daily.calendar import DAILIES
+from milligan_server.race.formats import Course
+from milligan_server.race.model import Deal
+from milligan_server.store.bulk import each, scan_keys, scan_pairs
+from milligan_server.store.database import Database
+
+_CLAIM_SECONDS: Final = 3 * 24 * 3600
+
+
+class DailyDeal(Struct, frozen=True):
+    deal: Deal
+    reveals_at: int
+
+
+class Claim(Struct, frozen=True):
+    """Enough to open the attempt's room again, should the first try not have got that far."""
+
+    code: str
+    race: str
+    starts_at: int
+
+
+class Claims:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def deal(self, course: Course, day: date) -> DailyDeal | None:
+        packed = await self._database.call("HGET", keys.deals(course), str(day))
+        return msgspec.msgpack.decode(packed, type=DailyDeal) if packed else None
+
+    async def offer_deal(self, day: date, offer: DailyDeal) -> DailyDeal:
+        """Make `offer` the day's deal unless there is one, and return the day's deal."""
+        course = offer.deal.course
+        packed = msgspec.msgpack.encode(offer)
+        await self._database.call("HSETNX", keys.deals(course), str(day), packed)
+        return await self.deal(course, day) or offer
+
+    async def claim(self, course: Course, day: date, player: str) -> Claim | None:
+        packed = await self._database.call("GET", keys.claim(course, day, player))
+        return msgspec.msgpack.decode(packed, type=Claim) if packed else None
+
+    async def offer_claim(self, course: Course, day: date, player: str, offer: Claim) -> Claim:
+        """Make `offer` the player's attempt unless they have one, and return their attempt."""
+        key, packed = keys.claim(course, day, player), msgspec.msgpack.encode(offer)
+        await self._database.call("SET", key, packed, "NX", "EX", _CLAIM_SECONDS)
+        return await self.claim(course, day, player) or offer
+
+    async def latest_day(self, course: Course) -> date | None:
+        """The last day on which anybody asked for this daily."""
+        days = await self._database.call("HKEYS", keys.deals(course))
+        return date.fromisoformat(max(days).decode()) if days else None
+
+    async def export_deals(self) -> AsyncIterator[DealRecord]:
+        for course in DAILIES:
+            for day, packed in await scan_pairs(self._database, "HSCAN", keys.deals(course)):
+                daily = msgspec.msgpack.decode(packed, type=DailyDeal)
+                yield DealRecord(
+                    variant=course.variant,
+                    format=course.format,
+                    day=date.fromisoformat(day.decode()),
+                    seed=daily.deal.seed,
+                    source=daily.deal.source,
+                    grade=daily.deal.grade,
+                    proof=daily.deal.proof,
+                    reveals_at=daily.reveals_at,
+                    opening=daily.deal.opening,
+                )
+
+    async def restore_deal(self, record: DealRecord) -> None:
+        await self.offer_deal(record.day, DailyDeal(record.deal(), record.reveals_at))
+
+    async def export_claims(self) -> AsyncIterator[ClaimRecord]:
+        async def read(key: str) -> ClaimRecord | None:
+            course, day, player = keys.parse_claim(key)
+            if (claim := await self.claim(course, day, player)) is None:
+                return None
+            return ClaimRecord(
+                variant=course.variant,
+                format=course.format,
+                day=day,
+                player=player,
+                code=claim.code,
+                race=claim.race,
+                starts_at=claim.starts_at,
+            )
+
+        async for record in each(read, await scan_keys(self._database, keys.EVERY_CLAIM)):
+            yield record
+
+    async def restore_claim(self, record: ClaimRecord) -> None:
+        claim = Claim(record.code, record.race, record.starts_at)
+        await self.offer_claim(record.course, record.day, record.player, claim)

@@ -1,0 +1,31 @@
+"""Hosting: opening a room, and what its host can do there."""
+
+from milligan_protocol import requests
+from milligan_server.features.deals import Dealer
+from milligan_server.features.hosting import handlers
+from milligan_server.features.records import RaceFiles
+from milligan_server.live.feature import Feature
+from milligan_server.live.routing import command
+from milligan_server.rooms.rooms import Rooms
+from milligan_server.store.clock import Clock
+
+__all__ = ["feature"]
+
+
+def feature(
+    rooms: Rooms, clock: Clock, dealer: Dealer, files: RaceFiles, *, public_play: bool
+) -> Feature:
+    hosting = handlers.Hosting(rooms, clock, dealer, files, public_play=public_play)
+    return Feature(
+        offers=["challenge", "hand_over"],
+        routes=[
+            command(requests.Create, hosting.create, cost=2, answer_again=handlers.enter_again),
+            command(requests.Configure, hosting.configure, cost=1),
+            command(requests.Rematch, hosting.rematch, cost=1),
+            command(requests.Remove, handlers.remove, cost=1),
+            command(requests.Readmit, handlers.readmit, cost=1),
+            command(requests.HandOver, handlers.hand_over, cost=1),
+            command(requests.Start, handlers.start, cost=1),
+            command(requests.End, handlers.end, cost=1),
+        ],
+    )

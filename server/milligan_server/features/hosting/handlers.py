@@ -1,0 +1,162 @@
+"""Each handler is guard clauses, then the change, then the answer."""
+
+from msgspec.structs import replace
+
+from milligan_protocol import requests
+from milligan_protocol.vocabulary import ErrorCode, Grade, RoomKind, Variant
+from milligan_server.features.bots import pay_for_new_runs
+from milligan_server.features.deals import Dealer
+from milligan_server.features.hosting.challenges import challenge_of
+from milligan_server.features.hosting.settings import amended, carried_over, course_asked
+from milligan_server.features.records import RaceFiles
+from milligan_server.live.peer import Budget
+from milligan_server.live.session import Session
+from milligan_server.race import lifecycle
+from milligan_server.race.formats import Course, require_format
+from milligan_server.race.kinds import KINDS
+from milligan_server.race.model import Actor, Race, Room, Settings, State
+from milligan_server.race.refusal import Refusal
+from milligan_server.rooms.rooms import Rooms, new_code
+from milligan_server.store.clock import Clock
+from milligan_server.store.keys import new_race_id
+from milligan_server.store.receipts import Receipt
+
+
+class Hosting:
+    """The requests that need a deal."""
+
+    def __init__(
+        self, rooms: Rooms, clock: Clock, dealer: Dealer, files: RaceFiles, *, public_play: bool
+    ) -> None:
+        self._public_play = public_play
+        self._rooms = rooms
+        self._clock = clock
+        self._dealer = dealer
+        self._files = files
+
+    async def create(self, session: Session, request: requests.Create) -> None:
+        self._check_listing(request)
+        kind, challenge = RoomKind(request.kind or RoomKind.RACE), None
+        if request.challenge is None:
+            course = course_asked(request, Course(Variant.MISS_MILLIGAN))
+            require_format(session.me.formats, course.format)
+            settings = amended(Settings.standard(course), request)
+            deal = await self._dealer.deal(
+                session.peer, KINDS[kind], course, settings.grade, request.seed, request.opening
+            )
+        else:
+            session.peer.spend(Budget.NEW_DEALS)
+            challenge = await self._files.study(session.peer, request.challenge, challenge_of)
+            deal = challenge.deal
+            require_format(session.me.formats, deal.format)
+            settings = replace(
+                amended(Settings.standard(deal.course), request),
+                undo=challenge.undo,
+                time_limit=challenge.time_limit,
+                length=deal.length,
+            )
+
+        receipt, now = session.receipt, self._clock.now()
+        roster = {session.me.player: session.me.reserved_seat(now)}
+        code = receipt.code if receipt else new_code()
+        while True:
+            race = Race(new_race_id(code), deal)
+            room = lifecycle.open_room(code, kind, roster, settings, race, now)
+            if challenge:
+                room = challenge.seated_in(room)
+            if await self._rooms.open(room, receipt=receipt):
+                break
+            code = new_code()
+        await session.enter(request, code)
+
+    async def configure(self, session: Session, request: requests.Configure) -> None:
+        room = await session.require(lifecycle.CONFIGURE)
+        self._check_listing(request)
+        old, wanted = room.race.deal.course, amended(room.settings, request)
+        course = course_asked(request, old._replace(length=room.settings.length))
+        lifecycle.require_everyone_can_play(room, course.format)
+
+        race = None
+        given = request.seed is not None or request.opening is not None
+        if given or course != old or wanted.grade != room.settings.grade:
+            seed, opening = request.seed or None, request.opening
+            race = await self._new_race(session, room, course, wanted.grade, seed, opening)
+
+        def transition(state: State, me: Actor) -> Room:
+            settings = state.room.settings
+            if race:
+                settings = carried_over(settings, state.room.race.deal.course, course)
+            return lifecycle.configure(state, me, amended(settings, request), race)
+
+        await session.change_room(transition)
+        session.confirm(request)
+
+    async def rematch(self, session: Session, request: requests.Rematch) -> None:
+        room = await session.require(lifecycle.REMATCH)
+        race = await self._new_race(session, room, room.race.deal.course, room.settings.grade)
+        await session.change_room(lambda state, me: lifecycle.rematch(state, me, race))
+        session.confirm(request)
+
+    def _check_listing(self, request: requests.Create | requests.Configure) -> None:
+        if request.listed and not self._public_play:
+            raise Refusal(
+                ErrorCode.FORBIDDEN, "This server lists no rooms; share the link instead."
+            )
+
+    async def _new_race(
+        self,
+        session: Session,
+        room: Room,
+        course: Course,
+        grade: Grade | None,
+        seed: str | None = None,
+        opening: str | None = None,
+    ) -> Race:
+        pay_for_new_runs(session.peer, room)
+        deal = await self._dealer.deal(session.peer, KINDS[room.kind], course, grade, seed, opening)
+        return Race(new_race_id(room.code), deal)
+
+
+async def enter_again(session: Session, request: requests.Request, receipt: Receipt) -> None:
+    await session.enter(request, receipt.code)
+
+
+async def remove(session: Session, request: requests.Remove) -> None:
+    await session.change_room(lambda state, me: lifecycle.remove(state, me, request.player))
+    session.confirm(request)
+
+
+async def readmit(session: Session, request: requests.Readmit) -> None:
+    await session.change_room(lambda state, me: lifecycle.readmit(state, me, request.player))
+    session.confirm(request)
+
+
+async def hand_over(session: Session, request: requests.HandOver) -> None:
+    await session.change_room(lambda state, me: lifecycle.hand_over(state, me, request.player))
+    session.confirm(request)
+
+
+async def start(session: Session, request: requests.Start) -> None:
+    room = session.require_member().state().room
+    rounds = 1
+    if room.night is None and room.settings.rounds:  # The later rounds have nobody to pay for them.
+        rounds = room.settings.rounds
+        session.peer.spend(Budget.NEW_DEALS, rounds)
+
+    def transition(state: State, me: Actor) -> Room:
+        started = lifecycle.start(state, me)
+        session.peer.check(Budget.RUNS, rounds * _further_runs(started))
+        return started
+
+    session.peer.charge(Budget.RUNS, rounds * _further_runs(await session.change_room(transition)))
+    session.confirm(request)
+
+
+def _further_runs(room: Room) -> int:
+    """The people's runs in a race, but for the one that was paid for with its deal."""
+    return max(sum(not racer.recorded for racer in room.race.racers.values()) - 1, 0)
+
+
+async def end(session: Session, request: requests.End) -> None:
+    await session.change_room(lifecycle.end)
+    session.confirm(request)

@@ -1,0 +1,128 @@
+"""Quick match: from one request to a seat.
+
+The queue only says who belongs together. The room is opened by the first of them, or by any other
+if that takes too long, and from then on it runs by itself. So no process holds anything that
+matters, and a player whose process dies need only ask again.
+"""
+
+import asyncio
+from bisect import bisect
+from functools import partial
+from typing import Final
+from weakref import WeakValueDictionary
+
+from msgspec.structs import replace
+
+from milligan_protocol import requests
+from milligan_protocol.vocabulary import ErrorCode, Phase, RaceFormat, RoomKind, Strength, Variant
+from milligan_server.features.deals import Dealer
+from milligan_server.features.matches import queue
+from milligan_server.features.matches.queue import Lobby, Queue, Ticket
+from milligan_server.features.ratings import Ratings
+from milligan_server.live.peer import Budget
+from milligan_server.live.session import Identity, Session
+from milligan_server.race import lifecycle
+from milligan_server.race.formats import Course, can_play, require_format
+from milligan_server.race.model import Race, Settings, State
+from milligan_server.race.refusal import Refusal
+from milligan_server.race.runs import is_running
+from milligan_server.rooms.rooms import Rooms, new_code
+from milligan_server.store.clock import Clock
+from milligan_server.store.database import Database
+from milligan_server.store.documents import Documents
+from milligan_server.store.keys import PREFIX, new_race_id
+
+_POLL_SECONDS: Final = 0.1
+# From the first arrival: how long a secret deal is waited for, and then the room's opener.
+_DEAL_MS: Final = queue.GATHER_MS - 3000
+_OPENER_MS: Final = queue.GATHER_MS - 1500
+_TIME_TO_ENTER_MS: Final = 1000
+
+_RATING_STEPS: Final = (1400, 1600, 1750, 1900)
+_STAND_INS: Final = (
+    (Strength.BEGINNER, Strength.BEGINNER),
+    (Strength.REGULAR, Strength.BEGINNER),
+    (Strength.REGULAR, Strength.REGULAR),
+    (Strength.EXPERT, Strength.REGULAR),
+    (Strength.EXPERT, Strength.EXPERT),
+)
+
+
+class QuickMatch:
+    def __init__(
+        self, database: Database, clock: Clock, rooms: Rooms, dealer: Dealer, ratings: Ratings
+    ) -> None:
+        self._queues = Documents(database, Queue())
+        self._clock = clock
+        self._rooms = rooms
+        self._dealer = dealer
+        self._ratings = ratings
+        self._watching: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+
+    async def quick(self, session: Session, request: requests.Quick) -> None:
+        me = session.me
+        sprints = can_play(me.formats, RaceFormat.SPRINT)
+        race_format = request.format or (RaceFormat.SPRINT if sprints else RaceFormat.CLASSIC)
+        require_format(me.formats, race_format)
+        session.peer.check(Budget.NEW_DEALS)
+        session.peer.spend(Budget.RUNS)
+        course = Course(request.variant or Variant.MISS_MILLIGAN, race_format)
+        key = f"{PREFIX}{{matches}}:queue:{course.name}"
+        rating = await self._ratings.rating_of(me.player, race_format)
+        while True:
+            lobby = await self._lobby_for(key, me.player, rating)
+            state = await self._opened(session, lobby, course)
+            try:
+                if state and _has_a_race_for(state, me.player):
+                    await session.enter(request, lobby.code)
+                    return
+            except Refusal as refusal:
+                if refusal.code is not ErrorCode.ROOM_FULL:
+                    raise
+            turn_away = partial(queue.turned_away, player=me.player, code=lobby.code)
+            await self._queues.change(key, turn_away)
+
+    async def _lobby_for(self, key: str, player: str, rating: int) -> Lobby:
+        def step(old: Queue) -> Queue:
+            now = self._clock.now()
+            return queue.matched(queue.with_ticket(old, player, Ticket(rating, now)), now, new_code)
+
+        while True:
+            stored = await self._queues.change(key, step, life_ms=2 * queue.KEPT_MS)
+            if lobby := stored.lobby_of(player):
+                return lobby
+            await asyncio.sleep(queue.POOLING_MS / 1000)
+
+    async def _opened(self, session: Session, lobby: Lobby, course: Course) -> State | None:
+        if session.me.player != next(iter(lobby.ratings)):
+            async with self._watching.setdefault(lobby.code, asyncio.Lock()):  # One polls for all.
+                while self._clock.now() < lobby.opened_at + _OPENER_MS:
+                    if state := await self._rooms.load(lobby.code):
+                        return state
+                    await asyncio.sleep(_POLL_SECONDS)
+        if await self._rooms.load(lobby.code) is None:
+            session.peer.charge(Budget.NEW_DEALS)
+            await self._open(lobby, course, session.me)
+        return await self._rooms.load(lobby.code)
+
+    async def _open(self, lobby: Lobby, course: Course, me: Identity) -> None:
+        patience_ms = lobby.opened_at + _DEAL_MS - self._clock.now()
+        deal = await self._dealer.proven(course, within=patience_ms / 1000)
+        now, settings = self._clock.now(), replace(Settings.standard(course), listed=True)
+        race, roster = Race(new_race_id(lobby.code), deal), {me.player: me.reserved_seat(now)}
+        room = replace(
+            lifecycle.open_room(lobby.code, RoomKind.QUICK, roster, settings, race, now),
+            host="",
+            begins_at=max(lobby.opened_at + queue.GATHER_MS, now + _TIME_TO_ENTER_MS),
+            stand_ins=_STAND_INS[bisect(_RATING_STEPS, lobby.ratings[me.player])],
+        )
+        await self._rooms.open(room)
+
+
+def _has_a_race_for(state: State, player: str) -> bool:
+    room, race = state.room, state.room.race
+    if not room.stand_ins:  # Another room took the code first.
+        return False
+    awaited = race.phase is Phase.COUNTDOWN and player in race.expected
+    awaited &= player in room.seats and player not in race.racers
+    return race.phase is Phase.LOBBY or awaited or is_running(state, player)

@@ -1,0 +1,28 @@
+"""Ratings: one for each format, from the places of the people in a race."""
+
+from milligan_protocol import requests
+from milligan_server.features.ratings.backup import RatingRecord
+from milligan_server.features.ratings.handlers import Handlers
+from milligan_server.features.ratings.ratings import Ratings
+from milligan_server.live.feature import Duty, Feature
+from milligan_server.live.routing import repeatable
+from milligan_server.rooms.players import Keeper
+from milligan_server.store.lasting import Lasting
+
+__all__ = ["Ratings", "feature"]
+
+
+def feature(ratings: Ratings) -> Feature:
+    handlers = Handlers(ratings)
+    return Feature(
+        offers=["ratings"],
+        routes=[
+            repeatable(requests.GetRatings, handlers.table, cost=2),
+            repeatable(requests.GetRoomRatings, handlers.of_room, cost=1),
+            repeatable(requests.GetRatingHistory, handlers.history, cost=3),
+        ],
+        duties=[Duty(ratings.retire_absent, every=600)],
+        on_race_finished=ratings.count,
+        lasting=[Lasting(RatingRecord, ratings.export, ratings.restore)],
+        keeper=Keeper(forget=ratings.forget, rename=ratings.rename, set_banned=ratings.set_banned),
+    )

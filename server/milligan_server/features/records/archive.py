@@ -1,0 +1,94 @@
+"""Finished races, kept as compressed race files until they are too old or take too much room."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from typing import Final
+
+from msgspec import Raw, Struct
+
+from milligan_protocol import racefile
+from milligan_server.features.records import keys
+from milligan_server.features.records.backup import RaceRecord
+from milligan_server.race.files import compress, decompress, parse
+from milligan_server.store.bulk import each, scan_pairs
+from milligan_server.store.database import Database, Script
+
+_TRIMMED_AT_ONCE: Final = 64
+
+_INDEX_RACE: Final = Script(__package__, "index_race")
+_KEEP_RACE: Final = Script(__package__, "keep_race")
+_SWAP_RACE: Final = Script(__package__, "swap_race")
+_SURPLUS_RACES: Final = Script(__package__, "surplus_races")
+_UNINDEX_RACES: Final = Script(__package__, "unindex_races")
+
+
+class KeptRace(Struct, frozen=True):
+    packed: bytes
+    reveals_at: int
+    format: int = racefile.FORMAT
+
+    def unpack(self) -> bytes:
+        return decompress(self.packed)
+
+
+class Archive:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def keep(self, race: str, kept: KeptRace, *, finished_at: int) -> None:
+        """Safe to repeat: the first file stays."""
+        packed = kept.packed
+        # Indexed first, so that no crash can leave a file which trimming does not know of.
+        await self._database.run(
+            _INDEX_RACE, [keys.ARCHIVE_AGES, keys.ARCHIVE_SIZES], race, finished_at, len(packed)
+        )
+        field = keys.file_field(kept.format)
+        await self._database.run(_KEEP_RACE, [keys.race_file(race)], field, packed, kept.reveals_at)
+
+    async def get(self, race: str) -> KeptRace | None:
+        reveals_at, *found = await self._database.call(
+            "HMGET", keys.race_file(race), "reveals_at", *map(keys.file_field, racefile.FORMATS)
+        )
+        for file_format, packed in zip(racefile.FORMATS, found, strict=True):
+            if packed:
+                return KeptRace(packed, int(reveals_at), file_format)
+        return None
+
+    async def rewrite(self, race: str, edit: Callable[[bytes], Awaitable[bytes]]) -> None:
+        """Edit a packed file if it is still kept, without losing anyone else's edit."""
+        while old := await self.get(race):
+            field, new = keys.file_field(old.format), await edit(old.packed)
+            if await self._database.run(_SWAP_RACE, [keys.race_file(race)], field, old.packed, new):
+                return
+
+    async def size(self) -> int:
+        return int(await self._database.call("HGET", keys.ARCHIVE_SIZES, "total") or 0)
+
+    async def trim(self, *, older_than: int, most_bytes: int) -> None:
+        """Drop races, oldest first, until none is too old and the rest fit."""
+        index = [keys.ARCHIVE_AGES, keys.ARCHIVE_SIZES]
+        while surplus := await self._database.run(
+            _SURPLUS_RACES, index, older_than, most_bytes, _TRIMMED_AT_ONCE
+        ):
+            for race in surplus:
+                await self._database.call("DEL", keys.race_file(race.decode()))
+            await self._database.run(_UNINDEX_RACES, index, *surplus)
+
+    async def export(self) -> AsyncIterator[RaceRecord]:
+        async def read(indexed: tuple[bytes, float]) -> RaceRecord | None:
+            race, finished_at = indexed[0].decode(), int(indexed[1])
+            if (kept := await self.get(race)) is None:
+                return None
+            file = Raw(kept.unpack())
+            return RaceRecord(
+                race=race, finished_at=finished_at, reveals_at=kept.reveals_at, file=file
+            )
+
+        async for record in each(
+            read, await scan_pairs(self._database, "ZSCAN", keys.ARCHIVE_AGES)
+        ):
+            yield record
+
+    async def restore(self, record: RaceRecord) -> None:
+        json = bytes(record.file)
+        kept = KeptRace(compress(json), record.reveals_at, parse(json).format)
+        await self.keep(record.race, kept, finished_at=record.finished_at)

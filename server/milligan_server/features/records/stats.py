@@ -1,0 +1,143 @@
+"""Each player's lasting record."""
+
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from typing import Final
+
+import msgspec
+from msgspec import Struct
+
+from milligan_protocol.messages import RecentRace, VariantStats
+from milligan_protocol.vocabulary import Status
+from milligan_server.features.records import keys
+from milligan_server.features.records.backup import Outcome, PlayerRecord, Totals
+from milligan_server.race.formats import COURSES, Course
+from milligan_server.store.bulk import each, scan_keys
+from milligan_server.store.database import Database, Script
+from milligan_server.store.keys import forgotten
+
+RECENT_RACES: Final = 20
+
+_COUNT_RACE: Final = Script(__package__, "count_race")
+_NOTE_VISIT: Final = Script(__package__, "note_visit")
+_LAST_SEEN: Final = Script(__package__, "last_seen")
+_WRITE_PLAYER: Final = Script(__package__, "write_player")
+_READ_PLAYER: Final = Script(__package__, "read_player")
+
+
+class Credit(Struct, frozen=True, kw_only=True):
+    race: RecentRace
+    course: Course
+    came_first: bool
+    played: bool
+    """A race that was not is noted only so that its file can be found."""
+    called_at: int
+    files_since: int
+    """Races that began before this have no file left that could name the player."""
+
+
+class Stats:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def count(self, player: str, credit: Credit) -> None:
+        """Add a race to a record, once however often this is called."""
+        race = credit.race
+        await self._database.run(
+            _COUNT_RACE,
+            [*self._keys(player), forgotten(player)],
+            *(race.race, race.starts_at, credit.course.name, int(race.status == Status.WON)),
+            *(race.score, race.ms, msgspec.msgpack.encode(race), RECENT_RACES, credit.files_since),
+            *(int(credit.played), credit.called_at, int(credit.came_first)),
+        )
+
+    async def totals(self, player: str) -> dict[Course, VariantStats]:
+        stored = await self._database.call("HGETALL", keys.totals(player))
+        counters = {field.decode(): int(value) for field, value in stored.items()}
+        return {course: _figures(course, counters) for course in COURSES}
+
+    async def recent(self, player: str) -> list[RecentRace]:
+        packed = await self._database.call("LRANGE", keys.recent(player), 0, -1)
+        return [msgspec.msgpack.decode(race, type=RecentRace) for race in packed]
+
+    async def races(self, player: str) -> list[str]:
+        """Every race whose file may name the player."""
+        races = await self._database.call("ZRANGE", keys.races(player), 0, -1)
+        return [race.decode() for race in races]
+
+    async def forget(self, player: str) -> None:
+        await self._database.call("DEL", *self._keys(player))
+
+    async def note_visit(self, player: str, now: int, name: str | None = None) -> bool:
+        """True if the player has a record, and it had another name."""
+        key_names, given = [keys.races(player), keys.visit(player)], [name] if name else []
+        return bool(await self._database.run(_NOTE_VISIT, key_names, now, *given))
+
+    async def seen_at(self, player: str) -> int | None:
+        key_names = [keys.races(player), keys.visit(player)]
+        seen_at: int | None = await self._database.run(_LAST_SEEN, key_names)
+        return seen_at
+
+    async def players(self) -> list[str]:
+        """Everyone who has a record."""
+        return list(map(keys.parse_player, await scan_keys(self._database, keys.EVERY_PLAYER)))
+
+    async def export(self) -> AsyncIterator[PlayerRecord]:
+        async for record in each(self._export_player, await self.players()):
+            yield record
+
+    async def restore(self, record: PlayerRecord) -> None:
+        counters = {
+            f"{course}:{name}": value
+            for course, totals in record.totals.items()
+            for name, value in msgspec.to_builtins(totals).items()
+        }
+        recent = msgspec.convert(record.recent, list[RecentRace], from_attributes=True)
+        parts = map(msgspec.msgpack.encode, (counters, record.races, *recent))
+        await self._database.run(_WRITE_PLAYER, self._keys(record.player), *parts)
+        if record.seen_at:
+            await self.note_visit(record.player, record.seen_at, record.name)
+
+    async def _export_player(self, player: str) -> PlayerRecord | None:
+        counters, recent, races, (seen_at, name) = await self._database.run(
+            _READ_PLAYER, self._keys(player)
+        )
+        if not races:
+            return None
+        totals: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        for field, value in sorted(_pairs(counters)):
+            course, _, counter = field.partition(":")
+            totals[course][counter] = value
+        return PlayerRecord(
+            player=player,
+            totals={course: Totals(**values) for course, values in totals.items()},
+            recent=[msgspec.msgpack.decode(race, type=Outcome) for race in recent],
+            races=dict(_pairs(races)),
+            seen_at=int(seen_at) if seen_at else None,
+            name=name.decode() if name else None,
+        )
+
+    @staticmethod
+    def _keys(player: str) -> list[str]:
+        return [keys.totals(player), keys.recent(player), keys.races(player), keys.visit(player)]
+
+
+def _pairs(flat: list[bytes]) -> list[tuple[str, int]]:
+    return [(name.decode(), int(value)) for name, value in zip(flat[::2], flat[1::2], strict=True)]
+
+
+def _figures(course: Course, counters: dict[str, int]) -> VariantStats:
+    def counter(name: str) -> int:
+        return counters.get(f"{course.name}:{name}", 0)
+
+    losses = counter("games") - counter("wins")
+    return VariantStats(
+        variant=course.variant,
+        games=counter("games"),
+        wins=counter("wins"),
+        best_ms=counters.get(f"{course.name}:best_ms"),
+        mean_loss_score=round(counter("loss_score") / losses, 1) if losses else None,
+        streak=counter("streak"),
+        best_streak=counter("best_streak"),
+        races_won=counter("races_won"),
+    )

@@ -1,0 +1,1 @@
+"""Opening, changing and expiring rooms, and what follows a finished race. Knows no session."""

@@ -1,1 +1,0 @@
-"""Use cases, views and background duties. Knows no sockets."""

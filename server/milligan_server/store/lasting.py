@@ -1,0 +1,38 @@
+"""How a feature declares the data that a backup holds for it.
+
+Records are a published format, so they share no class with the store or the protocol and say
+nothing of keys. Every later release must read them: add fields only with defaults, and raise
+`backup_file.FORMAT` for anything that an older release could not afford to ignore.
+"""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from dataclasses import dataclass
+from typing import Annotated, Generic, TypeVar
+
+from msgspec import Meta, Struct
+
+# Ids become parts of keys, and numbers must be exact in Lua.
+PlayerId = Annotated[str, Meta(pattern=r"\A[0-9a-f]{24}\Z")]
+RaceId = Annotated[str, Meta(pattern=r"\A[0-3][0-9a-f]{33}\Z")]
+Count = Annotated[int, Meta(ge=0, lt=2**53)]
+
+
+class Record(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="t"):
+    """One line of a backup."""
+
+    def check(self) -> None:
+        """Raise `ValueError` for a fault that the fields' types do not catch."""
+
+
+_Record = TypeVar("_Record", bound=Record)
+
+
+@dataclass(frozen=True, slots=True)
+class Lasting(Generic[_Record]):
+    """One kind of record. `export` must only read, so that it works on a Redis that is full."""
+
+    record: type[_Record]
+    export: Callable[[], AsyncIterator[_Record]]
+    restore: Callable[[_Record], Awaitable[None]]
+    counted_as: tuple[str, str] | None = None
+    """What the operator's summary calls one of them, and several."""

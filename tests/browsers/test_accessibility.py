@@ -1,0 +1,116 @@
+"""`axe-core` finds no serious or critical fault on any screen, on a phone or a laptop."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.support.data import ENDINGS, sprint_of
+from tests.web.conftest import open_tab  # noqa: F401
+from tests.web.tab import LAPTOP, PHONE
+
+pytestmark = pytest.mark.timeout(600)
+
+AXE = Path(__file__).parents[2] / "client" / "node_modules" / "axe-core" / "axe.min.js"
+FAULTS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
+    .filter(({impact}) => ["serious", "critical"].includes(impact))
+    .flatMap(({id, nodes}) => nodes.map(({target}) => `${id} at ${target}`))"""
+
+
+@pytest.fixture
+def audit():
+    """`await audit(tab, text)` waits for the screen that has the text. Faults fail the test."""
+    faults = []
+
+    async def audit(tab, text):
+        await tab.sees(text)
+        if not await tab.page.evaluate("'axe' in window"):
+            await tab.page.evaluate(AXE.read_text())
+        for device in (LAPTOP, PHONE):
+            await tab.page.set_viewport_size(device["viewport"])
+            faults.extend(f"{text}: {fault}" for fault in await tab.page.evaluate(FAULTS))
+
+    yield audit
+    assert not faults, "\n".join(faults)
+
+
+@pytest.fixture
+def visit(server, open_tab):  # noqa: F811
+    return lambda path="", **options: open_tab(f"{server.http_url}/{path}", **options)
+
+
+async def test_the_front_page_and_all_that_it_leads_to(server, visit, audit):
+    await server.stock_sprints("1")
+    fox = await visit()
+    await fox.give_name("Fox")
+    await audit(fox, "Quick match")
+    await fox.press("How to play")
+    await audit(fox, "Got it")
+    await fox.press("Learn by playing, in a minute")
+    await audit(fox, "Tap the 8 of hearts")
+    await fox.press("Skip", "Your devices", "Get a link code")
+    await audit(fox, "Good once")
+    await fox.page.go_back()
+    await fox.press("Daily challenge and leaderboards", "Play today\u2019s deal")
+    await audit(fox, "Start the daily?")
+    await fox.press("Start", "Menu", "Resign", "Resign")
+    await audit(fox, "of 1 so far")
+    await fox.press("Leaderboard")
+    await audit(fox, "1 player")
+    await fox.press("Other games")
+    await fox.page.locator("#quick").click()
+    await audit(fox, "Bots fill the room")
+    await audit(await visit("r/K7"), "names no room")
+
+
+async def test_a_night_and_what_it_leaves(server, connect, visit, audit):
+    await server.stock_sprints("1")
+    owl = await connect(server, "Owl", formats=["sprint"])
+    room = await owl.do("create", format="sprint", rounds=1, listed=True, countdown=60)
+    elk, screen = await visit("#rooms"), await visit(f"tv/{room['code']}")
+    await audit(elk, "1 player")
+    fox = await visit(f"r/{room['code']}")
+    await audit(fox, "You are invited")
+    await fox.accept("Fox")
+    await owl.do("say", text="Hello")
+    await audit(fox, "Owl starts the race")
+    await audit(screen, "2 players here")
+    guest = (await owl.expect("room", where=lambda room: len(room["players"]) == 2))["players"][1]
+    await owl.do("hand_over", player=guest["id"])
+    await audit(fox, "Start the night")
+    await fox.press("Start the night")
+    await audit(fox, "First to put all 104")
+    await server.advance(60)
+    await owl.expect("board")
+    await audit(fox, "to go")
+    await audit(screen, "Time left")
+    await elk.page.goto(f"{server.http_url}/r/{room['code']}#watch")
+    await audit(elk, "You are watching")
+    await fox.press("Menu")
+    await audit(fox, "Back to the table")
+    await fox.press("Talk")
+    await audit(fox, "Back to the race")
+    await fox.press("Back to the race", "Menu", "Resign", "Resign")
+    await audit(fox, "Your run is over")
+    await owl.play(*sprint_of()[1])
+    await audit(fox, "Owl wins the night")
+    await audit(screen, "Owl wins the night")
+    await fox.press("Watch the replay")
+    await audit(fox, "move 0 of")
+    await fox.press("Close", "Leave", "Your record")
+    await audit(fox, "Your rating is")
+    await fox.press("Back", "Ratings")
+    await audit(fox, "Your rating is")
+
+
+async def test_a_dead_end_and_a_seat_that_was_taken(owl, visit, audit):
+    ending = min((game for game in ENDINGS if game["dead"]), key=lambda game: len(game["moves"]))
+    room = await owl.create(variant=ending["variant"], seed=ending["seed"], countdown=0)
+    fox = await visit(f"r/{room.code}")
+    await fox.accept("Fox")
+    await owl.start()
+    await fox.sees("Tap a card")
+    await fox.switch_auto_play_off()
+    await fox.type_exactly(ending["moves"])
+    await audit(fox, "A dead end")
+    await visit(f"r/{room.code}", beside=fox)
+    await audit(fox, "You are playing elsewhere")

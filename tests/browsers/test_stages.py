@@ -1,0 +1,62 @@
+"""The lesson, a night, and a replay of it, at a phone's size and a desktop's."""
+
+import pytest
+
+from tests.support.data import sprint_of
+
+LESSON = {
+    "2f": "black 10",
+    "23": "9 of hearts",
+    "22": "red jack",
+    "34": "reserve",
+    "5r": "9 of spades",
+}
+
+
+@pytest.mark.parametrize("size", [(500, 800), (1366, 700)], ids=["phone", "desktop"])
+async def test_a_guest_learns_races_a_night_and_sees_where_it_slipped(
+    server, browser, connect, size
+):
+    async def photograph(name):
+        await browser.photograph(f"{name}-{size[0]}")
+
+    await server.stock_sprints("1")
+    owl = await connect(server, "Owl", formats=["sprint"])
+    room = await owl.do("create", format="sprint", rounds=1, countdown=60)
+    await browser.resize(*size)
+    await browser.open(f"{server.http_url}/r/{room['code']}")
+    await browser.fill("Your name", "Fox")
+    await browser.press("Join the race")
+    await browser.sees("Leave the room")
+    await browser.press("New to this?")
+    await browser.sees("8 of hearts")
+    for keys, next_task in LESSON.items():
+        await browser.type(keys)
+        await browser.sees(next_task)
+    await photograph("lesson")
+    await browser.type("5f")
+    await browser.sees("You cleared the table!")
+
+    await owl.do("start")
+    await browser.sees("First to put all 104")
+    await photograph("countdown")
+    await server.advance(60)
+    await owl.expect("board")
+    line = sprint_of()[1]
+    await browser.sees("to go")
+    await browser.type(line[0][:2])
+    await owl.play(*line[:30])
+    await server.advance(20)
+    await photograph("night-race")
+    await owl.play(*line[30:])
+    await browser.sees("Owl finished!")
+    await server.advance(90)
+    await browser.sees("Owl wins the night")
+    await browser.sees("Rating 1")
+    await photograph("night-result")
+
+    await browser.press("Where did it slip?")
+    await browser.sees("The solver:")
+    await browser.press("Play")
+    await browser.sees("move 4 of")
+    await photograph("replay")

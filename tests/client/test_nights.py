@@ -1,0 +1,128 @@
+"""Nights, talk, and keeping the score."""
+
+import asyncio
+import csv
+import io
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from milligan_client.app import audit, recording, reports, sheets
+from milligan_client.app.profile import Profile
+from milligan_client.ui import activities
+from milligan_protocol import limits
+from milligan_protocol.messages import Final, NightStanding
+from milligan_protocol.racefile import write_race_file
+from tests.client.test_cli import milligan, play_daily
+from tests.client.test_rooms import LINE, hosted
+from tests.support.servers import STOCKED
+from tests.support.waiting import until
+
+
+def rows_of(data):
+    assert data.startswith(b"\xef\xbb\xbf")
+    return list(csv.reader(io.StringIO(data.decode("utf-8-sig"))))
+
+
+async def test_a_night_from_its_first_round_to_its_podium(server, terminal, player):
+    await server.stock("1", "2", "3")
+    fox, link = await hosted(terminal, server, {"countdown": 0, **STOCKED})
+    zoe = await player(server, "=Zoë")
+    await zoe.join(link.code)
+    fox.type("e", "z")
+    await fox.sees("Rounds 3", "Pause 30 seconds", "a night of 3 rounds")
+    fox.type("s")
+    await fox.sees("New to the game?", "round 1 of 3")
+    await fox.play_by_keys(LINE[:12])
+    fox.type("e", "y")
+    await fox.sees("1st Fox 2 2", "2nd =Zoë 1 1", "Round 2 starts by itself")
+    fox.type("h")
+    await fox.sees("You are holding the next round")
+    fox.type("n")
+    await fox.sees("New to the game?", "round 2 of 3")
+    fox.type("e", "g")
+    await fox.sees("Fox wins the night, with 3 points.", "1st Fox 3 2 1")
+    fox.type("s")
+    await fox.sees("Saved as")
+
+    (path,) = await asyncio.to_thread(lambda: list(Path().glob("*.csv")))
+    assert rows_of(path.read_bytes()) == [
+        ["Place", "Player", "Points", "Round 1", "Round 2"],
+        ["1", "Fox", "3", "2", "1"],
+        ["2", "'=Zoë", "2", "1", "1"],
+    ]
+    assert (await milligan("table", str(link), "--csv")).stdout.encode() == path.read_bytes()
+    await zoe.wait_until(lambda: isinstance(zoe.night_table, Final))
+
+
+async def test_talk_stays_text_and_reactions_leave_the_board_alone(server, terminal, player):
+    fox, link = await hosted(terminal, server)
+    owl = await player(server, "Owl")
+    await owl.join(link.code)
+    await owl.say("[b]hello[/x]")
+    fox.type("m")
+    await fox.sees("Talk", "Owl: [b]hello[/x]")
+    fox.type(*"hi q", "enter", "escape")
+    await owl.wait_until(lambda: [line.text for line in owl.said] == ["[b]hello[/x]", "hi q"])
+    await fox.sees("Invite a friend", "Fox: hi q")
+    fox.type("s")
+    await fox.sees("New to the game?")
+
+    fox.type("6", "f3", "5")
+    await fox.reaches(1)
+    await fox.sees("Fox claps.")
+    table = [line[:55] for line in fox.lines[1:-2]]
+    await owl.say("long " * 40)
+    await fox.sees("Owl: long long")
+    assert [line[:55] for line in fox.lines[1:-2]] == table
+
+    fox.type("f8")
+    await fox.sees("Muted Owl.")
+    await owl.say("unheard")
+    await until(lambda: fox.client.said[-1].text == "unheard")
+    assert not any("unheard" in news for news in fox.room_page.news)
+    assert Profile("Fox").saved.servers[server.http_url].muted == [owl.welcome.player]
+
+
+async def test_a_leaderboard_is_saved_whole(server, player, monkeypatch):
+    monkeypatch.setattr(limits, "LEADERBOARD_PAGE", 2)
+    for name in ("Zoë", '"a",b', "=1+1"):
+        await play_daily(client := await player(server, name))
+    _, *rows = rows_of(await sheets.leaderboard(client, await client.leaderboard()))
+    assert {row[1] for row in rows} == {"Zoë", '"a",b', "'=1+1"}
+
+
+@pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@SUM(A1)", "\uff1d1+1"])
+def test_no_name_is_a_formula(name):
+    fields = {"id": "1", "kind": "human", "place": 1, "points": 1, "rounds": [None, 1]}
+    table = Final(2, [NightStanding(name=name, label=name, **fields)])
+    assert rows_of(sheets.night(table))[1] == ["1", f"'{name}", "1", "", "1"]
+
+
+def test_results_less_than_a_second_apart_show_the_difference():
+    results = [(104, 61_950), (104, 62_200), (104, 70_000), (90, 70_100), (90, 70_100)]
+    clocks = [clock.strip() for clock in reports.times(results)]
+    assert clocks == ["1:01.950", "1:02.200", "1:10", "1:10", "1:10"]
+
+
+async def test_a_replay_warns_of_a_file_that_contradicts_itself(server, player, terminal, tmp_path):
+    fox = await player(server, "Fox")
+    await fox.create(seed="1", countdown=0)
+    await fox.start()
+    await fox.wait_for_board()
+    await asyncio.gather(*map(fox.move, LINE[:12]))
+    await fox.resign()
+    race = recording.parse_race((await fox.record((await fox.wait_for_result()).race)).encode())
+
+    def faults(file):
+        return list(audit.contradictions(file, recording.runs_of(file)))
+
+    assert not faults(race)
+    assert faults(replace(race, commitment="0" * 64))
+    for change in ({"ms": 99_999}, {"place": 2}, {"status": "won"}, {"score": 104}):
+        forged = replace(race, players=[replace(race.players[0], **change)])
+        assert faults(forged), change
+    (tmp_path / "forged.json").write_bytes(write_race_file(forged))
+    viewer = await terminal(None, "Owl", activities.replay, tmp_path / "forged.json")
+    await viewer.sees("this file contradicts itself. Fox has a score of 104")
