@@ -86,6 +86,9 @@ def judge_ratings(verdict, racer, files, history):
     elif history.me.races != len(history.races):
         verdict.problems.append(f"The rated races of {racer.name} are not those in the history.")
     verdict.ratings.compare(due, counted)
+    for file in (file for file in rated if file.race in due - counted):
+        where = f"round {file.round} of a {file.kind} room"
+        verdict.problems.append(f"{racer.name} was not rated for {file.race}, {where}.")
 
     ratings = [history.me.rating, *(step.rating - step.change for step in history.races[::-1])]
     if [step.rating for step in history.races[::-1]] != ratings[:-1]:

@@ -55,8 +55,8 @@ class Run:
     acks: set = field(default_factory=set)
     """Every `(seq, played)` that any `ack` has claimed."""
     acknowledged: int = 0
-    rewound: bool = False
-    """The server has taken back something that it had shown: a move, or the start."""
+    rewound: str = ""
+    """What the server has shown, if anything, that takes back a move or the start."""
     begun: bool = False
 
 
@@ -107,7 +107,7 @@ class Verdict:
         self.lost += len(lost)
         self.doubled += (Counter(turns) - Counter(planned)).total()
         if run.rewound and not lost:
-            self.problems.append(f"{name} was shown a race that went backwards.")
+            self.problems.append(f"{name} was shown {run.rewound}.")
         if turns != planned[: len(turns)]:
             self.problems.append(f"The moves stored for {name} are not those sent, in order.")
         if stored.score != max([first_score, *(step.foundation for step in sent[: len(turns)])]):

@@ -140,14 +140,16 @@ class Racer:
         elif client.room and isinstance(event, messages.NightTable):
             self.tables.append((client.room.code, event))
         elif run and isinstance(event, messages.Room) and client is self.client:
-            run.rewound |= run.begun and event.phase == Phase.LOBBY
+            if run.begun and event.phase == Phase.LOBBY:
+                run.rewound = "the lobby after the start"
             run.begun |= event.phase != Phase.LOBBY
         elif run and isinstance(event, messages.Ack):
             self.acks_heard += 1
             run.acks.add((event.seq, " ".join(event.moves)))
             run.acknowledged = max(run.acknowledged, event.seq)
         elif run and isinstance(event, messages.Board) and client is self.client:
-            run.rewound |= event.seq < run.acknowledged
+            if event.seq < run.acknowledged:
+                run.rewound = f"board {event.seq} after ack {run.acknowledged}"
 
 
 def _tolerate(error, *codes):
