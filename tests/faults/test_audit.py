@@ -31,6 +31,8 @@ def race_file(race, **places):
     players = [entry(player, place) for player, place in places.items()]
     return SimpleNamespace(
         race=race,
+        kind="race",
+        round=1,
         variant="millie",
         length=None,
         opening=None,
