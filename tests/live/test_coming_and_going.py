@@ -155,3 +155,27 @@ async def test_the_server_names_each_piles_best_move_and_the_next_safe_one(serve
             assert view["safe"] == followed["moves"][1]
             checked.add("safe")
     assert checked == {"best", "safe"}
+
+
+async def test_a_board_is_not_rebuilt_from_turns_that_the_next_race_has_deleted(
+    server, start_server, connect, monkeypatch
+):
+    fox, owl = await connect(server, "Fox"), await connect(server, "Owl")
+    first = await start_race(fox, owl, seed="1")
+    await owl.play(*LINE[:3])
+    await fox.do("end")
+    await fox.expect("result")
+    other = await start_server()
+    read_turns = other.store.rooms.turns
+
+    async def read_turns_after_a_rematch(*arguments):
+        monkeypatch.undo()
+        await fox.do("rematch")
+        return await read_turns(*arguments)
+
+    monkeypatch.setattr(other.store.rooms, "turns", read_turns_after_a_rematch)
+    owl = await connect(other, "Owl", token=owl.token)
+    await owl.do("join", code=first["code"])
+    await owl.expect("room", phase="lobby")
+    await owl.do("ping")
+    assert owl.received("board") == []

@@ -160,6 +160,8 @@ class RoomStore:
     async def turns(self, race: str, player: str, start: int = 0, stop: int = 0) -> list[Turn]:
         """A run's turns from index `start` up to `stop`, or to the end."""
         packed = await self._database.call("LRANGE", keys.turns(race, player), start, stop - 1)
+        if start + len(packed) < stop:  # The next race, or a failover, has overtaken the caller.
+            raise Unavailable("The room has changed since it was read.")
         return [_decode_turn(turn) for turn in packed]
 
     async def of_race(self, race: str) -> State | None:
