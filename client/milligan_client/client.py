@@ -296,8 +296,9 @@ class Client:
     async def ready(self, ready: bool = True) -> None:
         await self._session.ask(_once(requests.Ready(ready)))
 
-    async def resign(self) -> None:
-        await self._after_moves(_once(requests.Resign()), done=lambda: not self.playing)
+    async def resign(self, race: str | None = None) -> None:
+        """With `race`, it is refused if it arrives after the room has gone on to another."""
+        await self._after_moves(_once(requests.Resign(race)), done=lambda: not self.playing)
 
     async def hint(self) -> messages.Hint:
         return _expect(messages.Hint, await self._after_moves(requests.GetHint()))
@@ -342,8 +343,9 @@ class Client:
     async def start(self) -> None:
         await self._session.ask(_once(requests.Start()), done=lambda: self._phase() != Phase.LOBBY)
 
-    async def end(self) -> None:
-        await self._after_moves(_once(requests.End()), done=lambda: self._phase() == Phase.FINISHED)
+    async def end(self, race: str | None = None) -> None:
+        request = _once(requests.End(race))
+        await self._after_moves(request, done=lambda: self._phase() == Phase.FINISHED)
 
     async def rematch(self) -> None:
         await self._session.ask(

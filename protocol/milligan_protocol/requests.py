@@ -177,9 +177,13 @@ class Move(Request, tag="move"):
 class Resign(Request, tag="resign"):
     """`ok`, and a `progress` broadcast."""
 
+    race: str | None = None
+
 
 class End(Request, tag="end"):
     """`ok`, then the `result`. Host only: stops every run at its score."""
+
+    race: str | None = None
 
 
 class Leave(Request, tag="leave"):

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
+from milligan_client import Refused
 from milligan_client.app import audit, recording, reports, sheets
 from milligan_client.app.profile import Profile
 from milligan_client.ui import activities
@@ -39,8 +40,11 @@ async def test_a_night_from_its_first_round_to_its_podium(server, terminal, play
     await fox.sees("1st Fox 2 2", "2nd =Zoë 1 1", "Round 2 starts by itself")
     fox.type("h")
     await fox.sees("You are holding the next round")
+    first_round = zoe.room.race
     fox.type("n")
     await fox.sees("New to the game?", "round 2 of 3")
+    with pytest.raises(Refused, match="another race"):
+        await zoe.resign(first_round)
     fox.type("e", "g")
     await fox.sees("Fox wins the night, with 3 points.", "1st Fox 3 2 1")
     fox.type("s")

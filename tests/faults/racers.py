@@ -89,7 +89,7 @@ class Racer:
                 await stop.wait()
             if is_playing():
                 try:
-                    await self.client.resign()
+                    await self.client.resign(race)
                 except Refused as refusal:
                     _tolerate(refusal, "wrong_phase")  # Time ran out first.
             # A failover can take a resignation back.

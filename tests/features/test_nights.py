@@ -97,3 +97,19 @@ async def test_a_round_that_is_ended_in_its_countdown_does_not_count(server, con
 @pytest.mark.parametrize("wrong", [{"rounds": 0}, {"rounds": 21}, {"pause": 2}, {"pause": 601}])
 async def test_rounds_and_pause_have_limits(server, connect, wrong):
     assert await (await connect(server, "Fox")).refusal("create", **wrong) == "bad_message"
+
+
+@pytest.mark.parametrize("late", ["resign", "end"])
+async def test_a_request_that_was_meant_for_the_last_round_leaves_this_one_alone(
+    server, connect, late
+):
+    fox = await connect(server, "Fox")
+    code = (await gather_in_room(fox, rounds=2, **STOCKED))["code"]
+    await fox.do("start")
+    last = (await play_round(1, {fox: 1}))["race"]
+    await wait_out_pause(server, code)
+    this = (await fox.expect("room", phase="racing", number=2))["race"]
+    assert await fox.refusal(late, race=last) == "wrong_phase"
+    assert (await fox.do("join", code=code))["players"][0]["status"] == "playing"
+    await fox.do(late, race=this)
+    await fox.expect("result", race=this)

@@ -95,10 +95,12 @@ export interface Move {
 
 export interface Resign {
   t: "resign";
+  race?: string;
 }
 
 export interface End {
   t: "end";
+  race?: string;
 }
 
 export interface Leave {

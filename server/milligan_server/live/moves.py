@@ -65,8 +65,7 @@ class Moves:
         """Check, in this order: the race, a repeat, the seat, the clock, the number, the rules."""
         state = await member.fresh_state()
         race = state.room.race
-        if request.race not in (None, race.id):
-            raise Refusal(ErrorCode.WRONG_PHASE, "That move is for another race than this room's.")
+        lifecycle.require_race(state.room, request.race)
         if not member.has_run(state.room):
             waiting = race.phase is Phase.LOBBY
             why = "The race has not started." if waiting else "You are not racing."
@@ -145,10 +144,9 @@ class Moves:
         self, member: Member, run: LiveRun, state: State, request: requests.Move
     ) -> None:
         seq, rooms = request.seq, self._hub.store.rooms
-        stored = await rooms.turns(run.race, run.player, seq - 1, seq)
-        if not stored or stored[0].request != request.move:
+        [turn] = await rooms.turns(run.race, run.player, seq - 1, seq)
+        if turn.request != request.move:
             raise Refusal(ErrorCode.OUT_OF_ORDER, f"Move {seq} was another; {run.seq + 1} is next.")
-        turn = stored[0]
         moves = turn.played.split(" ")
         ack = messages.Ack(seq, moves, turn.foundation, ref=request.ref)
         if moves[0] == Action.DEAL:

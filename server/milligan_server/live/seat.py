@@ -16,7 +16,7 @@ async def _ready(session: Session, request: requests.Ready) -> None:
 
 
 async def _resign(session: Session, request: requests.Resign) -> None:
-    await session.change_room(lifecycle.resign)
+    await session.change_room(lambda state, me: lifecycle.resign(state, me, request.race))
     session.confirm(request)
 
 

@@ -114,6 +114,12 @@ def require_seat(room: Room, actor: Actor) -> None:
         raise replaced()
 
 
+def require_race(room: Room, race: str | None) -> None:
+    """A request that names its race may have been delayed into the next one."""
+    if race not in (None, room.race.id):
+        raise Refusal(ErrorCode.WRONG_PHASE, "That was meant for another race than this room's.")
+
+
 def holds(seat: Seat, link: Link) -> bool:
     return seat.link is not None and seat.link.id == link.id
 
@@ -272,14 +278,16 @@ def line_up(room: Room, players: Iterable[str], *, starts_at: int) -> Room:
     )
 
 
-def resign(state: State, actor: Actor) -> Room:
+def resign(state: State, actor: Actor, race: str | None = None) -> Room:
+    require_race(state.room, race)
     require(state, actor, RESIGN)
     if actor.player not in state.room.race.racers:
         raise Refusal(ErrorCode.WRONG_PHASE, "You are not in this race.")
     return close_run(state, actor.player, Status.RESIGNED)
 
 
-def end(state: State, actor: Actor) -> Room:
+def end(state: State, actor: Actor, race: str | None = None) -> Room:
+    require_race(state.room, race)
     require(state, actor, END)
     return close_all_runs(state)
 

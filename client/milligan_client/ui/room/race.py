@@ -353,15 +353,17 @@ class RaceView(View):
     def _ask_to_resign(self) -> None:
         self._put_down()
         bots = any(each.kind == PlayerKind.BOT and not each.ended for each in self.room.players)
+        resign = partial(self.client.resign, self.room.race)
         self.page.ask(
             "Resign? Your run ends, and keeps its score." + " The bots will play on." * bots,
-            Key("y", partial(self.page.attempt, self.client.resign), "resign"),
+            Key("y", partial(self.page.attempt, resign), "resign"),
             Key("l", self.page.close, "come back later (the clock runs on)"),
             refusal="play on",
         )
 
     def _ask_to_end(self) -> None:
-        end = Key("y", partial(self.page.attempt, self.client.end), "end it")
+        end_race = partial(self.client.end, self.room.race)
+        end = Key("y", partial(self.page.attempt, end_race), "end it")
         night = Key("g", partial(self.page.attempt, self.client.end_night), "and the night too")
         question = "End the race for everyone, at their present scores?"
         self.page.ask(question, end, *[night] * bool(self.room.night))

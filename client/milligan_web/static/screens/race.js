@@ -66,9 +66,10 @@ export default function raceScreen({ session }) {
   }
 
   async function resign() {
+    const race = session.room?.race;
     const chased = session.players.some(({ kind, ended }) => kind !== "human" && !ended);
     const text = `Your run ends here and keeps its score.${chased ? " Bots and ghosts play on." : ""}`;
-    if (await confirmed("Resign?", text, "Resign")) await session.ask({ t: "resign" });
+    if (await confirmed("Resign?", text, "Resign")) await session.ask({ t: "resign", race });
   }
 
   /** A restart cannot be undone, so it needs a yes unless there is nothing to lose. */
@@ -80,8 +81,9 @@ export default function raceScreen({ session }) {
   }
 
   async function end() {
+    const race = session.room?.race;
     if (await confirmed("End the race?", "Every run stops at its score.", "End the race")) {
-      await session.ask({ t: "end" });
+      await session.ask({ t: "end", race });
     }
   }
 

@@ -158,5 +158,5 @@ def _further_runs(room: Room) -> int:
 
 
 async def end(session: Session, request: requests.End) -> None:
-    await session.change_room(lifecycle.end)
+    await session.change_room(lambda state, me: lifecycle.end(state, me, request.race))
     session.confirm(request)
