@@ -3,7 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from milligan_protocol import messages
 from milligan_protocol.notation import parse_move
+from milligan_protocol.vocabulary import Phase
 from milligan_server.race.deals import game_of
 
 
@@ -58,6 +60,15 @@ class Run:
     rewound: str = ""
     """What the server has shown, if anything, that takes back a move or the start."""
     begun: bool = False
+
+    def note_shown(self, event):
+        match event:
+            case messages.Room(phase=Phase.LOBBY) if self.begun:
+                self.rewound = "the lobby after the start"
+            case messages.Room():
+                self.begun |= event.phase != Phase.LOBBY
+            case messages.Board() if event.seq < self.acknowledged:
+                self.rewound = f"board {event.seq} after ack {self.acknowledged}"
 
 
 @dataclass

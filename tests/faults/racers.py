@@ -139,17 +139,12 @@ class Racer:
             self.results[event.race].append(event)
         elif client.room and isinstance(event, messages.NightTable):
             self.tables.append((client.room.code, event))
-        elif run and isinstance(event, messages.Room) and client is self.client:
-            if run.begun and event.phase == Phase.LOBBY:
-                run.rewound = "the lobby after the start"
-            run.begun |= event.phase != Phase.LOBBY
         elif run and isinstance(event, messages.Ack):
             self.acks_heard += 1
             run.acks.add((event.seq, " ".join(event.moves)))
             run.acknowledged = max(run.acknowledged, event.seq)
-        elif run and isinstance(event, messages.Board) and client is self.client:
-            if event.seq < run.acknowledged:
-                run.rewound = f"board {event.seq} after ack {run.acknowledged}"
+        elif run and client is self.client:
+            run.note_shown(event)
 
 
 def _tolerate(error, *codes):
