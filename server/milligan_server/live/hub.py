@@ -7,21 +7,20 @@ an audit that catches whatever pub/sub lost.
 import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from time import monotonic
 from typing import Final
 
 from milligan_protocol import messages
 from milligan_server.live.channel import Channel, Listener
+from milligan_server.live.disconnects import Disconnects
 from milligan_server.live.parked import ParkedRuns
 from milligan_server.live.replay import LiveRun
-from milligan_server.race import deadlines, lifecycle
-from milligan_server.race.model import Actor, Head
+from milligan_server.race import deadlines
+from milligan_server.race.model import Head
 from milligan_server.race.runs import next_beat_at
 from milligan_server.rooms.finishing import Finishing
 from milligan_server.rooms.rooms import Rooms
 from milligan_server.store.bus import RoomNews
-from milligan_server.store.database import Unavailable
 from milligan_server.store.rooms import Snapshot
 from milligan_server.store.store import Store
 from milligan_server.tasks import Tasks
@@ -32,7 +31,6 @@ RunListener = Callable[[Channel, LiveRun], None]
 _QUIET_SECONDS: Final = 0.11
 _FLUSH_SECONDS: Final = 0.04
 _OVERDUE_SECONDS: Final = 0.2
-_RETRY_SECONDS: Final = 1.0
 
 
 class Hub:
@@ -41,6 +39,7 @@ class Hub:
         self.rooms = rooms
         self.tasks = tasks
         self.channels: dict[str, Channel] = {}
+        self.disconnects = Disconnects(rooms, self.channels, tasks)
         self.parked = ParkedRuns()
         self.run_listeners: list[RunListener] = []
         self._finishing = finishing
@@ -67,9 +66,6 @@ class Hub:
     def remove(self, channel: Channel, listener: Listener) -> None:
         channel.remove(listener)
         self._release(channel)
-
-    def report_disconnect(self, code: str, actor: Actor) -> None:
-        self.tasks.spawn(self._disconnect(code, actor))
 
     def stored(self, channel: Channel, run: LiveRun, head: Head) -> None:
         """This process has stored a move."""
@@ -122,16 +118,6 @@ class Hub:
             self._unannounced.discard(channel)
             if channel.alarm:
                 channel.alarm.cancel()
-
-    async def _disconnect(self, code: str, actor: Actor) -> None:
-        # Our lease vouches for this link, so nobody else would ever take it offline.
-        while not self.tasks.stopping:
-            try:
-                await self.rooms.change(code, partial(lifecycle.disconnect, actor=actor))
-            except Unavailable:
-                await asyncio.sleep(_RETRY_SECONDS)
-            else:
-                return
 
     async def _absorb(self, snapshot: Snapshot) -> None:
         channel = self.channels.get(snapshot.code)

@@ -161,7 +161,7 @@ class Session:
                 await hub.rooms.change(code, transition)
             except Unavailable:
                 if not again:
-                    hub.report_disconnect(code, actor)
+                    hub.disconnects.report(code, actor)
                 raise
             if (state := channel.state(hub.store.clock.now())) is None:
                 raise no_such_room(code)
@@ -185,7 +185,7 @@ class Session:
     def _disconnect(self) -> None:
         if member := self.member:
             member.detach()
-            self._hub.report_disconnect(member.channel.code, member.actor)
+            self._hub.disconnects.report(member.channel.code, member.actor)
 
     def _hurry(self, ping: requests.Ping) -> None:
         if self.inbox.withdraw(ping):
