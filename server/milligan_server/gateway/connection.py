@@ -114,9 +114,7 @@ class Connection(WebSocket, Peer):
             reason = "Pages from that site may not use this server; see --allow-origin."
             self.respond(text_response(HTTPStatus.FORBIDDEN, reason))
         elif self._admit_websocket():
-            self._json = self.upgrade(
-                request, codec.JSON_SUBPROTOCOL, {codec.SERVER_HEADER: site.kernel.store.server_id}
-            )
+            self._json = self.upgrade(request, {codec.SERVER_HEADER: site.kernel.store.server_id})
 
     def on_frame(self) -> None:
         if self._allowance is None or self._own_pace is None:

@@ -7,6 +7,7 @@ back; a client that will not read its output is dropped.
 import asyncio
 import contextlib
 import logging
+from collections.abc import Sequence
 from typing import Final, cast
 
 from websockets.frames import CloseCode, Frame, Opcode
@@ -16,6 +17,7 @@ from websockets.server import ServerProtocol
 from websockets.typing import Subprotocol
 
 from milligan_protocol import limits
+from milligan_protocol.codec import JSON_SUBPROTOCOL
 from milligan_server.gateway import frames
 from milligan_server.gateway.bad_requests import START_BYTES, refusal
 from milligan_server.gateway.outbox import Outbox
@@ -30,6 +32,18 @@ _CLOSE_SECONDS: Final = 2.0
 
 # At debug level websockets logs whole frames, passwords included.
 _SILENT: Final = logging.Logger(__name__, logging.CRITICAL)
+
+
+class _Parser(ServerProtocol):
+    def __init__(self, state: State) -> None:
+        super().__init__(state=state, max_size=limits.CLIENT_FRAME_BYTES, logger=_SILENT)
+
+    def select_subprotocol(self, subprotocols: Sequence[Subprotocol]) -> Subprotocol | None:
+        return next((asked for asked in subprotocols if asked == JSON_SUBPROTOCOL), None)
+
+    def release(self) -> None:
+        """Break the cycle with its coroutine, so that it need not wait for a collection."""
+        self.parser.close()
 
 
 class WebSocket(asyncio.Protocol):
@@ -60,7 +74,7 @@ class WebSocket(asyncio.Protocol):
         self.quiet_checks = 0
         self._outbox = outbox
         self._unsent = b""
-        self._ws = ServerProtocol(max_size=limits.CLIENT_FRAME_BYTES, logger=_SILENT)
+        self._ws = _Parser(State.CONNECTING)
         self._request_bytes = 0
         self._request_start: bytes | None = b""  # None once the request is whole.
         self._refused = False
@@ -87,13 +101,9 @@ class WebSocket(asyncio.Protocol):
             self.transport.write(response.serialize())
             self.transport.close()
 
-    def upgrade(self, request: Request, subprotocol: str, headers: dict[str, str]) -> bool:
-        """Finish the handshake. True if the client asked for `subprotocol`."""
-        offered = Subprotocol(subprotocol)
-        handshake = ServerProtocol(
-            select_subprotocol=lambda _, asked: offered if offered in asked else None,
-            logger=_SILENT,
-        )
+    def upgrade(self, request: Request, headers: dict[str, str]) -> bool:
+        """Finish the handshake. True if the client asked for JSON."""
+        handshake = self._ws
         response = handshake.accept(request)
         if response.status_code != 101:
             self.respond(response)
@@ -101,11 +111,10 @@ class WebSocket(asyncio.Protocol):
         response.headers.update(headers)
         self.transport.write(response.serialize())
         # A fresh parser, because the first would keep the request's headers for good.
-        self._ws = ServerProtocol(
-            state=State.OPEN, max_size=limits.CLIENT_FRAME_BYTES, logger=_SILENT
-        )
+        self._ws = _Parser(State.OPEN)
+        handshake.release()
         self.is_open = True
-        return handshake.subprotocol == offered
+        return handshake.subprotocol is not None
 
     def write(self, data: bytes) -> None:
         if not self.is_open:
@@ -166,7 +175,7 @@ class WebSocket(asyncio.Protocol):
         self.read(_SLICE_BYTES)
         self.is_open = False
         self._unparsed = b""
-        self._ws.receive_eof()
+        self._ws.release()
         if self._writable is not None:
             self._writable.set()
 
