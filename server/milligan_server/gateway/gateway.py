@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import socket
+import sys
 from collections.abc import Callable, Sequence
 from typing import Final
 
@@ -16,6 +17,8 @@ from milligan_server.gateway.routes import Routes
 from milligan_server.live.kernel import Kernel
 
 _ACCEPT_BACKLOG: Final = 4096
+# uvloop takes one connection from a listener in each turn of the loop, however long the turns are.
+_ACCEPTS_IN_A_TURN: Final = 1 if sys.platform == "win32" else 16
 _CHECK_SECONDS: Final = 10.0
 # A ping after 20-30 quiet seconds also keeps proxies from dropping an idle connection.
 _CHECKS_BEFORE_PING: Final = 3
@@ -56,7 +59,8 @@ class Gateway:
         return sum(connection.is_open for connection in self.connections)
 
     async def listen(self, sockets: Sequence[socket.socket]) -> None:
-        for bound in sockets:
+        twins = [bound.dup() for bound in sockets for _ in range(_ACCEPTS_IN_A_TURN - 1)]
+        for bound in (*sockets, *twins):
             listener = await asyncio.get_running_loop().create_server(
                 lambda: Connection(self._site), sock=bound, backlog=_ACCEPT_BACKLOG
             )
