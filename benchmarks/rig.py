@@ -138,7 +138,7 @@ def load(
     rounds: int = 10,
     slice_ms: int = 1000,
     lines: Sequence[Report] | None = None,
-    reconnect: bool = False,
+    reconnects: int = 0,
 ) -> dict[str, Report]:
     """Each target's figures by name. Any error or unanswered move fails the run."""
     winning_lines = [
@@ -150,7 +150,7 @@ def load(
         "rounds": rounds,
         "slice_ms": slice_ms,
         "lines": lines or winning_lines,
-        "reconnect": reconnect,
+        "reconnects": reconnects,
         "peer_drivers": str(installed(PEERS) / "drivers.mjs") if PEERS.exists() else None,
     }
     command = [node(), installed(HERE / "load") / "main.mjs"]

@@ -116,17 +116,19 @@ def replicas() -> None:
 
 
 def memory() -> None:
-    """5,000 racers in mid-game, who then all reconnect at once."""
-    times = {}
-    for kind in beside("released"):
-        with running(kind) as server:
-            targets = [server.target(kind, 5000)]
-            report = load(targets, interval_ms=3000, rounds=1, slice_ms=3000, reconnect=True)[kind]
-        right, times[kind] = report["reconnect"]["right"], report["reconnect"]["seconds"]
+    """5,000 racers in mid-game, who then all reconnect at once, three times."""
+    with ExitStack() as stack:
+        servers = [stack.enter_context(running(kind)) for kind in beside("released")]
+        targets = [server.target(server.kind, 5000) for server in servers]
+        reports = load(targets, interval_ms=3000, rounds=1, slice_ms=3000, reconnects=3)
+    totals = {}
+    for kind, report in reports.items():
         print(f"  {kind}: {report['kib_each']:.1f} KiB for each racer")
-        print(f"  {kind}: {right} of 5000 boards right, the last after {times[kind]:.1f} s")
-    if "released" in times:
-        print(f"  milligan / released: {times['milligan'] / times['released']:.2f}")
+        for each in report["reconnects"]:
+            print(f"    {each['right']} boards right, the last after {each['seconds']:.1f} s")
+        totals[kind] = sum(each["seconds"] for each in report["reconnects"])
+    if "released" in totals:
+        print(f"  milligan / released: {totals['milligan'] / totals['released']:.2f}")
 
 
 def capacity() -> None:

@@ -32,7 +32,10 @@ for (const [index, target] of targets.entries()) {
   reports[target.plan.name] = {
     ...target.report(),
     kib_each: (target.residentKiB() - emptyKiB[index]) / target.seats.length,
-    reconnect: plan.reconnect ? await target.reconnect() : null,
+    reconnects: [],
   };
+}
+for (let round = 0; round < plan.reconnects; round++) {
+  for (const target of targets) reports[target.plan.name].reconnects.push(await target.reconnect());
 }
 process.stdout.write(JSON.stringify(reports), () => process.exit(0));

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 const OPENED_AT_ONCE = 50;
 const PATIENCE_MS = 60_000;
+const AFTERMATH_MS = 3000;
 
 const total = (numbers) => numbers.reduce((sum, number) => sum + number, 0);
 
@@ -95,7 +96,9 @@ export class Target {
       return board.seq === racer.seq;
     };
     const right = total(await Promise.all(this.seats.map(resume)));
-    return { right, seconds: (performance.now() - began) / 1000 };
+    const seconds = (performance.now() - began) / 1000;
+    await sleep(AFTERMATH_MS);
+    return { right, seconds };
   }
 
   residentKiB() {
