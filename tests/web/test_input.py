@@ -50,6 +50,19 @@ async def test_repeated_presses_deal_one_row_but_a_move_between_two_deals_is_no_
     await fox.shows(await play(owl, ["27", "28", "d"]))
 
 
+async def test_a_first_deal_just_after_the_page_has_loaded_is_no_repeat(race):
+    fox = await race()
+    await fox.switch_auto_play_off()
+    await fox.page.add_init_script(
+        "Object.defineProperty(Event.prototype, 'timeStamp', {value: 100})"
+    )
+    await fox.page.reload()
+
+    await fox.press("Deal")
+
+    await expect(fox.button("Deal, 11 rows left")).to_be_visible()
+
+
 async def test_taps_and_keys_made_before_the_answers_are_all_played_in_order(server, race, owl):
     async with TcpProxy(server.port, delay=0.05) as proxy:
         fox = await race(address=f"http://127.0.0.1:{proxy.port}")

@@ -11,6 +11,7 @@ import { cardName, pileName, plural } from "../words.js";
 
 /** Presses of the stock that are closer together than this are one press. */
 const DEAL_PAUSE_MS = 400;
+const LONG_AGO = Number.NEGATIVE_INFINITY; // Not 0: an event's time counts from the page's load.
 /** @type {Record<string, string>} */
 const OBSTACLES = {
   moved: "had already moved",
@@ -49,7 +50,7 @@ export class Hand {
   /** @type {{move: Transfer, seq: number} | null} */
   #hint = null;
   /** When the stock was last pressed, unless another move came after. @type {number | null} */
-  #dealPressedAt = 0;
+  #dealPressedAt = LONG_AGO;
   #currentRun;
   #table;
 
@@ -81,7 +82,7 @@ export class Hand {
     const { run } = this;
     if (!run) {
       this.picked = this.#hint = null;
-      this.#dealPressedAt = 0; // A double click on the last screen may end on the stock.
+      this.#dealPressedAt = LONG_AGO; // A double click on the last screen may end on the stock.
     }
     if (run && run !== this.#begun) {
       this.#begun = run;
