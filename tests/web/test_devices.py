@@ -1,5 +1,7 @@
 """One player on every device, and a server for members only."""
 
+import json
+
 import pytest
 from playwright.async_api import expect
 
@@ -166,3 +168,26 @@ async def test_one_link_makes_a_member_and_seats_them(club, open_tab):
     await fox.sees("You have been banned")
     await host.press("Leave the room", "Your record", "Remove my record")
     await host.sees("you will need a new invitation")
+
+
+async def test_a_late_welcome_does_not_replace_the_player_of_another_tab(server, open_tab):
+    slow = await open_tab("about:blank")
+    held = []
+
+    def hold_answers(route):
+        route.connect_to_server().on_message(lambda frame: held.append((route, frame)))
+
+    await slow.page.route_web_socket("**", hold_answers)
+    await slow.page.goto(server.http_url)
+    (route, welcome), *_ = await until(lambda: held)
+    fox = await open_tab(server.http_url, beside=slow)
+    await fox.give_name("Fox")
+    await fox.press("Practise alone")
+    await expect(fox.cards.first).to_be_visible()
+    token = await stored(fox, "token")
+
+    route.send(welcome)
+
+    await until(lambda: len(held) > 1)
+    assert json.loads(held[1][1])["token"] == token
+    assert await stored(slow, "token") == token

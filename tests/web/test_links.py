@@ -107,11 +107,10 @@ async def test_storage_of_the_released_page_is_the_same_player(server, connect, 
     code = (await wire.do("create", seed="1"))["code"]
     await wire.close()
     saved = {"name": "Fox", "token": welcome["token"], "seat": {"code": code, "tab": "x1"}}
-    fox = await open_tab(server.http_url)
-    await fox.page.evaluate(
-        "(entry) => localStorage.setItem(...entry)", [f"milligan:1:{saved_at}", json.dumps(saved)]
-    )
-    await fox.page.reload()
+    entry = [f"milligan:1:{saved_at}", json.dumps(saved)]
+    fox = await open_tab("about:blank")
+    await fox.page.add_init_script(f"localStorage.setItem(...{json.dumps(entry)})")
+    await fox.page.goto(server.http_url)
 
     await fox.press(f"Return to room {code[:3]}-{code[3:]}")
 

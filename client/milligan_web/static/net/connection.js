@@ -123,12 +123,13 @@ export class Connection {
     });
   }
 
-  /** @param {Proof} [proof] */
+  /** @param {Proof} [proof] @returns {Promise<void>} */
   async #greet(proof) {
     const socket = new WebSocket(socketUrl, "milligan.json");
     this.#socket = socket;
     socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
     this.#dropIfSilentFor(2 * SILENCE_MS);
+    const claimed = credentials(this.name);
     try {
       await new Promise((resolve, reject) => {
         socket.onopen = resolve;
@@ -144,13 +145,18 @@ export class Connection {
       this.welcome = await this.request({
         t: "hello",
         name,
-        ...credentials(this.name),
+        ...claimed,
         ...proof,
         ...abilities,
       });
     } catch (error) {
       if (socket === this.#socket) this.#discardSocket();
       throw error;
+    }
+    if (!proof && claimed.token !== credentials(this.name).token) {
+      // Another tab has become somebody meanwhile, whom this welcome must not replace.
+      this.#discardSocket();
+      return this.#greet();
     }
     this.#clockOffset = this.welcome.now - Date.now();
     keepWelcome(this.name, this.welcome);
