@@ -76,7 +76,7 @@ async def _record(folder):
         fox = await connect(server, "Fox", token=token_of("Fox"))
         code = (await start_race(fox, seed="1"))["code"]
         await fox.play(*winning_line()[:MOVES_SO_FAR])
-        await _save_redis(redis, folder / "redis.tar.gz")
+        await save_redis(redis, folder / "redis.tar.gz")
         _save_profile(scratch, code, folder / "profile.json")
     (folder / "race.json").write_bytes(answers[f"Fox record {races[0]}"]["json"].encode())
     (folder / "sprint.json").write_bytes(answers[f"Fox record {sprint}"]["json"].encode())
@@ -84,7 +84,7 @@ async def _record(folder):
     (folder / "answers.json").write_text(json.dumps(recorded, sort_keys=True) + "\n")
 
 
-async def _save_redis(redis, destination):
+async def save_redis(redis, destination):
     files = redis.directory / "appendonlydir"
     await redis.call("BGREWRITEAOF")
     await until(lambda: not any(files.glob("*.1.*")))
