@@ -21,7 +21,7 @@ import platformdirs
 import redis
 
 from milligan_seeds import practice_deals
-from milligan_server.app.redis_program import find_redis
+from milligan_server.app.redis.program import find_redis
 
 HERE = Path(__file__).parent
 PEERS = HERE.parent.parent / "shared" / "peers"

@@ -26,7 +26,7 @@ from milligan_protocol.vocabulary import Period, RaceFormat, Variant
 from milligan_server.features.daily import Tables
 from milligan_server.features.ratings.ladder import Ladder
 from milligan_server.features.ratings.skill import Skill, Step
-from milligan_server.race.formats import Course
+from milligan_server.room.formats import Course
 from milligan_server.store import keys
 from milligan_server.store.store import Store
 

@@ -7,7 +7,7 @@ import pytest
 import redis.asyncio
 from hypothesis import HealthCheck, settings
 
-from milligan_server.app.private_redis import PrivateRedis
+from milligan_server.app.redis.private import PrivateRedis
 from tests.support.lasting import require_backup_and_forget_to_cover
 from tests.support.servers import RunningServer
 from tests.support.wire import Wire

@@ -1,4 +1,4 @@
-from milligan_server.app.cli import main
+from milligan_server.app.cli.main import main
 
 if __name__ == "__main__":
     main()

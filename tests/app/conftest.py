@@ -1,6 +1,6 @@
 import pytest
 
-from milligan_server.app import backups
+from milligan_server.app.admin import backups
 from milligan_server.app.settings import StoreSettings
 from tests.app.released import BACKUP
 

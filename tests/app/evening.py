@@ -7,7 +7,7 @@ from contextlib import AsyncExitStack
 from datetime import UTC, datetime
 from pathlib import Path
 
-from milligan_server.app import backups
+from milligan_server.app.admin import backups
 from milligan_server.app.features import assemble
 from milligan_server.app.settings import Settings, StoreSettings
 from milligan_server.version import version
@@ -29,8 +29,8 @@ SPRINT_MOVES, DAILY_MOVES = 6, 30
 async def make_evening(server, connect):
     """Returns the codes, ids and secrets of what it leaves behind."""
     await server.travel_to(EVENING)
-    office = assemble(server.store, Settings()).office
-    invite = await office.invitations.issue(uses=2, life_ms=365 * 86_400_000)
+    admin = assemble(server.store, Settings()).admin
+    invite = await admin.invitations.issue(uses=2, life_ms=365 * 86_400_000)
 
     def person(name, **hello):
         return connect(server, name, token=token_of(name), formats=["sprint"], **hello)
@@ -46,7 +46,7 @@ async def make_evening(server, connect):
     await server.stock("2")
     for player, moves in ((eve, 150), (bob, 120)):
         await play_daily(player, winning_line(seed="2")[:moves])
-    await office.set_banned(eve.id, True)
+    await admin.set_banned(eve.id, True)
 
     challenge = await gather_in_room(cat, challenge=rated)
     await start(cat)

@@ -63,8 +63,8 @@ async def make_history(server, connect):
 
 async def make_club(server, connect):
     """Adds sprints, ratings, devices, members and a ban. Returns a sprint's id, and the secrets."""
-    office = assemble(server.store, Settings()).office
-    invite = await office.invitations.issue(uses=1000, life_ms=100 * 365 * 86_400_000)
+    admin = assemble(server.store, Settings()).admin
+    invite = await admin.invitations.issue(uses=1000, life_ms=100 * 365 * 86_400_000)
     fox, owl, yak = [
         await connect(server, name, token=token_of(name), formats=["sprint"], invite=invite)
         for name in (*NAMES[:2], "Yak")
@@ -76,7 +76,7 @@ async def make_club(server, connect):
     for player in (owl, yak):
         await player.do("daily", format="sprint")
         await player.do("resign")
-    await office.set_banned(yak.id, True)
+    await admin.set_banned(yak.id, True)
 
     async def link():
         return (await connect(server, "Fox", link=(await fox.do("link"))["code"])).token

@@ -10,7 +10,7 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 
 from milligan_client.app.profile import Credentials, Profile, Seat
-from milligan_server.app import backups
+from milligan_server.app.admin import backups
 from milligan_server.app.settings import StoreSettings
 from milligan_server.version import version
 from tests.app.history import make_club, make_history, token_of, what_players_see

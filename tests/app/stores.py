@@ -4,7 +4,7 @@ import gzip
 
 import redis
 
-from milligan_server.app import backups
+from milligan_server.app.admin import backups
 from tests.support.lasting import FEATURES, lasting_content
 
 RECORDS = [kind.record for feature in FEATURES for kind in feature.lasting]

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from milligan_server.app import backups
+from milligan_server.app.admin import backups
 from milligan_server.app.errors import OperatorError
 from milligan_server.app.settings import StoreSettings
 from milligan_server.features.records import keys

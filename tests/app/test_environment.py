@@ -5,7 +5,8 @@ import os
 import pytest
 from typer.testing import CliRunner
 
-from milligan_server.app import cli, serve
+from milligan_server.app import serve
+from milligan_server.app.cli import main as cli
 from milligan_server.app.errors import OperatorError
 from milligan_server.app.settings import variable_for
 from tests.app.running import clean_environment, fails, succeeds

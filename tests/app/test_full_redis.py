@@ -2,7 +2,7 @@
 
 import pytest
 
-from milligan_server.app import backups, moderation
+from milligan_server.app.admin import backups, moderation
 from milligan_server.app.settings import StoreSettings
 from milligan_server.features.records import KeptRace
 from tests.app.released import BACKUP

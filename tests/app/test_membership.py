@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from milligan_server.app import backups, membership
+from milligan_server.app.admin import backups, membership
 from milligan_server.app.errors import OperatorError
 from milligan_server.app.settings import Settings
 from tests.app.running import succeeds

@@ -5,9 +5,9 @@ import pytest
 
 from milligan_protocol.text import display_code
 from milligan_protocol.vocabulary import Period, Variant
-from milligan_server.app import moderation
+from milligan_server.app.admin import moderation
+from milligan_server.app.admin.words import say
 from milligan_server.app.errors import OperatorError
-from milligan_server.app.words import say
 from milligan_server.live.greeting import player_id
 from tests.app.history import (
     FIRST_DAY,

@@ -7,8 +7,8 @@ import tarfile
 
 import pytest
 
-from milligan_server.app import redis_program
 from milligan_server.app.errors import OperatorError
+from milligan_server.app.redis import program as redis_program
 
 RUNS = b"#!/bin/sh\necho Server v=8.1.0\n"
 ABORTS = b"#!/bin/sh\necho '<jemalloc>: Unsupported system page size' >&2\nkill -KILL $$\n"

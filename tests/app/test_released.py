@@ -8,7 +8,8 @@ import msgspec
 import pytest
 
 from milligan_client.app.profile import Profile
-from milligan_server.app import backups, offline
+from milligan_server.app.admin import backups
+from milligan_server.app.cli import offline
 from milligan_server.store.backup_file import read_records
 from tests.app.history import token_of, what_players_see
 from tests.app.released import (

@@ -8,7 +8,7 @@ import redis
 from hypothesis import given
 from hypothesis import strategies as st
 
-from milligan_server.app import backups
+from milligan_server.app.admin import backups
 from milligan_server.app.errors import OperatorError
 from milligan_server.app.settings import StoreSettings
 from milligan_server.store import backup, keys

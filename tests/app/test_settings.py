@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 import typer
 
-from milligan_server.app.cli import app
-from milligan_server.app.environment import check_environment
+from milligan_server.app.cli.environment import check_environment
+from milligan_server.app.cli.main import app
 from milligan_server.app.errors import OperatorError
 from milligan_server.app.settings import Settings, StoreSettings, variable_for
 from tests.app.running import fails

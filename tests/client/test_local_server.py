@@ -13,8 +13,8 @@ from milligan_client.app import local_server
 from milligan_client.app.guest import Guest
 from milligan_client.app.local_server import LocalServer
 from milligan_client.app.profile import LOCAL, Profile
-from milligan_server.app import redis_program
 from milligan_server.app.errors import OperatorError
+from milligan_server.app.redis import program as redis_program
 from tests.gateway.test_listening import needs_ipv6
 from tests.support.waiting import until
 

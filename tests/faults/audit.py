@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from milligan_client import Refused
 from milligan_protocol.racefile import RaceFileError, read_race_file
 from milligan_protocol.vocabulary import RaceFormat
-from milligan_server.race.deals import deal_of
-from milligan_server.race.files import verify
+from milligan_server.room.deals import deal_of
+from milligan_server.room.files import verify
 from tests.faults.ledger import Run
 
 _RATED_RACES_SHOWN = 100

@@ -3,7 +3,7 @@
 It is here to show that the chaos run would catch that.
 """
 
-from milligan_server.app.cli import main
+from milligan_server.app.cli.main import main
 from milligan_server.store.moves import MoveWriter
 
 _submit = MoveWriter.submit

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from milligan_protocol import messages
 from milligan_protocol.notation import parse_move
 from milligan_protocol.vocabulary import Phase
-from milligan_server.race.deals import game_of
+from milligan_server.room.deals import game_of
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from collections import defaultdict
 from milligan_client import Client, Refused
 from milligan_protocol import limits, messages
 from milligan_protocol.vocabulary import Phase, RaceFormat, SeedSource, Variant
-from milligan_server.race.model import Deal
+from milligan_server.room.model import Deal
 from tests.faults.audit import audit_race
 from tests.faults.ledger import Plan, Run, Verdict
 from tests.support.data import winning_line

@@ -7,7 +7,7 @@ import pytest
 
 from milligan_protocol.racefile import RecordedPlayer
 from milligan_protocol.vocabulary import SeedSource, Variant
-from milligan_server.race.model import Deal
+from milligan_server.room.model import Deal
 from tests.faults.audit import judge_ratings, judge_stats, judge_table
 from tests.faults.ledger import Count, Plan, Run, Verdict
 

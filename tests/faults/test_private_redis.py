@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from milligan_server.app.private_redis import PrivateRedis
+from milligan_server.app.redis.private import PrivateRedis
 from milligan_server.store.database import Database
 from tests.faults import harm
 from tests.faults.racers import racing

@@ -7,7 +7,7 @@ import pytest
 
 from milligan_client import Disconnected
 from milligan_protocol.racefile import read_race_file
-from milligan_server.race.files import verify
+from milligan_server.room.files import verify
 from tests.faults.racers import Race, assert_sound, racing
 from tests.support.data import winning_line
 from tests.support.processes import is_running

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from milligan_protocol.racefile import read_race_file
-from milligan_server.race.files import verify
+from milligan_server.room.files import verify
 from tests.support.data import sprint_of, winning_line
 from tests.support.waiting import until
 from tests.support.wire import gather_in_room, start

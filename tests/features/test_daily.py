@@ -7,7 +7,7 @@ import pytest
 
 from milligan_protocol.vocabulary import Variant
 from milligan_server.features.daily import Tables
-from milligan_server.race.formats import Course
+from milligan_server.room.formats import Course
 from milligan_server.store.database import Unavailable
 from milligan_server.store.jobs import JobStore
 from milligan_server.store.rooms import RoomStore

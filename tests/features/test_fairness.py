@@ -9,9 +9,9 @@ from milligan_server.features.bots.recorder import BotRecorder
 from milligan_server.features.records import Archive, unpacking
 from milligan_server.features.records.stats import Stats
 from milligan_server.gateway import limits, sharing
+from milligan_server.live.closing import close_room
 from milligan_server.live.peer import Budget
-from milligan_server.race import files
-from milligan_server.rooms.closing import close_room
+from milligan_server.room import files
 from tests.features.test_forgetting import names_in
 from tests.support.data import winning_line
 from tests.support.waiting import until

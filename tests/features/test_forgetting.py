@@ -8,7 +8,7 @@ from milligan_protocol.racefile import read_race_file
 from milligan_server.features.daily import Tables
 from milligan_server.features.records import Archive
 from milligan_server.features.records.stats import Stats
-from milligan_server.race.files import verify
+from milligan_server.room.files import verify
 from milligan_server.store.rooms import RoomStore
 from tests.support.data import winning_line
 from tests.support.wire import start_race

@@ -12,7 +12,7 @@ from tests.support.wire import start_race
 
 
 def office_of(server):
-    return assemble(server.store, Settings()).office
+    return assemble(server.store, Settings()).admin
 
 
 @pytest.fixture

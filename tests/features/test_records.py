@@ -9,7 +9,7 @@ from milligan_protocol.racefile import read_race_file
 from milligan_server.features.records import KeptRace
 from milligan_server.gateway import limits
 from milligan_server.live.peer import Budget
-from milligan_server.race.files import compress, verify
+from milligan_server.room.files import compress, verify
 from milligan_server.store.rooms import RoomStore
 from tests.support.data import winning_line
 from tests.support.wire import start_race

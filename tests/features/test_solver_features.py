@@ -11,10 +11,10 @@ from milligan_server.features.assist.dead_ends import DEEP_CAP
 from milligan_server.features.deals import dealer
 from milligan_server.gateway import limits
 from milligan_server.live.peer import Budget
-from milligan_server.race import files
-from milligan_server.race.formats import COURSES, Course
-from milligan_server.race.model import Deal
-from milligan_server.race.runs import record
+from milligan_server.room import files
+from milligan_server.room.formats import COURSES, Course
+from milligan_server.room.model import Deal
+from milligan_server.room.runs import record
 from milligan_server.tasks import Tasks
 from milligan_server.workers.pool import Worker
 from tests.support.data import ENDINGS, new_game, winning_line

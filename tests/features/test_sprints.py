@@ -7,7 +7,7 @@ from milligan_protocol.deals import commitment_for
 from milligan_protocol.racefile import RaceFileError, read_race_file
 from milligan_protocol.vocabulary import Length, Variant
 from milligan_server.features.deals import dealer, known
-from milligan_server.race.files import verify
+from milligan_server.room.files import verify
 from tests.support.data import ENDINGS, new_game, sprint_of, winning_line
 from tests.support.wire import gather_in_room, start, start_race
 

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from milligan_protocol.racefile import read_race_file
-from milligan_server.race.files import verify
+from milligan_server.room.files import verify
 from tests.support.data import winning_line
 from tests.support.wire import start_race
 

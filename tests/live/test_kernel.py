@@ -14,8 +14,8 @@ from milligan_server.features.deals import Dealer
 from milligan_server.gateway import limits
 from milligan_server.live.feature import Feature
 from milligan_server.live.peer import Budget
-from milligan_server.race import lifecycle
-from milligan_server.race.model import Deal, Race, Settings
+from milligan_server.room import lifecycle
+from milligan_server.room.model import Deal, Race, Settings
 from milligan_server.store import keys
 from milligan_server.store.database import Unavailable
 from tests.support.lasting import require_backup_and_forget_to_cover

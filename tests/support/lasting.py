@@ -9,7 +9,7 @@ import redis
 from milligan_server.app.features import assemble
 from milligan_server.app.settings import Settings
 from milligan_server.features.records.keys import ARCHIVE_AGES, ARCHIVE_SIZES
-from milligan_server.race.files import decompress
+from milligan_server.room.files import decompress
 from milligan_server.store import backup, keys
 from milligan_server.store.store import Store
 

@@ -21,7 +21,7 @@ import psutil
 import redis.asyncio as redis
 from redis.exceptions import RedisError
 
-from milligan_server.app.redis_program import find_redis
+from milligan_server.app.redis.program import find_redis
 from tests.support.waiting import until
 
 _START_SECONDS = 60

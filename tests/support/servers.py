@@ -9,8 +9,8 @@ from milligan_server.app.settings import Settings, StoreSettings
 from milligan_server.features.daily import Tables
 from milligan_server.features.deals import DealPool
 from milligan_server.features.records import Archive
-from milligan_server.race.deals import as_sprint
-from milligan_server.race.model import Deal
+from milligan_server.room.deals import as_sprint
+from milligan_server.room.model import Deal
 from tests.support.data import sprint_of, winning_line
 
 STOCKED = {"grade": "easy"}

@@ -16,7 +16,7 @@ LINE = winning_line("miss-milligan", "1")
 
 
 def office_of(server):
-    return assemble(server.store, Settings()).office
+    return assemble(server.store, Settings()).admin
 
 
 async def stored(tab, field):
@@ -130,8 +130,8 @@ async def club(start_server):
 
 
 async def test_one_link_makes_a_member_and_seats_them(club, open_tab):
-    office = office_of(club)
-    first, second = [await office.invitations.issue(uses=1, life_ms=600_000) for _ in range(2)]
+    admin = office_of(club)
+    first, second = [await admin.invitations.issue(uses=1, life_ms=600_000) for _ in range(2)]
     await club.stock_sprints("1")
     host = await open_tab(f"{club.http_url}/i/{first}", device=PHONE)
     await host.sees("You are invited to be a member")
@@ -164,7 +164,7 @@ async def test_one_link_makes_a_member_and_seats_them(club, open_tab):
     await fox.press("Join the race")
     await fox.sees("Owl starts the race.")
 
-    await office.set_banned((await office.listed())[1].player, True)
+    await admin.set_banned((await admin.listed())[1].player, True)
     await fox.sees("You have been banned")
     await host.press("Leave the room", "Your record", "Remove my record")
     await host.sees("you will need a new invitation")

@@ -15,7 +15,7 @@ async def test_a_guest_learns_in_a_members_lobby_and_is_there_for_the_start(
     start_server, connect, open_tab
 ):
     club = await start_server(members_only=True)
-    invite = await assemble(club.store, Settings()).office.invitations.issue(uses=2, life_ms=60_000)
+    invite = await assemble(club.store, Settings()).admin.invitations.issue(uses=2, life_ms=60_000)
     owl = await connect(club, "Owl", invite=invite)
     room = await owl.do("create", seed="1", countdown=0)
     fox = await open_tab(f"{club.http_url}/r/{room['code']}#invite={invite}", device=PHONE)

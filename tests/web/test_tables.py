@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime
 from playwright.async_api import expect
 
 from milligan_protocol.vocabulary import Variant
-from milligan_server.race.formats import Course
+from milligan_server.room.formats import Course
 from tests.web.tab import PHONE, play
 
 # In one week but in two months.

@@ -29,7 +29,7 @@ _DAY_MS: Final = 86_400_000
 class Assembly:
     kernel: Kernel
     standings: daily.Standings
-    office: identity.Office
+    admin: identity.PlayerAdmin
     ratings: ratings.Ratings
 
 
@@ -47,7 +47,7 @@ def assemble(store: Store, settings: Settings) -> Assembly:
     files = records.RaceFiles(records.Archive(database), store.rooms, kernel.finishing, clock)
     calendar = daily.Calendar(settings.zone(), clock.now)
     standings = daily.Standings(daily.Tables(database), daily.Bench(database), calendar, files)
-    office = identity.Office(database, clock, rooms, kernel.players, kernel.directory)
+    admin = identity.PlayerAdmin(database, clock, rooms, kernel.players, kernel.directory)
     door = identity.Policy(members_only=settings.members_only, contact=settings.contact)
     ladders = ratings.Ratings(database, clock)
     retention = records.RetentionPolicy(
@@ -58,7 +58,7 @@ def assemble(store: Store, settings: Settings) -> Assembly:
     # Backups and `forget` go down this list, so a feature comes before those that it refers to.
     kernel.install(
         [
-            identity.feature(office, clock, door),
+            identity.feature(admin, clock, door),
             hosting.feature(rooms, clock, dealer, files, public_play=settings.public_play),
             nights.feature(rooms, tasks, dealer),
             talk.feature(allowed=settings.talk, rationed=settings.rate_limit),
@@ -102,4 +102,4 @@ def assemble(store: Store, settings: Settings) -> Assembly:
             ),
         ]
     )
-    return Assembly(kernel, standings, office, ladders)
+    return Assembly(kernel, standings, admin, ladders)

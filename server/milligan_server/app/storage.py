@@ -71,7 +71,7 @@ async def _private_store(settings: StoreSettings, stack: AsyncExitStack, *, shar
         raise wrong("replicas", "needs --redis: the private Redis has none")
     if sys.platform == "win32":
         raise OperatorError("On Windows the server needs --redis; or run it under WSL.")
-    from milligan_server.app.private_redis import DirectoryInUse, PrivateRedis
+    from milligan_server.app.redis.private import DirectoryInUse, PrivateRedis
 
     redis = PrivateRedis(settings.data_dir)
     store = Store(redis.url, name=f"the private Redis in {settings.data_dir}")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from time import monotonic
 
 from milligan_protocol.vocabulary import ErrorCode
-from milligan_server.race.refusal import Refusal
+from milligan_server.room.refusal import Refusal
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,7 +25,7 @@ from milligan_server.gateway.websocket import WebSocket
 from milligan_server.live.errors import error_for
 from milligan_server.live.kernel import Kernel
 from milligan_server.live.peer import Broadcast, Budget, Peer
-from milligan_server.race.refusal import Refusal
+from milligan_server.room.refusal import Refusal
 from milligan_server.workers.pool import asker
 
 _LONGEST_BACKLOG: Final = 256

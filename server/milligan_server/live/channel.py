@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from milligan_protocol import messages
 from milligan_server.live.peer import Broadcast, Peer
-from milligan_server.race import views
-from milligan_server.race.model import UNMOVED, Head, Room, State
+from milligan_server.room import views
+from milligan_server.room.model import UNMOVED, Head, Room, State
 from milligan_server.store.rooms import Snapshot, Version
 
 

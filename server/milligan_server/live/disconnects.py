@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from typing import Final
 
 from milligan_server.live.channel import Channel
-from milligan_server.race import lifecycle
-from milligan_server.race.model import Actor, Room, State
-from milligan_server.race.presence import Presence, presence
-from milligan_server.rooms.rooms import Rooms
+from milligan_server.live.rooms import Rooms
+from milligan_server.room import lifecycle
+from milligan_server.room.model import Actor, Room, State
+from milligan_server.room.presence import Presence, presence
 from milligan_server.store.database import Unavailable
 from milligan_server.tasks import Tasks
 

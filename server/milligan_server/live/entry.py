@@ -8,7 +8,7 @@ from milligan_protocol.vocabulary import ErrorCode
 from milligan_server.live.peer import Budget
 from milligan_server.live.routing import repeatable
 from milligan_server.live.session import Session
-from milligan_server.race.refusal import Refusal
+from milligan_server.room.refusal import Refusal
 
 
 async def _enter(session: Session, request: requests.Join | requests.Watch) -> None:

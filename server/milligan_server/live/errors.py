@@ -2,7 +2,7 @@
 
 from milligan_protocol import messages, requests
 from milligan_protocol.vocabulary import ErrorCode
-from milligan_server.race.refusal import Refusal
+from milligan_server.room.refusal import Refusal
 
 
 def outage() -> Refusal:

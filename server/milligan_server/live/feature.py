@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from milligan_protocol.requests import Hello
+from milligan_server.live.finishing import NightSubscriber, Subscriber
 from milligan_server.live.greeting import Doorkeeper
 from milligan_server.live.hub import RunListener
+from milligan_server.live.players import Keeper
 from milligan_server.live.routing import Route
 from milligan_server.live.session import Identity
-from milligan_server.race.model import Room
-from milligan_server.rooms.finishing import NightSubscriber, Subscriber
-from milligan_server.rooms.players import Keeper
+from milligan_server.room.model import Room
 from milligan_server.store.lasting import Lasting
 from milligan_server.workers.pool import Worker
 

@@ -13,7 +13,7 @@ from milligan_protocol.vocabulary import Barrier, ErrorCode, PlayerKind, RaceFor
 from milligan_server.live.peer import Budget, Peer
 from milligan_server.live.routing import repeatable
 from milligan_server.live.session import Identity, Session
-from milligan_server.race.refusal import Refusal
+from milligan_server.room.refusal import Refusal
 from milligan_server.store.clock import Clock
 from milligan_server.store.database import Unavailable
 from milligan_server.version import version

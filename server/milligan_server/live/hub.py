@@ -13,13 +13,13 @@ from typing import Final
 from milligan_protocol import messages
 from milligan_server.live.channel import Channel, Listener
 from milligan_server.live.disconnects import Disconnects
+from milligan_server.live.finishing import Finishing
 from milligan_server.live.parked import ParkedRuns
 from milligan_server.live.replay import LiveRun
-from milligan_server.race import deadlines
-from milligan_server.race.model import Head
-from milligan_server.race.runs import next_beat_at
-from milligan_server.rooms.finishing import Finishing
-from milligan_server.rooms.rooms import Rooms
+from milligan_server.live.rooms import Rooms
+from milligan_server.room import deadlines
+from milligan_server.room.model import Head
+from milligan_server.room.runs import next_beat_at
 from milligan_server.store.bus import RoomNews
 from milligan_server.store.rooms import Snapshot
 from milligan_server.store.store import Store

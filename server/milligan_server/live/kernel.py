@@ -9,16 +9,16 @@ from milligan_protocol import requests
 from milligan_server.live import entry, seat
 from milligan_server.live.directory import Directory
 from milligan_server.live.feature import Feature
+from milligan_server.live.finishing import Finishing
 from milligan_server.live.greeting import Greeter
 from milligan_server.live.hub import Hub
 from milligan_server.live.meters import Meters
 from milligan_server.live.moves import Moves, require_notation
 from milligan_server.live.peer import Peer
+from milligan_server.live.players import Players
+from milligan_server.live.rooms import Rooms
 from milligan_server.live.routing import Router, repeatable
 from milligan_server.live.session import Session
-from milligan_server.rooms.finishing import Finishing
-from milligan_server.rooms.players import Players
-from milligan_server.rooms.rooms import Rooms
 from milligan_server.store.database import Unavailable
 from milligan_server.store.store import Store
 from milligan_server.tasks import Tasks

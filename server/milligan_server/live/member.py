@@ -11,12 +11,12 @@ from milligan_server.live.hub import Hub
 from milligan_server.live.inbox import Inbox
 from milligan_server.live.peer import Broadcast, Budget, Peer
 from milligan_server.live.replay import LiveRun, replay_cost
-from milligan_server.race import lifecycle, views
-from milligan_server.race.model import Actor, Post, Room, State
-from milligan_server.race.presence import Presence, presence
-from milligan_server.race.refusal import Refusal
-from milligan_server.race.runs import is_running
-from milligan_server.rooms.rooms import no_such_room
+from milligan_server.live.rooms import no_such_room
+from milligan_server.room import lifecycle, views
+from milligan_server.room.model import Actor, Post, Room, State
+from milligan_server.room.presence import Presence, presence
+from milligan_server.room.refusal import Refusal
+from milligan_server.room.runs import is_running
 from milligan_server.store.database import Unavailable
 from milligan_server.store.receipts import Receipt
 

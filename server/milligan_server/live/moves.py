@@ -22,10 +22,10 @@ from milligan_server.live.member import Member
 from milligan_server.live.meters import Meters
 from milligan_server.live.peer import Budget
 from milligan_server.live.replay import LiveRun, Replay, replay_cost
-from milligan_server.race import lifecycle, views
-from milligan_server.race.model import Head, State
-from milligan_server.race.refusal import Refusal
-from milligan_server.race.runs import is_running
+from milligan_server.room import lifecycle, views
+from milligan_server.room.model import Head, State
+from milligan_server.room.refusal import Refusal
+from milligan_server.room.runs import is_running
 from milligan_server.store.moves import Append, MoveWriter, Outcome
 
 _FOLLOWED_BY_A_BOARD: Final = frozenset({Action.UNDO.value, Action.RESTART.value})

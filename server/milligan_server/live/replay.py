@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from zlib import crc32
 
-from milligan_server.race.deals import game_of
-from milligan_server.race.model import Head, Room
-from milligan_server.race.runs import goal_of
+from milligan_server.room.deals import game_of
+from milligan_server.room.model import Head, Room
+from milligan_server.room.runs import goal_of
 from milligan_server.store.moves import RunAddress
 from milligan_server.store.rooms import RoomStore
 

@@ -11,9 +11,9 @@ from milligan_protocol.vocabulary import ErrorCode
 from milligan_server.live.errors import error_for, fault, outage
 from milligan_server.live.meters import Meters
 from milligan_server.live.peer import Budget
+from milligan_server.live.rooms import new_code
 from milligan_server.live.session import Session
-from milligan_server.race.refusal import Refusal
-from milligan_server.rooms.rooms import new_code
+from milligan_server.room.refusal import Refusal
 from milligan_server.store.database import Unavailable
 from milligan_server.store.receipts import Receipt, Receipts, Repeated
 

@@ -6,7 +6,7 @@ from milligan_protocol import messages, requests
 from milligan_protocol.vocabulary import LeftReason
 from milligan_server.live.routing import command
 from milligan_server.live.session import Session
-from milligan_server.race import lifecycle
+from milligan_server.room import lifecycle
 from milligan_server.store.receipts import Receipt
 
 

@@ -16,10 +16,10 @@ from milligan_server.live.inbox import Inbox, Item
 from milligan_server.live.member import Member
 from milligan_server.live.moves import Moves
 from milligan_server.live.peer import Peer
-from milligan_server.race import lifecycle, views
-from milligan_server.race.model import Actor, Link, Room, Seat, State
-from milligan_server.race.refusal import Refusal
-from milligan_server.rooms.rooms import no_such_room
+from milligan_server.live.rooms import no_such_room
+from milligan_server.room import lifecycle, views
+from milligan_server.room.model import Actor, Link, Room, Seat, State
+from milligan_server.room.refusal import Refusal
 from milligan_server.store.database import Unavailable
 from milligan_server.store.receipts import Receipt
 

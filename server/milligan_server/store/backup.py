@@ -17,7 +17,7 @@ from typing import Any, Final
 from milligan_server.store import keys
 from milligan_server.store.bulk import for_each, scan_keys
 from milligan_server.store.database import Unavailable
-from milligan_server.store.lasting import Lasting, Record
+from milligan_server.store.lasting import BackupLine, Lasting
 from milligan_server.store.store import FORMAT, Store, UnusableStore
 
 # Longer than a lease, so that a server which was killed a moment ago is not taken for a live one.
@@ -26,7 +26,7 @@ _POLL_SECONDS: Final = 0.2
 _RENEW_SECONDS: Final = 1.0
 
 
-async def export(kinds: Sequence[Lasting[Any]]) -> AsyncIterator[Record]:
+async def export(kinds: Sequence[Lasting[Any]]) -> AsyncIterator[BackupLine]:
     """Every lasting record. Servers may be writing, so list a kind before those it refers to."""
     for kind in kinds:
         async for record in kind.export():
@@ -36,7 +36,7 @@ async def export(kinds: Sequence[Lasting[Any]]) -> AsyncIterator[Record]:
 async def restore(
     store: Store,
     kinds: Sequence[Lasting[Any]],
-    records: Iterable[Record],
+    records: Iterable[BackupLine],
     *,
     dispensable: Sequence[str],
     replace: bool,

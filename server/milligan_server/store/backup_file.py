@@ -18,7 +18,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from milligan_protocol import limits
-from milligan_server.store.lasting import Record
+from milligan_server.store.lasting import BackupLine
 
 FORMAT: Final = 2
 
@@ -57,7 +57,7 @@ class BackupWriter:
             )
         )
 
-    def add(self, record: Record | Header) -> None:
+    def add(self, record: BackupLine | Header) -> None:
         line = msgspec.json.encode(record) + b"\n"
         self._digest.update(line)
         self._gzip.write(line)
@@ -75,7 +75,7 @@ def read_header(stream: IO[bytes]) -> Header:
         return _parse_header(next(lines, (0, b""))[1])
 
 
-def read_records(stream: IO[bytes], kinds: Iterable[type[Record]]) -> Iterator[Record]:
+def read_records(stream: IO[bytes], kinds: Iterable[type[BackupLine]]) -> Iterator[BackupLine]:
     """Each record in turn. Only reaching the end without `BadBackup` proves them whole."""
     any_line: Any = reduce(or_, kinds, _End)
     decode = msgspec.json.Decoder(any_line).decode
@@ -105,11 +105,11 @@ def _parse_header(line: bytes) -> Header:
 
 
 def _parse_record(
-    decode: Callable[[bytes], Record | _End], number: int, line: bytes
-) -> Record | _End:
+    decode: Callable[[bytes], BackupLine | _End], number: int, line: bytes
+) -> BackupLine | _End:
     try:
         record = decode(line)
-        if isinstance(record, Record):
+        if isinstance(record, BackupLine):
             record.check()
     except (ValueError, RecursionError) as error:
         cause = str(error)[:200].rstrip(".")

@@ -11,7 +11,7 @@ from typing import Any, Final
 import msgspec
 from msgspec import Raw, Struct
 
-from milligan_server.race.model import Head
+from milligan_server.room.model import Head
 from milligan_server.store import keys
 from milligan_server.store.database import FAILURES, Database, Lane, Unavailable
 

@@ -17,22 +17,22 @@ RaceId = Annotated[str, Meta(pattern=r"\A[0-3][0-9a-f]{33}\Z")]
 Count = Annotated[int, Meta(ge=0, lt=2**53)]
 
 
-class Record(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="t"):
+class BackupLine(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="t"):
     """One line of a backup."""
 
     def check(self) -> None:
         """Raise `ValueError` for a fault that the fields' types do not catch."""
 
 
-_Record = TypeVar("_Record", bound=Record)
+_BackupLine = TypeVar("_BackupLine", bound=BackupLine)
 
 
 @dataclass(frozen=True, slots=True)
-class Lasting(Generic[_Record]):
+class Lasting(Generic[_BackupLine]):
     """One kind of record. `export` must only read, so that it works on a Redis that is full."""
 
-    record: type[_Record]
-    export: Callable[[], AsyncIterator[_Record]]
-    restore: Callable[[_Record], Awaitable[None]]
+    record: type[_BackupLine]
+    export: Callable[[], AsyncIterator[_BackupLine]]
+    restore: Callable[[_BackupLine], Awaitable[None]]
     counted_as: tuple[str, str] | None = None
     """What the operator's summary calls one of them, and several."""

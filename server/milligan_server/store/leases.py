@@ -5,7 +5,7 @@ import time
 from collections.abc import Set
 from typing import Final
 
-from milligan_server.race.levels import new_process_id
+from milligan_server.room.levels import new_process_id
 from milligan_server.store import keys
 from milligan_server.store.clock import Clock
 from milligan_server.store.database import Database, Lane, Script, Unavailable

@@ -8,8 +8,8 @@ from typing import Final, Generic, TypeVar
 import msgspec
 from msgspec import Struct
 
-from milligan_server.race.levels import level_of_room
-from milligan_server.race.model import Head, Room
+from milligan_server.room.levels import level_of_room
+from milligan_server.room.model import Head, Room
 from milligan_server.store import keys
 from milligan_server.store.clock import Clock
 from milligan_server.store.database import Database, Lane, Script, Unavailable

@@ -10,9 +10,9 @@ from msgspec import Struct
 
 from milligan_protocol import codec
 from milligan_protocol.messages import ListedRoom, Message
-from milligan_server.race.levels import LEVELS, level_of_room
-from milligan_server.race.lifecycle import UNDER_WAY
-from milligan_server.race.model import Head, Room, State, Turn
+from milligan_server.room.levels import LEVELS, level_of_room
+from milligan_server.room.lifecycle import UNDER_WAY
+from milligan_server.room.model import Head, Room, State, Turn
 from milligan_server.store import documents, keys
 from milligan_server.store.clock import Clock
 from milligan_server.store.database import Database, Script, Unavailable

@@ -5,17 +5,17 @@ import secrets
 from milligan_protocol.vocabulary import Grade, SeedSource, Strength, Variant
 from milligan_server import solver
 from milligan_server.engine import Position
-from milligan_server.race.deals import game_of, secret_seed, sprint_deal
-from milligan_server.race.formats import Course
-from milligan_server.race.model import Deal, Recording
-from milligan_server.race.runs import record
+from milligan_server.room.deals import game_of, secret_seed, sprint_deal
+from milligan_server.room.formats import Course
+from milligan_server.room.model import Deal, Playback
+from milligan_server.room.runs import record
 
 
 def judge_positions(positions: list[tuple[Variant, Position]], cap: int) -> list[bool | None]:
     return [solver.is_dead(variant, position, cap=cap) for variant, position in positions]
 
 
-def record_bot(deal: Deal, strength: Strength) -> Recording:
+def record_bot(deal: Deal, strength: Strength) -> Playback:
     game, rng_seed = game_of(deal), secrets.randbits(64)
     run = solver.bot_run(deal.variant, game.deck, strength, rng_seed=rng_seed, position=deal.start)
     return record(game, run)

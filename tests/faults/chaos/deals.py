@@ -12,9 +12,9 @@ from milligan_protocol.deals import commitment_for
 from milligan_protocol.vocabulary import Grade, Length, RaceFormat, SeedSource, Variant
 from milligan_seeds import practice_deals, practice_sprints
 from milligan_server.features.deals import DealPool
-from milligan_server.race.deals import sprint_deal
-from milligan_server.race.formats import Course
-from milligan_server.race.model import Deal
+from milligan_server.room.deals import sprint_deal
+from milligan_server.room.formats import Course
+from milligan_server.room.model import Deal
 from milligan_server.store.database import Database
 
 RATED_VARIANT = Variant.MISS_MILLIGAN

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import redis.asyncio as redis
 
-from milligan_server.app.private_redis import PrivateRedis
+from milligan_server.app.redis.private import PrivateRedis
 from tests.faults.balancer import Balancer
 from tests.faults.cluster import NODES, Cluster
 from tests.faults.network import Network

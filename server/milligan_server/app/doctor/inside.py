@@ -11,7 +11,7 @@ from typing import Final
 
 from milligan_server.app.doctor import fetching
 from milligan_server.app.doctor.report import Report
-from milligan_server.app.redis_program import installed_redis
+from milligan_server.app.redis.program import installed_redis
 from milligan_server.app.server import explaining_listening
 from milligan_server.app.settings import Settings, StoreSettings
 from milligan_server.gateway.listening import bind
@@ -56,7 +56,7 @@ async def _is_milligan(settings: Settings) -> bool:
 
 
 async def _check_private_redis(folder: Path, report: Report) -> None:
-    from milligan_server.app.private_redis import PrivateRedis
+    from milligan_server.app.redis.private import PrivateRedis
 
     redis, files = PrivateRedis(folder), list[os.stat_result]()
     with report.on("Disk", f"{folder} can be written, and has room"):

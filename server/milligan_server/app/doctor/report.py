@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from milligan_server.app.admin.words import counted, say
 from milligan_server.app.errors import OperatorError
-from milligan_server.app.words import counted, say
 
 
 class Report:

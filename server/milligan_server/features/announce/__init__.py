@@ -10,7 +10,7 @@ from milligan_server.features.announce.destination import Destination
 from milligan_server.features.announce.outbox import EVERY_OUTBOX, Outbox
 from milligan_server.features.daily import Standings
 from milligan_server.live.feature import Duty, Feature
-from milligan_server.rooms.finishing import FinishedNight
+from milligan_server.live.finishing import FinishedNight
 from milligan_server.store.clock import Clock
 from milligan_server.store.database import Database
 

@@ -7,7 +7,7 @@ from typing import Final
 
 from milligan_protocol.messages import Entry, NightTable
 from milligan_protocol.text import clock
-from milligan_server.race.formats import Course
+from milligan_server.room.formats import Course
 
 _MOST_ROWS: Final = 20
 # What any chat program reads as a mention, markup or a link. A dot or a hash needs more after it.

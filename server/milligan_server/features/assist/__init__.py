@@ -7,8 +7,8 @@ from milligan_server.features.assist.hints import Hints
 from milligan_server.features.assist.spectating import Spectating
 from milligan_server.features.records import RaceFiles
 from milligan_server.live.feature import Duty, Feature
+from milligan_server.live.rooms import Rooms
 from milligan_server.live.routing import repeatable
-from milligan_server.rooms.rooms import Rooms
 from milligan_server.store.clock import Clock
 from milligan_server.store.rooms import RoomStore
 from milligan_server.tasks import Tasks

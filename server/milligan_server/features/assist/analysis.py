@@ -12,8 +12,8 @@ from milligan_server import solver
 from milligan_server.features.records import RaceFiles
 from milligan_server.live.peer import Budget
 from milligan_server.live.session import Session
-from milligan_server.race.deals import deal_of, game_of
-from milligan_server.race.refusal import Refusal
+from milligan_server.room.deals import deal_of, game_of
+from milligan_server.room.refusal import Refusal
 from milligan_server.workers.pool import Worker
 
 _SECONDS: Final = 10.0

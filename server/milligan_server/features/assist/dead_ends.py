@@ -13,9 +13,9 @@ from milligan_protocol.vocabulary import Status
 from milligan_server.engine import Position
 from milligan_server.live.channel import Channel
 from milligan_server.live.replay import LiveRun
-from milligan_server.race import lifecycle
-from milligan_server.race.runs import tally
-from milligan_server.rooms.rooms import Rooms
+from milligan_server.live.rooms import Rooms
+from milligan_server.room import lifecycle
+from milligan_server.room.runs import tally
 from milligan_server.store.clock import Clock
 from milligan_server.store.database import Unavailable
 from milligan_server.tasks import Tasks

@@ -11,10 +11,10 @@ from milligan_server.engine import Game, Position
 from milligan_server.live.peer import Budget
 from milligan_server.live.replay import LiveRun
 from milligan_server.live.session import Session
-from milligan_server.race import lifecycle
-from milligan_server.race.kinds import KINDS
-from milligan_server.race.refusal import Refusal
-from milligan_server.race.runs import is_running
+from milligan_server.room import lifecycle
+from milligan_server.room.kinds import KINDS
+from milligan_server.room.refusal import Refusal
+from milligan_server.room.runs import is_running
 from milligan_server.workers.pool import Worker
 
 _SEARCH_COST: Final = 20

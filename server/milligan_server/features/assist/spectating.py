@@ -6,10 +6,10 @@ from milligan_server.engine import IllegalMove
 from milligan_server.live.peer import Budget
 from milligan_server.live.replay import Replay, replay_cost
 from milligan_server.live.session import Session
-from milligan_server.race import lifecycle, views
-from milligan_server.race.model import State
-from milligan_server.race.refusal import Refusal
-from milligan_server.race.runs import beats_so_far, is_running
+from milligan_server.room import lifecycle, views
+from milligan_server.room.model import State
+from milligan_server.room.refusal import Refusal
+from milligan_server.room.runs import beats_so_far, is_running
 from milligan_server.store.rooms import RoomStore
 
 

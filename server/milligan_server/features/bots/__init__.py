@@ -6,11 +6,11 @@ from milligan_protocol import requests
 from milligan_server.features.bots.recorder import BotRecorder
 from milligan_server.live.feature import Feature
 from milligan_server.live.peer import Budget, Peer
+from milligan_server.live.rooms import Rooms
 from milligan_server.live.routing import command
 from milligan_server.live.session import Session
-from milligan_server.race import lifecycle
-from milligan_server.race.model import Room
-from milligan_server.rooms.rooms import Rooms
+from milligan_server.room import lifecycle
+from milligan_server.room.model import Room
 from milligan_server.tasks import Tasks
 
 __all__ = ["feature", "pay_for_new_runs"]

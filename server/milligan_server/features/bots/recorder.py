@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from milligan_protocol.vocabulary import Phase, Strength
-from milligan_server.race import lifecycle
-from milligan_server.race.model import Deal, Recording, Room
-from milligan_server.rooms.rooms import Rooms
+from milligan_server.live.rooms import Rooms
+from milligan_server.room import lifecycle
+from milligan_server.room.model import Deal, Playback, Room
 from milligan_server.tasks import Tasks
 from milligan_server.workers.jobs import record_bot
 from milligan_server.workers.pool import Overdue, Worker, asker
@@ -78,7 +78,7 @@ class BotRecorder:
             if not recorded:  # A room that still lacks a run falls due, and is stored again.
                 self._needs.pop(code, None)
 
-    async def _record(self, deal: Deal, strength: Strength) -> Recording:
+    async def _record(self, deal: Deal, strength: Strength) -> Playback:
         try:
             return await self.worker.run(record_bot, deal, strength)
         except Overdue as error:  # The bot resigns, since the result waits for its run.

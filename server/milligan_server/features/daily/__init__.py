@@ -3,7 +3,7 @@
 from milligan_protocol import requests
 from milligan_protocol.vocabulary import Variant
 from milligan_server.features.daily.attempts import Attempts
-from milligan_server.features.daily.backup import BenchRecord, ClaimRecord, DealRecord, EntryRecord
+from milligan_server.features.daily.backup import BenchLine, ClaimLine, DealLine, EntryLine
 from milligan_server.features.daily.bench import Bench
 from milligan_server.features.daily.calendar import DAILIES, Calendar, checked, span
 from milligan_server.features.daily.claims import Claims
@@ -13,10 +13,10 @@ from milligan_server.features.daily.tables import Tables
 from milligan_server.features.deals import Dealer
 from milligan_server.features.records import RaceFiles
 from milligan_server.live.feature import Feature
+from milligan_server.live.finishing import Finishing
+from milligan_server.live.players import Keeper
+from milligan_server.live.rooms import Rooms
 from milligan_server.live.routing import repeatable
-from milligan_server.rooms.finishing import Finishing
-from milligan_server.rooms.players import Keeper
-from milligan_server.rooms.rooms import Rooms
 from milligan_server.store.database import Database
 from milligan_server.store.lasting import Lasting
 
@@ -58,10 +58,10 @@ def feature(
         ],
         on_race_finished=standings.enter,
         lasting=[
-            Lasting(EntryRecord, tables.export, tables.restore, entries),
-            Lasting(BenchRecord, bench.export, bench.restore),
-            Lasting(ClaimRecord, claims.export_claims, claims.restore_claim),
-            Lasting(DealRecord, claims.export_deals, claims.restore_deal, deals),
+            Lasting(EntryLine, tables.export, tables.restore, entries),
+            Lasting(BenchLine, bench.export, bench.restore),
+            Lasting(ClaimLine, claims.export_claims, claims.restore_claim),
+            Lasting(DealLine, claims.export_deals, claims.restore_deal, deals),
         ],
         # A claim stays until it expires, or forgetting would earn a second attempt.
         keeper=Keeper(

@@ -16,15 +16,15 @@ from milligan_server.features.daily.claims import Claim, Claims, DailyDeal
 from milligan_server.features.daily.tables import Tables
 from milligan_server.features.deals import Dealer
 from milligan_server.features.records import RaceFiles
+from milligan_server.live.finishing import Finishing
 from milligan_server.live.peer import Budget, Peer
+from milligan_server.live.rooms import Rooms
 from milligan_server.live.session import Identity
-from milligan_server.race import files, lifecycle
-from milligan_server.race.formats import Course, require_format
-from milligan_server.race.ghosts import with_ghosts
-from milligan_server.race.model import Race, Settings
-from milligan_server.race.refusal import Refusal
-from milligan_server.rooms.finishing import Finishing
-from milligan_server.rooms.rooms import Rooms
+from milligan_server.room import files, lifecycle
+from milligan_server.room.formats import Course, require_format
+from milligan_server.room.ghosts import with_ghosts
+from milligan_server.room.model import Race, Settings
+from milligan_server.room.refusal import Refusal
 from milligan_server.store.keys import new_race_id
 
 _GHOSTS: Final = 3

@@ -8,13 +8,13 @@ from msgspec import Meta
 from milligan_protocol.cards import CARDS_IN_PLAY
 from milligan_protocol.vocabulary import Grade, RaceFormat, SeedSource, Variant
 from milligan_server.engine import IllegalMove
-from milligan_server.race.deals import as_sprint
-from milligan_server.race.formats import Course
-from milligan_server.race.model import Deal
-from milligan_server.store.lasting import Count, PlayerId, RaceId, Record
+from milligan_server.room.deals import as_sprint
+from milligan_server.room.formats import Course
+from milligan_server.room.model import Deal
+from milligan_server.store.lasting import BackupLine, Count, PlayerId, RaceId
 
 
-class _OfADaily(Record, frozen=True, kw_only=True):
+class _OfADaily(BackupLine, frozen=True, kw_only=True):
     variant: Variant
     format: RaceFormat = RaceFormat.CLASSIC
     day: date
@@ -24,7 +24,7 @@ class _OfADaily(Record, frozen=True, kw_only=True):
         return Course(self.variant, self.format)
 
 
-class DealRecord(_OfADaily, frozen=True, kw_only=True, tag="deal"):
+class DealLine(_OfADaily, frozen=True, kw_only=True, tag="deal"):
     seed: str
     source: SeedSource
     grade: Grade | None
@@ -44,14 +44,14 @@ class DealRecord(_OfADaily, frozen=True, kw_only=True, tag="deal"):
             raise ValueError(str(error)) from None
 
 
-class ClaimRecord(_OfADaily, frozen=True, kw_only=True, tag="claim"):
+class ClaimLine(_OfADaily, frozen=True, kw_only=True, tag="claim"):
     player: PlayerId
     code: Annotated[str, Meta(pattern=r"\A[0-9A-Z]{6}\Z")]
     race: RaceId
     starts_at: Count
 
 
-class EntryRecord(_OfADaily, frozen=True, kw_only=True, tag="entry"):
+class EntryLine(_OfADaily, frozen=True, kw_only=True, tag="entry"):
     """A row of a day's table. Weeks, months and streaks follow from these."""
 
     player: PlayerId
@@ -61,8 +61,8 @@ class EntryRecord(_OfADaily, frozen=True, kw_only=True, tag="entry"):
     ms: Count
 
 
-class BenchRecord(Record, frozen=True, kw_only=True, tag="bench"):
+class BenchLine(BackupLine, frozen=True, kw_only=True, tag="bench"):
     """A banned player, and the entries that an unban puts back."""
 
     player: PlayerId
-    entries: list[EntryRecord]
+    entries: list[EntryLine]

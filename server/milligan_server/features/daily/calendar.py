@@ -7,8 +7,8 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Final
 
 from milligan_protocol.vocabulary import ErrorCode, Length, Period
-from milligan_server.race.formats import COURSES, Course
-from milligan_server.race.refusal import Refusal
+from milligan_server.room.formats import COURSES, Course
+from milligan_server.room.refusal import Refusal
 
 DAILIES: Final = tuple(course for course in COURSES if course.length is Length.STANDARD)
 ONE_DAY: Final = timedelta(days=1)

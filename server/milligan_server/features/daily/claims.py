@@ -8,10 +8,10 @@ import msgspec
 from msgspec import Struct
 
 from milligan_server.features.daily import keys
-from milligan_server.features.daily.backup import ClaimRecord, DealRecord
+from milligan_server.features.daily.backup import ClaimLine, DealLine
 from milligan_server.features.daily.calendar import DAILIES
-from milligan_server.race.formats import Course
-from milligan_server.race.model import Deal
+from milligan_server.room.formats import Course
+from milligan_server.room.model import Deal
 from milligan_server.store.bulk import each, scan_keys, scan_pairs
 from milligan_server.store.database import Database
 
@@ -61,11 +61,11 @@ class Claims:
         days = await self._database.call("HKEYS", keys.deals(course))
         return date.fromisoformat(max(days).decode()) if days else None
 
-    async def export_deals(self) -> AsyncIterator[DealRecord]:
+    async def export_deals(self) -> AsyncIterator[DealLine]:
         for course in DAILIES:
             for day, packed in await scan_pairs(self._database, "HSCAN", keys.deals(course)):
                 daily = msgspec.msgpack.decode(packed, type=DailyDeal)
-                yield DealRecord(
+                yield DealLine(
                     variant=course.variant,
                     format=course.format,
                     day=date.fromisoformat(day.decode()),
@@ -77,15 +77,15 @@ class Claims:
                     opening=daily.deal.opening,
                 )
 
-    async def restore_deal(self, record: DealRecord) -> None:
+    async def restore_deal(self, record: DealLine) -> None:
         await self.offer_deal(record.day, DailyDeal(record.deal(), record.reveals_at))
 
-    async def export_claims(self) -> AsyncIterator[ClaimRecord]:
-        async def read(key: str) -> ClaimRecord | None:
+    async def export_claims(self) -> AsyncIterator[ClaimLine]:
+        async def read(key: str) -> ClaimLine | None:
             course, day, player = keys.parse_claim(key)
             if (claim := await self.claim(course, day, player)) is None:
                 return None
-            return ClaimRecord(
+            return ClaimLine(
                 variant=course.variant,
                 format=course.format,
                 day=day,
@@ -98,6 +98,6 @@ class Claims:
         async for record in each(read, await scan_keys(self._database, keys.EVERY_CLAIM)):
             yield record
 
-    async def restore_claim(self, record: ClaimRecord) -> None:
+    async def restore_claim(self, record: ClaimLine) -> None:
         claim = Claim(record.code, record.race, record.starts_at)
         await self.offer_claim(record.course, record.day, record.player, claim)

@@ -8,8 +8,8 @@ from milligan_server.features.daily.claims import Claims
 from milligan_server.features.daily.standings import Standings
 from milligan_server.features.daily.tables import Tables
 from milligan_server.live.session import Session
-from milligan_server.race.formats import Course
-from milligan_server.race.secrecy import embargo_has_passed
+from milligan_server.room.formats import Course
+from milligan_server.room.secrecy import embargo_has_passed
 
 
 class Handlers:

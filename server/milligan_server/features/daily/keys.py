@@ -4,7 +4,7 @@ from datetime import date
 from typing import Final
 
 from milligan_protocol.vocabulary import Period
-from milligan_server.race.formats import Course
+from milligan_server.room.formats import Course
 from milligan_server.store.keys import PREFIX, in_shard, shard_of
 
 EVERY_CLAIM: Final = PREFIX + "{daily:*}:claim:*"

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 
 from milligan_protocol.messages import Entry, RecentRace
 from milligan_protocol.vocabulary import Period, PlayerKind, RaceFormat, Variant
-from milligan_server.features.daily.backup import EntryRecord
+from milligan_server.features.daily.backup import EntryLine
 from milligan_server.features.daily.bench import Bench
 from milligan_server.features.daily.calendar import DAILIES, ONE_DAY, Calendar, streaks
 from milligan_server.features.daily.tables import Tables
 from milligan_server.features.records import RaceFiles
-from milligan_server.race import files
-from milligan_server.race.formats import Course
-from milligan_server.rooms.finishing import FinishedRace
+from milligan_server.live.finishing import FinishedRace
+from milligan_server.room import files
+from milligan_server.room.formats import Course
 
 _PODIUM: Final = 3
 _FILING_MS: Final = 10_000
@@ -102,7 +102,7 @@ class Standings:
 
     async def remove(
         self, player: str, courses: Iterable[Course], day: date | None
-    ) -> list[EntryRecord]:
+    ) -> list[EntryLine]:
         """Take a player off one day's tables, or off every day's. It gives no second attempt."""
         removed = await self._entries(player, courses, day)
         for entry in removed:
@@ -113,7 +113,7 @@ class Standings:
 
     async def _entries(
         self, player: str, courses: Iterable[Course], day: date | None
-    ) -> list[EntryRecord]:
+    ) -> list[EntryLine]:
         tables = self._tables
         return [
             entry

@@ -10,10 +10,10 @@ from msgspec import Struct
 from milligan_protocol.messages import Entry
 from milligan_protocol.vocabulary import Period
 from milligan_server.features.daily import keys
-from milligan_server.features.daily.backup import EntryRecord
+from milligan_server.features.daily.backup import EntryLine
 from milligan_server.features.daily.calendar import span
-from milligan_server.race.formats import Course
-from milligan_server.race.views import label_entries
+from milligan_server.room.formats import Course
+from milligan_server.room.views import label_entries
 from milligan_server.store.bulk import each, scan_keys, scan_pairs
 from milligan_server.store.database import Database, Script
 
@@ -55,11 +55,11 @@ class Tables:
     async def rename(self, course: Course, player: str, name: str) -> None:
         await self._database.run(_RENAME_ENTRANT, [keys.names(course)], player, name)
 
-    async def entry(self, course: Course, day: date, player: str) -> EntryRecord | None:
+    async def entry(self, course: Course, day: date, player: str) -> EntryLine | None:
         row = (await self.page(course, Period.DAY, day, me=player, offset=0, limit=0)).me
         if row is None or row.race is None:
             return None
-        return EntryRecord(
+        return EntryLine(
             variant=course.variant,
             format=course.format,
             day=day,
@@ -100,14 +100,14 @@ class Tables:
         own = next((entry for entry in entries if entry.id == me), own)
         return Page(total, entries, own)
 
-    async def export(self) -> AsyncIterator[EntryRecord]:
+    async def export(self) -> AsyncIterator[EntryLine]:
         for table in await scan_keys(self._database, keys.EVERY_DAY_TABLE):
             rows = await scan_pairs(self._database, "ZSCAN", table)
             read = partial(self.entry, *keys.parse_day_table(table))
             async for record in each(read, (player.decode() for player, _ in rows)):
                 yield record
 
-    async def restore(self, record: EntryRecord) -> None:
+    async def restore(self, record: EntryLine) -> None:
         await self.enter(
             record.course,
             record.day,

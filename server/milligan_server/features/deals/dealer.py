@@ -9,11 +9,11 @@ from milligan_protocol.vocabulary import ErrorCode, Grade, SeedSource
 from milligan_server.features.deals.known import KnownDeals, practice_deal
 from milligan_server.features.deals.pool import DealPool, Shelf
 from milligan_server.live.peer import Budget, Peer
-from milligan_server.race.deals import secret_seed
-from milligan_server.race.formats import Course
-from milligan_server.race.kinds import Kind
-from milligan_server.race.model import Deal
-from milligan_server.race.refusal import Refusal
+from milligan_server.room.deals import secret_seed
+from milligan_server.room.formats import Course
+from milligan_server.room.kinds import Kind
+from milligan_server.room.model import Deal
+from milligan_server.room.refusal import Refusal
 from milligan_server.workers.jobs import prove_a_seed
 from milligan_server.workers.pool import Worker
 

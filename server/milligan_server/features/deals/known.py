@@ -20,10 +20,10 @@ from milligan_server import solver
 from milligan_server.engine import IllegalMove
 from milligan_server.live.peer import Budget, Peer
 from milligan_server.live.session import Session
-from milligan_server.race.deals import as_sprint, game_of, sprint_deal
-from milligan_server.race.formats import Course
-from milligan_server.race.model import Deal
-from milligan_server.race.refusal import Refusal
+from milligan_server.room.deals import as_sprint, game_of, sprint_deal
+from milligan_server.room.formats import Course
+from milligan_server.room.model import Deal
+from milligan_server.room.refusal import Refusal
 from milligan_server.workers.pool import Worker
 
 _SEARCH_SECONDS: Final = 10.0

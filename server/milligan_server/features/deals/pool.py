@@ -7,8 +7,8 @@ from typing import Final
 import msgspec
 
 from milligan_protocol.vocabulary import Grade
-from milligan_server.race.formats import COURSES, Course
-from milligan_server.race.model import Deal
+from milligan_server.room.formats import COURSES, Course
+from milligan_server.room.model import Deal
 from milligan_server.store.database import Database, Script
 from milligan_server.store.keys import PREFIX
 

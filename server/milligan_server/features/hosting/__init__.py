@@ -5,8 +5,8 @@ from milligan_server.features.deals import Dealer
 from milligan_server.features.hosting import handlers
 from milligan_server.features.records import RaceFiles
 from milligan_server.live.feature import Feature
+from milligan_server.live.rooms import Rooms
 from milligan_server.live.routing import command
-from milligan_server.rooms.rooms import Rooms
 from milligan_server.store.clock import Clock
 
 __all__ = ["feature"]

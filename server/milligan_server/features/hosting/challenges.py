@@ -3,10 +3,10 @@
 from typing import Final, NamedTuple
 
 from milligan_protocol.racefile import RaceFile
-from milligan_server.race import lifecycle
-from milligan_server.race.deals import deal_of
-from milligan_server.race.ghosts import ghost_of
-from milligan_server.race.model import Deal, Recording, Room
+from milligan_server.room import lifecycle
+from milligan_server.room.deals import deal_of
+from milligan_server.room.ghosts import ghost_of
+from milligan_server.room.model import Deal, Playback, Room
 
 _GHOSTS: Final = 7
 
@@ -15,7 +15,7 @@ class Challenge(NamedTuple):
     deal: Deal
     undo: bool
     time_limit: int
-    ghosts: list[tuple[str, Recording]]
+    ghosts: list[tuple[str, Playback]]
 
     def seated_in(self, room: Room) -> Room:
         for number, (name, recording) in enumerate(self.ghosts, start=1):

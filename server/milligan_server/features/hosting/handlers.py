@@ -10,13 +10,13 @@ from milligan_server.features.hosting.challenges import challenge_of
 from milligan_server.features.hosting.settings import amended, carried_over, course_asked
 from milligan_server.features.records import RaceFiles
 from milligan_server.live.peer import Budget
+from milligan_server.live.rooms import Rooms, new_code
 from milligan_server.live.session import Session
-from milligan_server.race import lifecycle
-from milligan_server.race.formats import Course, require_format
-from milligan_server.race.kinds import KINDS
-from milligan_server.race.model import Actor, Race, Room, Settings, State
-from milligan_server.race.refusal import Refusal
-from milligan_server.rooms.rooms import Rooms, new_code
+from milligan_server.room import lifecycle
+from milligan_server.room.formats import Course, require_format
+from milligan_server.room.kinds import KINDS
+from milligan_server.room.model import Actor, Race, Room, Settings, State
+from milligan_server.room.refusal import Refusal
 from milligan_server.store.clock import Clock
 from milligan_server.store.keys import new_race_id
 from milligan_server.store.receipts import Receipt

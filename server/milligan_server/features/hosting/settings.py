@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from milligan_protocol import requests
 from milligan_protocol.vocabulary import Grade
-from milligan_server.race.formats import Course
-from milligan_server.race.model import Settings
+from milligan_server.room.formats import Course
+from milligan_server.room.model import Settings
 
 _Request = requests.Create | requests.Configure
 

@@ -1,24 +1,24 @@
 """Identity: one player on several devices, members and their invitations, and bans."""
 
 from milligan_protocol import requests
-from milligan_server.features.identity.accounts import AccountRecord
-from milligan_server.features.identity.codes import EVERY_LINK, InviteRecord
+from milligan_server.features.identity.accounts import AccountLine
+from milligan_server.features.identity.admin import PlayerAdmin
+from milligan_server.features.identity.codes import EVERY_LINK, InviteLine
 from milligan_server.features.identity.devices import Devices
 from milligan_server.features.identity.door import Door, Policy
 from milligan_server.features.identity.notices import NOTICES
-from milligan_server.features.identity.office import Office
 from milligan_server.live.feature import Duty, Feature
+from milligan_server.live.players import Keeper
 from milligan_server.live.routing import command, repeatable
-from milligan_server.rooms.players import Keeper
 from milligan_server.store.clock import Clock
 from milligan_server.store.lasting import Lasting
 
-__all__ = ["Office", "Policy", "feature"]
+__all__ = ["PlayerAdmin", "Policy", "feature"]
 
 
-def feature(office: Office, clock: Clock, policy: Policy) -> Feature:
-    accounts, invitations, notices = office.accounts, office.invitations, office.notices
-    devices = Devices(accounts, office.links, notices)
+def feature(admin: PlayerAdmin, clock: Clock, policy: Policy) -> Feature:
+    accounts, invitations, notices = admin.accounts, admin.invitations, admin.notices
+    devices = Devices(accounts, admin.links, notices)
     return Feature(
         offers=["link", *(["members_only"] if policy.members_only else [])],
         routes=[
@@ -26,10 +26,10 @@ def feature(office: Office, clock: Clock, policy: Policy) -> Feature:
             command(requests.SignOut, devices.sign_out, cost=5),
         ],
         duties=[Duty(notices.read, every=1)],
-        on_hello=Door(accounts, office.links, invitations, notices, clock, policy).admit,
+        on_hello=Door(accounts, admin.links, invitations, notices, clock, policy).admit,
         lasting=[
-            Lasting(AccountRecord, accounts.export, accounts.restore),
-            Lasting(InviteRecord, invitations.export, invitations.restore),
+            Lasting(AccountLine, accounts.export, accounts.restore),
+            Lasting(InviteLine, invitations.export, invitations.restore),
         ],
         dispensable=[EVERY_LINK, NOTICES],
         keeper=Keeper(forget=devices.forget),

@@ -15,12 +15,12 @@ from msgspec.structs import asdict, replace
 
 from milligan_protocol.vocabulary import Barrier
 from milligan_server.live.greeting import forbidden
-from milligan_server.race.refusal import Refusal
+from milligan_server.room.refusal import Refusal
 from milligan_server.store.bulk import each, scan_keys
 from milligan_server.store.database import Database
 from milligan_server.store.documents import Documents
 from milligan_server.store.keys import PREFIX, in_shard, shard_of
-from milligan_server.store.lasting import Count, PlayerId, Record
+from milligan_server.store.lasting import BackupLine, Count, PlayerId
 
 Digest = Annotated[str, Meta(pattern=r"\A[0-9a-f]{32}\Z")]
 
@@ -58,7 +58,7 @@ class Account(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return None
 
 
-class AccountRecord(Record, frozen=True, kw_only=True, tag="account"):
+class AccountLine(BackupLine, frozen=True, kw_only=True, tag="account"):
     digest: Digest
     sealed_player: Annotated[bytes, Meta(min_length=12, max_length=12)] | None = None
     devices: tuple[Digest, ...] | None = None
@@ -102,16 +102,16 @@ class Accounts:
     async def change(self, holder: str, edit: Callable[[Account], Account]) -> Account:
         return await self._documents.change(_key(digest(holder)), edit)
 
-    async def export(self) -> AsyncIterator[AccountRecord]:
-        async def read(key: str) -> AccountRecord | None:
+    async def export(self) -> AsyncIterator[AccountLine]:
+        async def read(key: str) -> AccountLine | None:
             account = await self._documents.get(key)
             fields = asdict(account)
-            return None if account == NO_ACCOUNT else AccountRecord(digest=key[-32:], **fields)
+            return None if account == NO_ACCOUNT else AccountLine(digest=key[-32:], **fields)
 
         async for record in each(read, await scan_keys(self._database, _EVERY_ACCOUNT)):
             yield record
 
-    async def restore(self, record: AccountRecord) -> None:
+    async def restore(self, record: AccountLine) -> None:
         account = msgspec.convert(record, Account, from_attributes=True)
         await self._documents.change(_key(record.digest), lambda _: account)
 

@@ -18,7 +18,7 @@ from milligan_server.store.clock import Clock
 from milligan_server.store.database import Database
 from milligan_server.store.documents import Documents
 from milligan_server.store.keys import PREFIX, in_shard, shard_of
-from milligan_server.store.lasting import Count, Record
+from milligan_server.store.lasting import BackupLine, Count
 
 EVERY_LINK: Final = PREFIX + "{*}:link:*"
 _EVERY_INVITE: Final = PREFIX + "{*}:invite:*"
@@ -41,7 +41,7 @@ class _Invitation(Struct, frozen=True):
     """So that a player whose answer was lost can use it again."""
 
 
-class InviteRecord(Record, frozen=True, kw_only=True, tag="invite"):
+class InviteLine(BackupLine, frozen=True, kw_only=True, tag="invite"):
     digest: Digest
     uses: Count
     expires_at: Count
@@ -90,16 +90,16 @@ class Invitations:
         invitation = await self._documents.change(_key("invite", _digest(typed)), spend)
         return now < invitation.expires_at and account_digest in invitation.used_by
 
-    async def export(self) -> AsyncIterator[InviteRecord]:
-        async def read(key: str) -> InviteRecord | None:
+    async def export(self) -> AsyncIterator[InviteLine]:
+        async def read(key: str) -> InviteLine | None:
             found = await self._documents.get(key)
             fields = msgspec.structs.asdict(found)
-            return InviteRecord(digest=key[-32:], **fields) if found.uses else None
+            return InviteLine(digest=key[-32:], **fields) if found.uses else None
 
         async for record in each(read, await scan_keys(self._database, _EVERY_INVITE)):
             yield record
 
-    async def restore(self, record: InviteRecord) -> None:
+    async def restore(self, record: InviteLine) -> None:
         await self._put(record.digest, _Invitation(record.uses, record.expires_at, record.used_by))
 
     async def _put(self, code_digest: str, invitation: _Invitation) -> None:

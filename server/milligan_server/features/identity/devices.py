@@ -10,7 +10,7 @@ from milligan_server.features.identity.door import MOST_DEVICES
 from milligan_server.features.identity.notices import Notices
 from milligan_server.live.peer import Budget
 from milligan_server.live.session import Identity, Session
-from milligan_server.race.refusal import Refusal
+from milligan_server.room.refusal import Refusal
 
 
 class Devices:

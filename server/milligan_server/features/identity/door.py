@@ -14,7 +14,7 @@ from milligan_server.features.identity.notices import Notices
 from milligan_server.live.greeting import forbidden
 from milligan_server.live.peer import Budget, Peer
 from milligan_server.live.session import Identity
-from milligan_server.race.refusal import Refusal
+from milligan_server.room.refusal import Refusal
 from milligan_server.store.clock import Clock
 
 MOST_DEVICES: Final = 32

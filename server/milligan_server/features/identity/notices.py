@@ -11,9 +11,9 @@ from msgspec.structs import replace
 from milligan_protocol import messages
 from milligan_server.features.identity.accounts import Accounts, digest
 from milligan_server.live.directory import Directory
+from milligan_server.live.rooms import Rooms
 from milligan_server.live.session import Session
-from milligan_server.race import lifecycle
-from milligan_server.rooms.rooms import Rooms
+from milligan_server.room import lifecycle
 from milligan_server.store.clock import Clock
 from milligan_server.store.database import Database, Script
 from milligan_server.store.keys import PREFIX

@@ -7,7 +7,7 @@ from milligan_server.features.matches.quick import QuickMatch
 from milligan_server.live.feature import Duty, Feature
 from milligan_server.live.routing import repeatable
 from milligan_server.live.session import Session
-from milligan_server.race.refusal import Refusal
+from milligan_server.room.refusal import Refusal
 from milligan_server.store.keys import PREFIX
 
 __all__ = ["OpenRooms", "QuickMatch", "feature"]

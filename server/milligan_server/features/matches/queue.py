@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from milligan_protocol.vocabulary import RoomKind
-from milligan_server.race.kinds import KINDS
+from milligan_server.room.kinds import KINDS
 
 GATHER_MS: Final = KINDS[RoomKind.QUICK].gathers_ms or 0
 POOLING_MS: Final = 300

@@ -20,13 +20,13 @@ from milligan_server.features.matches import queue
 from milligan_server.features.matches.queue import Lobby, Queue, Ticket
 from milligan_server.features.ratings import Ratings
 from milligan_server.live.peer import Budget
+from milligan_server.live.rooms import Rooms, new_code
 from milligan_server.live.session import Identity, Session
-from milligan_server.race import lifecycle
-from milligan_server.race.formats import Course, can_play, require_format
-from milligan_server.race.model import Race, Settings, State
-from milligan_server.race.refusal import Refusal
-from milligan_server.race.runs import is_running
-from milligan_server.rooms.rooms import Rooms, new_code
+from milligan_server.room import lifecycle
+from milligan_server.room.formats import Course, can_play, require_format
+from milligan_server.room.model import Race, Settings, State
+from milligan_server.room.refusal import Refusal
+from milligan_server.room.runs import is_running
 from milligan_server.store.clock import Clock
 from milligan_server.store.database import Database
 from milligan_server.store.documents import Documents

@@ -8,8 +8,8 @@ from milligan_server.features.deals import Dealer
 from milligan_server.features.nights import controls
 from milligan_server.features.nights.rounds import RoundDealer
 from milligan_server.live.feature import Feature
+from milligan_server.live.rooms import Rooms
 from milligan_server.live.routing import command
-from milligan_server.rooms.rooms import Rooms
 from milligan_server.tasks import Tasks
 
 __all__ = ["feature"]

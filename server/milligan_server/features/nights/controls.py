@@ -5,9 +5,9 @@ from typing import Final
 from milligan_protocol import requests
 from milligan_protocol.vocabulary import ErrorCode, Phase
 from milligan_server.live.session import Session
-from milligan_server.race import lifecycle
-from milligan_server.race.model import Actor, Night, Room, State
-from milligan_server.race.refusal import Refusal
+from milligan_server.room import lifecycle
+from milligan_server.room.model import Actor, Night, Room, State
+from milligan_server.room.refusal import Refusal
 
 _RUN_THE_NIGHT: Final = lifecycle.Permit("run the night", frozenset(Phase), host_only=True)
 

@@ -1,9 +1,9 @@
 """Dealing a night's next round while this one is played."""
 
 from milligan_server.features.deals import Dealer
-from milligan_server.race.model import Race, Room, State
-from milligan_server.race.schedule import needs_deal
-from milligan_server.rooms.rooms import Rooms
+from milligan_server.live.rooms import Rooms
+from milligan_server.room.model import Race, Room, State
+from milligan_server.room.schedule import needs_deal
 from milligan_server.store.keys import new_race_id
 from milligan_server.tasks import Tasks
 

@@ -1,12 +1,12 @@
 """Ratings: one for each format, from the places of the people in a race."""
 
 from milligan_protocol import requests
-from milligan_server.features.ratings.backup import RatingRecord
+from milligan_server.features.ratings.backup import RatingLine
 from milligan_server.features.ratings.handlers import Handlers
 from milligan_server.features.ratings.ratings import Ratings
 from milligan_server.live.feature import Duty, Feature
+from milligan_server.live.players import Keeper
 from milligan_server.live.routing import repeatable
-from milligan_server.rooms.players import Keeper
 from milligan_server.store.lasting import Lasting
 
 __all__ = ["Ratings", "feature"]
@@ -23,6 +23,6 @@ def feature(ratings: Ratings) -> Feature:
         ],
         duties=[Duty(ratings.retire_absent, every=600)],
         on_race_finished=ratings.count,
-        lasting=[Lasting(RatingRecord, ratings.export, ratings.restore)],
+        lasting=[Lasting(RatingLine, ratings.export, ratings.restore)],
         keeper=Keeper(forget=ratings.forget, rename=ratings.rename, set_banned=ratings.set_banned),
     )

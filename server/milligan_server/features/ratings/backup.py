@@ -5,10 +5,10 @@ from typing import Annotated
 from msgspec import Meta
 
 from milligan_protocol.vocabulary import RaceFormat
-from milligan_server.store.lasting import Count, PlayerId, RaceId, Record
+from milligan_server.store.lasting import BackupLine, Count, PlayerId, RaceId
 
 
-class RatingRecord(Record, frozen=True, kw_only=True, tag="rating"):
+class RatingLine(BackupLine, frozen=True, kw_only=True, tag="rating"):
     format: RaceFormat
     player: PlayerId
     name: str

@@ -5,7 +5,7 @@ from milligan_protocol.vocabulary import PlayerKind
 from milligan_server.features.ratings.ratings import Ratings
 from milligan_server.features.ratings.skill import Skill
 from milligan_server.live.session import Identity, Session
-from milligan_server.race.views import label_entries
+from milligan_server.room.views import label_entries
 
 
 class Handlers:

@@ -8,12 +8,12 @@ import msgspec
 from msgspec.structs import replace
 
 from milligan_protocol.vocabulary import RaceFormat, SeedSource
-from milligan_server.features.ratings.backup import RatingRecord
+from milligan_server.features.ratings.backup import RatingLine
 from milligan_server.features.ratings.ladder import UNRATED, Ladder
 from milligan_server.features.ratings.skill import Skill, rated, without_rival
-from milligan_server.race.model import Race
-from milligan_server.race.runs import placings_of_people
-from milligan_server.rooms.finishing import FinishedRace
+from milligan_server.live.finishing import FinishedRace
+from milligan_server.room.model import Race
+from milligan_server.room.runs import placings_of_people
 from milligan_server.store.bulk import each
 from milligan_server.store.clock import Clock
 from milligan_server.store.database import Database
@@ -71,19 +71,19 @@ class Ratings:
         for ladder in self.ladders.values():
             await _remove(ladder, player)
 
-    async def export(self) -> AsyncIterator[RatingRecord]:
+    async def export(self) -> AsyncIterator[RatingLine]:
         for race_format, ladder in self.ladders.items():
             async for record in each(partial(self._record, race_format), await ladder.players()):
                 yield record
 
-    async def restore(self, record: RatingRecord) -> None:
+    async def restore(self, record: RatingLine) -> None:
         skill = msgspec.convert(msgspec.to_builtins(record), Skill)
         await _change_one(self.ladders[record.format], record.player, lambda _: skill)
 
-    async def _record(self, race_format: RaceFormat, player: str) -> RatingRecord | None:
+    async def _record(self, race_format: RaceFormat, player: str) -> RatingLine | None:
         skill = (await self.ladders[race_format].skills([player]))[player]
         fields = msgspec.to_builtins(skill) | {"format": race_format, "player": player}
-        return None if skill == UNRATED else msgspec.convert(fields, RatingRecord)
+        return None if skill == UNRATED else msgspec.convert(fields, RatingLine)
 
 
 def _places(race: Race) -> dict[str, int]:

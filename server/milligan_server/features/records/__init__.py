@@ -2,7 +2,7 @@
 
 from milligan_protocol import requests
 from milligan_server.features.records.archive import Archive, KeptRace
-from milligan_server.features.records.backup import PlayerRecord, RaceRecord
+from milligan_server.features.records.backup import PlayerLine, RaceLine
 from milligan_server.features.records.filing import Filing
 from milligan_server.features.records.handlers import Dailies, Handlers
 from milligan_server.features.records.race_files import RaceFiles
@@ -10,10 +10,10 @@ from milligan_server.features.records.retention import Retention, RetentionPolic
 from milligan_server.features.records.stats import Stats
 from milligan_server.live.directory import Directory
 from milligan_server.live.feature import Duty, Feature
+from milligan_server.live.players import Keeper, Players
+from milligan_server.live.rooms import Rooms
 from milligan_server.live.routing import command, repeatable
 from milligan_server.live.session import Session
-from milligan_server.rooms.players import Keeper, Players
-from milligan_server.rooms.rooms import Rooms
 from milligan_server.store.clock import Clock
 from milligan_server.store.database import Database
 from milligan_server.store.health import Health
@@ -49,8 +49,8 @@ def feature(
         on_return=retention.note_return,
         on_race_finished=filing.file,
         lasting=[
-            Lasting(PlayerRecord, stats.export, stats.restore, ("player", "players")),
-            Lasting(RaceRecord, archive.export, archive.restore, ("race", "races")),
+            Lasting(PlayerLine, stats.export, stats.restore, ("player", "players")),
+            Lasting(RaceLine, archive.export, archive.restore, ("race", "races")),
         ],
         keeper=Keeper(forget=filing.forget, correct_name=filing.correct_name),
     )

@@ -7,8 +7,8 @@ from msgspec import Raw, Struct
 
 from milligan_protocol import racefile
 from milligan_server.features.records import keys
-from milligan_server.features.records.backup import RaceRecord
-from milligan_server.race.files import compress, decompress, parse
+from milligan_server.features.records.backup import RaceLine
+from milligan_server.room.files import compress, decompress, parse
 from milligan_server.store.bulk import each, scan_pairs
 from milligan_server.store.database import Database, Script
 
@@ -73,13 +73,13 @@ class Archive:
                 await self._database.call("DEL", keys.race_file(race.decode()))
             await self._database.run(_UNINDEX_RACES, index, *surplus)
 
-    async def export(self) -> AsyncIterator[RaceRecord]:
-        async def read(indexed: tuple[bytes, float]) -> RaceRecord | None:
+    async def export(self) -> AsyncIterator[RaceLine]:
+        async def read(indexed: tuple[bytes, float]) -> RaceLine | None:
             race, finished_at = indexed[0].decode(), int(indexed[1])
             if (kept := await self.get(race)) is None:
                 return None
             file = Raw(kept.unpack())
-            return RaceRecord(
+            return RaceLine(
                 race=race, finished_at=finished_at, reveals_at=kept.reveals_at, file=file
             )
 
@@ -88,7 +88,7 @@ class Archive:
         ):
             yield record
 
-    async def restore(self, record: RaceRecord) -> None:
+    async def restore(self, record: RaceLine) -> None:
         json = bytes(record.file)
         kept = KeptRace(compress(json), record.reveals_at, parse(json).format)
         await self.keep(record.race, kept, finished_at=record.finished_at)

@@ -4,11 +4,11 @@ from msgspec import Raw, Struct
 
 from milligan_protocol.racefile import read_race_file
 from milligan_protocol.vocabulary import Length, RaceFormat
-from milligan_server.race.formats import Course
-from milligan_server.store.lasting import Count, PlayerId, RaceId, Record
+from milligan_server.room.formats import Course
+from milligan_server.store.lasting import BackupLine, Count, PlayerId, RaceId
 
 
-class RaceRecord(Record, frozen=True, kw_only=True, tag="race"):
+class RaceLine(BackupLine, frozen=True, kw_only=True, tag="race"):
     race: RaceId
     finished_at: Count
     reveals_at: Count
@@ -46,7 +46,7 @@ class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
     date: str | None = None
 
 
-class PlayerRecord(Record, frozen=True, kw_only=True, tag="player"):
+class PlayerLine(BackupLine, frozen=True, kw_only=True, tag="player"):
     player: PlayerId
     totals: dict[str, Totals]
     """By the name of a course."""

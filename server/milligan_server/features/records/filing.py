@@ -11,12 +11,12 @@ from milligan_protocol.racefile import RaceFile, format_for
 from milligan_server.features.records.archive import Archive, KeptRace
 from milligan_server.features.records.stats import Credit, Stats
 from milligan_server.features.records.unpacking import edited
-from milligan_server.race import files, lifecycle
-from milligan_server.race.kinds import KINDS
-from milligan_server.race.model import Room, State
-from milligan_server.race.runs import Placing, placings
-from milligan_server.rooms.finishing import FinishedRace
-from milligan_server.rooms.rooms import Rooms
+from milligan_server.live.finishing import FinishedRace
+from milligan_server.live.rooms import Rooms
+from milligan_server.room import files, lifecycle
+from milligan_server.room.kinds import KINDS
+from milligan_server.room.model import Room, State
+from milligan_server.room.runs import Placing, placings
 from milligan_server.workers.pool import Worker
 
 

@@ -9,8 +9,8 @@ from milligan_protocol import messages, requests
 from milligan_server.features.records.race_files import RaceFiles
 from milligan_server.features.records.stats import Stats
 from milligan_server.live.peer import Budget
+from milligan_server.live.players import Players
 from milligan_server.live.session import Session
-from milligan_server.rooms.players import Players
 
 # Being forgotten leaves a mark for a month, even of somebody who never played.
 _MARK_IN_RUNS: Final = 0.2

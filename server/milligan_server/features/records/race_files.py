@@ -8,10 +8,10 @@ from milligan_protocol.racefile import RaceFile
 from milligan_protocol.vocabulary import ErrorCode, Phase
 from milligan_server.features.records import unpacking
 from milligan_server.features.records.archive import Archive, KeptRace
+from milligan_server.live.finishing import Finishing
 from milligan_server.live.peer import Budget, Peer
-from milligan_server.race.refusal import Refusal
-from milligan_server.race.secrecy import embargo_has_passed, revealed_seed
-from milligan_server.rooms.finishing import Finishing
+from milligan_server.room.refusal import Refusal
+from milligan_server.room.secrecy import embargo_has_passed, revealed_seed
 from milligan_server.store.clock import Clock
 from milligan_server.store.keys import is_race_id
 from milligan_server.store.rooms import RoomStore

@@ -8,8 +8,8 @@ from milligan_protocol.requests import Hello
 from milligan_server.features.records.archive import Archive
 from milligan_server.features.records.stats import Stats
 from milligan_server.live.directory import Directory
+from milligan_server.live.players import Players
 from milligan_server.live.session import Identity, Session
-from milligan_server.rooms.players import Players
 from milligan_server.store.bulk import for_each
 from milligan_server.store.clock import Clock
 from milligan_server.store.health import Health

@@ -10,8 +10,8 @@ from msgspec import Struct
 from milligan_protocol.messages import RecentRace, VariantStats
 from milligan_protocol.vocabulary import Status
 from milligan_server.features.records import keys
-from milligan_server.features.records.backup import Outcome, PlayerRecord, Totals
-from milligan_server.race.formats import COURSES, Course
+from milligan_server.features.records.backup import Outcome, PlayerLine, Totals
+from milligan_server.room.formats import COURSES, Course
 from milligan_server.store.bulk import each, scan_keys
 from milligan_server.store.database import Database, Script
 from milligan_server.store.keys import forgotten
@@ -82,11 +82,11 @@ class Stats:
         """Everyone who has a record."""
         return list(map(keys.parse_player, await scan_keys(self._database, keys.EVERY_PLAYER)))
 
-    async def export(self) -> AsyncIterator[PlayerRecord]:
+    async def export(self) -> AsyncIterator[PlayerLine]:
         async for record in each(self._export_player, await self.players()):
             yield record
 
-    async def restore(self, record: PlayerRecord) -> None:
+    async def restore(self, record: PlayerLine) -> None:
         counters = {
             f"{course}:{name}": value
             for course, totals in record.totals.items()
@@ -98,7 +98,7 @@ class Stats:
         if record.seen_at:
             await self.note_visit(record.player, record.seen_at, record.name)
 
-    async def _export_player(self, player: str) -> PlayerRecord | None:
+    async def _export_player(self, player: str) -> PlayerLine | None:
         counters, recent, races, (seen_at, name) = await self._database.run(
             _READ_PLAYER, self._keys(player)
         )
@@ -108,7 +108,7 @@ class Stats:
         for field, value in sorted(_pairs(counters)):
             course, _, counter = field.partition(":")
             totals[course][counter] = value
-        return PlayerRecord(
+        return PlayerLine(
             player=player,
             totals={course: Totals(**values) for course, values in totals.items()},
             recent=[msgspec.msgpack.decode(race, type=Outcome) for race in recent],

@@ -6,7 +6,7 @@ from typing import Final, TypeVar
 from zlib import decompressobj
 
 from milligan_protocol.racefile import RaceFile
-from milligan_server.race import files
+from milligan_server.room import files
 from milligan_server.workers.pool import Worker
 
 _Result = TypeVar("_Result")

@@ -9,11 +9,11 @@ from milligan_protocol.names import is_visible, shown
 from milligan_protocol.text import normalise_said
 from milligan_protocol.vocabulary import ErrorCode
 from milligan_server.live.session import Session
-from milligan_server.race import lifecycle
-from milligan_server.race.kinds import KINDS
-from milligan_server.race.model import Actor, Room, State
-from milligan_server.race.posts import add_post
-from milligan_server.race.refusal import Refusal
+from milligan_server.room import lifecycle
+from milligan_server.room.kinds import KINDS
+from milligan_server.room.model import Actor, Room, State
+from milligan_server.room.posts import add_post
+from milligan_server.room.refusal import Refusal
 
 _RATION: Final = 10
 _RATION_MS: Final = 10_000

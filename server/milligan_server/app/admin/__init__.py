@@ -1,0 +1,1 @@
+"""The operator's work on a store: backups, members, rooms and tables."""

@@ -1,0 +1,1 @@
+"""The `milligan-server` command: its flags, and what each command runs."""

@@ -1,0 +1,100 @@
+"""The commands for members and other players. Each imports its work only when it runs."""
+
+from typing import Annotated
+
+import typer
+
+from milligan_server.app.cli.data_commands import run
+from milligan_server.app.cli.options import DataDirOption, RedisOption, setting, store_for_command
+from milligan_server.app.settings import Settings
+
+_DEFAULT = Settings()
+_Player = Annotated[
+    str, typer.Argument(metavar="PLAYER", help="An id, or the name of just one member.")
+]
+_PublicUrl = Annotated[str | None, setting("public-url", "URL", "The address to put in the link.")]
+_Port = Annotated[int, setting("port", "PORT", "For a link to this machine, with no --public-url.")]
+
+
+def invite(
+    context: typer.Context,
+    uses: Annotated[int, typer.Option(min=1, max=1000, metavar="N", help="People it admits.")] = 1,
+    days: Annotated[int, typer.Option(min=1, max=3650, metavar="N", help="Days it lasts.")] = 7,
+    room: Annotated[
+        str | None, typer.Option(metavar="CODE", help="Make it a link to this room.")
+    ] = None,
+    public_url: _PublicUrl = None,
+    port: _Port = _DEFAULT.port,
+    redis: RedisOption = None,
+    data_dir: DataDirOption = None,
+) -> None:
+    """Print a link that makes whoever opens it a member."""
+    from milligan_server.app.admin import membership
+
+    store = store_for_command(context, redis, data_dir)
+    settings = Settings(store=store, public_url=public_url, port=port)
+    run(membership.invite(settings, uses=uses, days=days, room=room))
+
+
+def members(
+    context: typer.Context,
+    as_json: Annotated[bool, typer.Option("--json", help="For a program to read.")] = False,
+    redis: RedisOption = None,
+    data_dir: DataDirOption = None,
+) -> None:
+    """List the members, and the players who are banned."""
+    from milligan_server.app.admin import membership
+
+    run(membership.show(store_for_command(context, redis, data_dir), as_json=as_json))
+
+
+def ban(
+    context: typer.Context,
+    player: _Player,
+    redis: RedisOption = None,
+    data_dir: DataDirOption = None,
+) -> None:
+    """Put a player out of every room and off the tables, and keep them out."""
+    from milligan_server.app.admin import membership
+
+    run(membership.set_banned(store_for_command(context, redis, data_dir), player, True))
+
+
+def unban(
+    context: typer.Context,
+    player: _Player,
+    redis: RedisOption = None,
+    data_dir: DataDirOption = None,
+) -> None:
+    """Let a banned player back, with their scores."""
+    from milligan_server.app.admin import membership
+
+    run(membership.set_banned(store_for_command(context, redis, data_dir), player, False))
+
+
+def rename(
+    context: typer.Context,
+    player: _Player,
+    name: Annotated[str, typer.Argument(metavar="NAME")],
+    redis: RedisOption = None,
+    data_dir: DataDirOption = None,
+) -> None:
+    """Change a player's name in rooms, tables and race files."""
+    from milligan_server.app.admin import membership
+
+    run(membership.rename(store_for_command(context, redis, data_dir), player, name))
+
+
+def link_code(
+    context: typer.Context,
+    player: _Player,
+    public_url: _PublicUrl = None,
+    port: _Port = _DEFAULT.port,
+    redis: RedisOption = None,
+    data_dir: DataDirOption = None,
+) -> None:
+    """Print a code with which a player who has lost every device gets their record back."""
+    from milligan_server.app.admin import membership
+
+    store = store_for_command(context, redis, data_dir)
+    run(membership.link_code(Settings(store=store, public_url=public_url, port=port), player))

@@ -1,1 +1,0 @@
-"""Opening, changing and expiring rooms, and what follows a finished race. Knows no session."""
