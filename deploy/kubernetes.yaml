@@ -18,8 +18,9 @@ metadata:
   name: milligan
 spec:
   replicas: 3
-  strategy:
-    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
+  # A release with a new data format waits for every older process to stop, so a rolling update
+  # would never end. Races get the seconds of the restart back.
+  strategy: {type: Recreate}
   selector:
     matchLabels: {app: milligan}
   template:
@@ -49,7 +50,8 @@ spec:
           startupProbe:
             httpGet: {path: /healthz, port: http}
             periodSeconds: 2
-            failureThreshold: 30
+            # Time for a large store to be migrated.
+            failureThreshold: 900
           livenessProbe:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 5

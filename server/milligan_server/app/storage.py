@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Final
 
 from milligan_server.app.errors import OperatorError
+from milligan_server.app.migrating import migrate
 from milligan_server.app.settings import StoreSettings, wrong
 from milligan_server.store.store import Store, UnusableStore
 
@@ -20,6 +21,8 @@ _POLL_SECONDS: Final = 0.1
 async def open_store(settings: StoreSettings) -> AsyncIterator[Store]:
     """A store that is ready to serve."""
     async with reach_store(settings, share=False) as store:
+        await store.check_data()
+        await migrate(store, settings, patient=True)
         await store.open()
         yield store
 
@@ -33,6 +36,7 @@ async def reach_existing_store(settings: StoreSettings) -> AsyncIterator[Store]:
         if await store.is_unused():
             raise UnusableStore(f"No Milligan server has used {store.name}.")
         await store.check_data()
+        await migrate(store, settings, patient=False)
         yield store
 
 

@@ -18,7 +18,7 @@ from milligan_server.store import keys
 from milligan_server.store.bulk import for_each, scan_keys
 from milligan_server.store.database import Unavailable
 from milligan_server.store.lasting import BackupLine, Lasting
-from milligan_server.store.store import FORMAT, Store, UnusableStore
+from milligan_server.store.store import Store, UnusableStore
 
 # Longer than a lease, so that a server which was killed a moment ago is not taken for a live one.
 _LAPSE_SECONDS: Final = 6.0
@@ -64,7 +64,7 @@ async def restore(
                 await database.call("DEL", keys.RESTORING)
             raise
         await for_each(partial(database.call, "UNLINK"), await _content(store))
-        await database.call("SET", keys.FORMAT, FORMAT)
+        await database.call("SET", keys.FORMAT, keys.DATA_FORMAT)
         if server_id:
             await database.call("SET", keys.SERVER_ID, server_id)
         await for_each(lambda record: put[type(record)](record), records)

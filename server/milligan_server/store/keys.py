@@ -12,10 +12,15 @@ from zlib import crc32
 
 PREFIX: Final = "milligan:"
 SHARDS: Final = 64
+DATA_FORMAT: Final = 1
+"""Of all that is stored, by features too. See `migrations`."""
+PROCESS_PREFIX: Final = f"format{DATA_FORMAT}."
+"""How the id of every process of this format begins."""
 
 FORMAT: Final = PREFIX + "{meta}:format"
 SERVER_ID: Final = PREFIX + "{meta}:id"
 PROCESSES: Final = PREFIX + "{meta}:processes"
+MIGRATION: Final = PREFIX + "{meta}:migration"
 RESTORING: Final = PREFIX + "{meta}:restoring"
 PLAYER_TOPIC: Final = PREFIX + "{meta}:players"
 

@@ -21,7 +21,6 @@ from milligan_server.store.leases import Leases
 from milligan_server.store.receipts import Receipts
 from milligan_server.store.rooms import RoomStore
 
-FORMAT: Final = 1
 OLDEST_REDIS: Final = (7, 0)
 
 # OpenSSL's words for the faults that only its strict checks find.
@@ -64,7 +63,7 @@ class Store:
             except UnusableStore:
                 await self.leases.release()
                 raise
-            await self._upkeep("SET", keys.FORMAT, FORMAT, "NX")
+            await self._upkeep("SET", keys.FORMAT, keys.DATA_FORMAT, "NX")
             await self._upkeep("SET", keys.SERVER_ID, secrets.token_hex(16), "NX")
             self.server_id = await self.stored_id()
         self.database.log_failures = True
@@ -91,11 +90,11 @@ class Store:
             raise UnusableStore(
                 f"A restore into {self.name} has not finished; wait for it, or run it again."
             )
-        stored_format = int(await self._upkeep("GET", keys.FORMAT) or FORMAT)
-        if stored_format > FORMAT:
+        stored_format = int(await self._upkeep("GET", keys.FORMAT) or keys.DATA_FORMAT)
+        if stored_format > keys.DATA_FORMAT:
             raise UnusableStore(
                 f"The data in {self.name} has format {stored_format}, from a newer Milligan; "
-                f"this version reads up to format {FORMAT}."
+                f"this version reads up to format {keys.DATA_FORMAT}."
             )
 
     async def stored_id(self) -> str:
