@@ -7,7 +7,7 @@ import pytest
 from milligan_protocol.deals import deck_for
 from milligan_protocol.notation import Action, Shorthand, Transfer, parse_move
 from milligan_protocol.vocabulary import Variant
-from milligan_server.engine import RULES, Game, IllegalMove
+from milligan_server.engine import RULES, Game, IllegalMove, safe_move
 
 games = pytest.mark.parametrize(("variant", "seed"), list(product(Variant, range(3))))
 
@@ -58,6 +58,17 @@ def test_exactly_the_listed_moves_are_accepted_and_a_refusal_changes_nothing(var
             else:
                 accepted.add(str(move))
         assert sorted(accepted) == sorted(game.legal_moves())
+
+
+@games
+def test_the_best_and_the_safe_moves_are_those_that_would_be_played(variant, seed):
+    for game, _, _ in random_game(variant, seed):
+        legal, best, safe = game.choices()
+        assert safe == (str(move) if (move := safe_move(game.position)) else None)
+        assert best == [
+            Game(game.rules, game.deck, position=game.position).play(parse_move(short)).moves[0]
+            for short in sorted({f"{move[0]}*" for move in legal if move != "d"})
+        ]
 
 
 @games

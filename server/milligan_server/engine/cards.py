@@ -11,11 +11,11 @@ RANK: Final = bytes(card % 13 + 1 for card in range(52))
 SUIT: Final = bytes(card // 13 for card in range(52))
 IS_RED: Final = tuple(SUITS[suit] in RED_SUITS for suit in SUIT)
 
-# BUILDS_ON[card][base]: whether `card` may lie on `base` in a column.
-BUILDS_ON: Final = tuple(
-    tuple(RANK[base] == RANK[card] + 1 and IS_RED[base] != IS_RED[card] for base in range(52))
-    for card in range(52)
-)
+# Building ignores suits: a card goes on another when its KIND is what the other ACCEPTS.
+KIND: Final = tuple(2 * RANK[card] + IS_RED[card] for card in range(52))
+ACCEPTS: Final = tuple(2 * (RANK[card] - 1) + (not IS_RED[card]) for card in range(52))
+BUILDS_ON: Final = tuple(tuple(kind == accepted for accepted in ACCEPTS) for kind in KIND)
+"""By the card, and then by the one that it would lie on."""
 
 _RANK_WORDS: Final = ("ace", *map(str, range(2, 11)), "jack", "queen", "king")
 _SUIT_WORDS: Final = ("clubs", "diamonds", "hearts", "spades")
@@ -30,4 +30,4 @@ def run_length(pile: bytes) -> int:
     start = len(pile) - 1
     while start > 0 and BUILDS_ON[pile[start]][pile[start - 1]]:
         start -= 1
-    return len(pile) - max(start, 0)
+    return len(pile) - start if pile else 0

@@ -1,7 +1,6 @@
 """One player's game: a position, the stock behind it, and the way back for undo."""
 
 from functools import cache
-from itertools import groupby
 from typing import Final, NamedTuple
 
 from msgspec import Struct
@@ -19,7 +18,6 @@ from milligan_protocol.notation import (
 from milligan_server.engine.position import Position, dealt_row
 from milligan_server.engine.rules import (
     IllegalMove,
-    best_of,
     expand,
     is_safe,
     legal_transfers,
@@ -43,7 +41,7 @@ class Play(Struct, gc=False):
 
 class Choices(NamedTuple):
     legal: list[str]
-    """Every legal move in full notation, undo and restart aside."""
+    """Every legal move in full notation, undo and restart aside. Each pile's are best first."""
     best: list[str]
     """For each pile that has a move, what its `*` shorthand stands for."""
     safe: str | None
@@ -81,15 +79,18 @@ class Game:
 
     def choices(self) -> Choices:
         position = self.position
-        transfers = list(legal_transfers(self.rules, position))
-        legal = [_written(move) for move in transfers]
-        by_source = groupby(transfers, key=lambda move: move.source)
-        safe = safe_move(position)
-        return Choices(
-            [*legal, Action.DEAL.value] if position.rows_left else legal,
-            [_written(best_of(position, moves)) for _, moves in by_source],
-            _written(safe) if safe else None,
-        )
+        legal, best, safe, source = [], [], None, None
+        for move in legal_transfers(self.rules, position):
+            legal.append(text := _written(move))
+            if move.source != source:
+                source = move.source
+                best.append(text)
+                goes_up = move.target == FOUNDATION
+                if goes_up and not safe and is_safe(position, position.piles[source][-1]):
+                    safe = text
+        if position.rows_left:
+            legal.append(Action.DEAL.value)
+        return Choices(legal, best, safe)
 
     def play(self, move: AnyMove, *, auto: bool = False) -> Play:
         """Play a move and, with `auto`, the safe foundation moves that follow it."""

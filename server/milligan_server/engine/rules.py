@@ -1,13 +1,15 @@
 """Which transfers are legal, and why the others are not. `objection` is the one authority."""
 
-from collections.abc import Iterable, Iterator
 from typing import Final
 
+from milligan_protocol.cards import COLUMNS
 from milligan_protocol.notation import FOUNDATION, RESERVE, Shorthand, Transfer
 from milligan_server.engine.cards import (
+    ACCEPTS,
     ACE,
     BUILDS_ON,
     IS_RED,
+    KIND,
     KING,
     RANK,
     SUIT,
@@ -17,8 +19,7 @@ from milligan_server.engine.cards import (
 from milligan_server.engine.position import Position
 from milligan_server.engine.variants import Rules
 
-_SOURCES: Final = range(RESERVE + 1)
-_TARGETS: Final = range(FOUNDATION + 1)
+_LONGEST_FIRST: Final = tuple(tuple(range(longest, 0, -1)) for longest in range(KING + 1))
 
 
 class IllegalMove(Exception):
@@ -52,27 +53,57 @@ def objection(rules: Rules, position: Position, move: Transfer) -> str | None:
 
 
 def legal_transfers(rules: Rules, position: Position) -> list[Transfer]:
-    return [move for source in _SOURCES for move in _legal_from(rules, position, source)]
+    """Exactly those that `objection` allows, found without asking it. By source, best first.
+
+    Best is a foundation, then a card to build on, an empty column and the reserve, and among
+    equals the longer run. An empty column comes last for a column that is all one run.
+    """
+    piles, heights = position.piles, position.foundations
+    homes: dict[int, tuple[int, ...]] = {}
+    spaces = []
+    for column in range(COLUMNS):
+        if pile := piles[column]:
+            accepted = ACCEPTS[pile[-1]]
+            homes[accepted] = (*homes[accepted], column) if accepted in homes else (column,)
+        else:
+            spaces.append(column)
+    reserve_is_free = rules.has_reserve and not position.rows_left and not piles[RESERVE]
+
+    moves = []
+    for source, pile in enumerate(piles):
+        if not pile:
+            continue
+        own, below = 2 * SUIT[pile[-1]], RANK[pile[-1]] - 1
+        if heights[own] == below or heights[own + 1] == below:
+            moves.append(Transfer(source, FOUNDATION, 1))
+        longest = run_length(pile)
+        counts = (longest,) if source == RESERVE else _LONGEST_FIRST[longest]
+        for count in counts:
+            if (kind := KIND[pile[-count]]) in homes:
+                for target in homes[kind]:
+                    moves.append(Transfer(source, target, count))
+        after_builds = len(moves)
+        for count in counts if spaces else ():
+            if not rules.kings_only or RANK[pile[-count]] == KING:
+                moves += [Transfer(source, target, count) for target in spaces]
+        if reserve_is_free:
+            place = after_builds if longest == len(pile) else len(moves)
+            moves[place:place] = [Transfer(source, RESERVE, count) for count in counts]
+    return moves
 
 
 def expand(rules: Rules, position: Position, shorthand: Shorthand) -> Transfer:
     """The legal transfer that a shorthand stands for."""
     source, target = shorthand.source, shorthand.target
-    choices = [
-        move for move in _legal_from(rules, position, source) if target in (None, move.target)
-    ]
-    if choices:
-        return best_of(position, choices)
+    for move in legal_transfers(rules, position):
+        if move.source == source and target in (None, move.target):
+            return move
     pile = position.piles[source]
     if target is None and pile:
         raise IllegalMove(f"There is nowhere to put {in_words(pile[-1])}.")
     count = 1 if target == FOUNDATION else max(run_length(pile), 1)
     attempt = Transfer(source, FOUNDATION if target is None else target, count)
     raise IllegalMove(objection(rules, position, attempt))
-
-
-def best_of(position: Position, moves: Iterable[Transfer]) -> Transfer:
-    return max(moves, key=lambda move: (_appeal(position, move), move.count))
 
 
 def is_safe(position: Position, card: int) -> bool:
@@ -94,40 +125,6 @@ def safe_move(position: Position) -> Transfer | None:
         if pile and position.foundation_for(pile[-1]) is not None and is_safe(position, pile[-1]):
             return Transfer(source, FOUNDATION)
     return None
-
-
-def _legal_from(rules: Rules, position: Position, source: int) -> Iterator[Transfer]:
-    pile = position.piles[source]
-    if not pile:
-        return
-    longest = run_length(pile)
-    for target in _TARGETS:
-        for count in _counts_worth_trying(position, pile, longest, target):
-            move = Transfer(source, target, count)
-            if objection(rules, position, move) is None:
-                yield move
-
-
-def _counts_worth_trying(position: Position, pile: bytes, longest: int, target: int) -> range:
-    if target == FOUNDATION:
-        return range(1, 2)
-    if target == RESERVE or not position.piles[target]:
-        return range(1, longest + 1)
-    count = RANK[position.piles[target][-1]] - RANK[pile[-1]]
-    return range(max(count, 1), min(count, longest) + 1)
-
-
-def _appeal(position: Position, move: Transfer) -> int:
-    """How good a place the target is for a player who left the choice to us."""
-    if move.target == FOUNDATION:
-        return 4
-    if move.target == RESERVE:
-        return 1
-    if position.piles[move.target]:
-        return 3
-    pile = position.piles[move.source]
-    frees_nothing = move.source != RESERVE and run_length(pile) == len(pile)
-    return 0 if frees_nothing else 2
 
 
 def _foundation_objection(position: Position, card: int, count: int) -> str | None:

@@ -6,16 +6,13 @@ A position's cost is the sum of its parts', so a move is priced from the two pil
 from typing import Final
 
 from milligan_server.engine import Position
-from milligan_server.engine.cards import IS_RED, KING, RANK, SUIT
+from milligan_server.engine.cards import ACCEPTS, KIND, KING, RANK, SUIT
 from milligan_server.engine.rules import is_safe
 from milligan_server.solver.weights import Weights
 
 _CARDS: Final = range(52)
 NO_CARD: Final = 52
 
-# Building ignores suits: a card goes on another when its KIND is what the other ACCEPTS.
-KIND: Final = tuple(2 * RANK[card] + IS_RED[card] for card in _CARDS)
-ACCEPTS: Final = tuple(2 * (RANK[card] - 1) + (not IS_RED[card]) for card in _CARDS)
 _ACCEPTS_NOTHING: Final = -1
 
 # Sets of cards, as bits.

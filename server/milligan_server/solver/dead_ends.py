@@ -15,8 +15,7 @@ from milligan_protocol.cards import CARDS_IN_PLAY
 from milligan_protocol.notation import FOUNDATION, Transfer
 from milligan_protocol.vocabulary import Variant
 from milligan_server.engine import RULES, Position, Rules, legal_transfers
-from milligan_server.engine.cards import KING
-from milligan_server.solver.appraisal import KIND
+from milligan_server.engine.cards import KIND, KING
 
 # A card here is its kind, doubled, plus one if a foundation wants it.
 _WANTED: Final = 1

@@ -100,9 +100,12 @@ class Trial:
 def obvious_moves_win(rules: Rules, position: Position) -> bool:
     """Whether it is enough to send up any card that fits, or else to uncover one in one move."""
     while moves := list(_obvious_moves(rules, position)):
-        best = min(moves, key=lambda move: (move.target != FOUNDATION, move.target == RESERVE))
-        position = position.after(best)
+        position = position.after(min(moves, key=_reluctance))
     return position.foundation_count == CARDS_IN_PLAY
+
+
+def _reluctance(move: Transfer) -> tuple[int, ...]:
+    return move.target != FOUNDATION, move.target == RESERVE, move.source, move.target, move.count
 
 
 def _obvious_moves(rules: Rules, position: Position) -> Iterator[Transfer]:
