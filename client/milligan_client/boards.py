@@ -16,6 +16,11 @@ def pile(board: Board, number: int) -> list[str]:
     return board.reserve if number == RESERVE else board.columns[number]
 
 
+def same_cards(one: Board, other: Board) -> bool:
+    fields = ("columns", "foundations", "reserve", "rows_left")
+    return all(getattr(one, field) == getattr(other, field) for field in fields)
+
+
 def goes_back(ack: Ack) -> bool:
     """Whether it is for an undo or a restart, whose outcome only the next board tells."""
     return ack.moves in ([Action.UNDO], [Action.RESTART])

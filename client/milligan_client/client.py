@@ -1,11 +1,14 @@
-"""The library's front door: one method for each request of the protocol."""
+"""The client: what it knows, and one method for each request of the protocol."""
+
+# `format` is the protocol's own word.
+# ruff: noqa: A002
 
 import asyncio
 import datetime
 import secrets
 import ssl
 from collections.abc import Callable, Iterable
-from typing import Final, Literal, Self, TypedDict, TypeVar, Unpack, cast
+from typing import Literal, Self, TypedDict, TypeVar, Unpack, cast
 
 from msgspec.structs import replace
 
@@ -15,12 +18,12 @@ from milligan_client.events import Event
 from milligan_client.invitation import Invitation, server_in
 from milligan_client.session import Session
 from milligan_protocol import messages, requests
+from milligan_protocol.cards import CARDS_IN_PLAY
 from milligan_protocol.notation import NotationError, parse_move
 from milligan_protocol.vocabulary import (
     ErrorCode,
     Period,
     Phase,
-    PlayerKind,
     RaceFormat,
     Reaction,
     Status,
@@ -29,24 +32,6 @@ from milligan_protocol.vocabulary import (
 )
 
 _Answer = TypeVar("_Answer", bound=messages.Message)
-
-# What is said of a server whose `welcome.features` lacks a word.
-_LACKING: Final = {
-    "link": "links no devices",
-    "quick": "has no quick matches or open rooms",
-    "ratings": "keeps no ratings",
-    "nights": "runs no nights of several rounds",
-    "announce": "has nowhere to announce a night",
-    "talk": "has no talk or reactions",
-}
-# A server that lacks the feature may ignore its setting without a word.
-_FEATURE_OF_SETTING: Final = {
-    "listed": "quick",
-    "rated": "ratings",
-    "rounds": "nights",
-    "pause": "nights",
-    "announce": "announce",
-}
 
 
 class RoomSettings(TypedDict, total=False):
@@ -75,9 +60,6 @@ class Client:
 
     It reconnects by itself. A request raises `Refused` if the server says no, and waits out
     breaks and outages for `patience` seconds; a move waits for as long as it takes.
-
-    It is seated only in classic races unless `formats` names others, so that a program never
-    gets a board that it was not written for.
     """
 
     def __init__(
@@ -97,8 +79,6 @@ class Client:
         patience: float = 90,
     ) -> None:
         self.address = server_in(server) if isinstance(server, str) else server
-        self._formats = [formats] if isinstance(formats, str) else list(formats)
-        self._linking = link is not None
         hello = requests.Hello(
             v=requests.PROTOCOL_VERSION,
             name=name,
@@ -106,7 +86,7 @@ class Client:
             password=password,
             bot=bot,
             legal=legal,
-            formats=self._formats,
+            formats=[formats] if isinstance(formats, str) else list(formats),
             link=link,
             invite=invite,
             rename=rename,
@@ -116,9 +96,6 @@ class Client:
     async def open(self) -> Self:
         """Connect and greet the server. A first connection is tried only once."""
         await self._session.open()
-        if self._linking and not self.offers("link"):  # It has welcomed some other player.
-            await self.close()
-            self._require_feature("link")
         return self
 
     async def close(self) -> None:
@@ -196,7 +173,9 @@ class Client:
     @property
     def playing(self) -> bool:
         """Whether this player has a run that is still going."""
-        return self.board is not None and self._has_run()
+        # The `progress` that reports a win comes after the winning move's `ack`.
+        cards_left = self.board is not None and sum(self.board.foundations) < CARDS_IN_PLAY
+        return cards_left and self._has_run()
 
     @property
     def pending(self) -> list[str]:
@@ -236,7 +215,6 @@ class Client:
         challenge: str | None = None,
         **settings: Unpack[RoomSettings],
     ) -> messages.Room:
-        self._require_supported(settings)
         fields = cast(dict[str, None], settings)  # The server judges the values.
         return await self._enter(_once(requests.Create(kind=kind, challenge=challenge, **fields)))
 
@@ -247,34 +225,24 @@ class Client:
     async def watch(self, code: str) -> messages.Room:
         return await self._enter(requests.Watch(code))
 
-    async def daily(
-        self,
-        variant: str | None = None,
-        *,
-        format: str = RaceFormat.CLASSIC,  # noqa: A002
-    ) -> messages.Room:
+    async def daily(self, variant: str | None = None, *, format: str = "classic") -> messages.Room:
         """Start today's only attempt, or resume it."""
-        self._require_playable(format)
         return await self._enter(requests.Daily(cast(Variant, variant), cast(RaceFormat, format)))
 
     async def quick(
-        self,
-        variant: str | None = None,
-        *,
-        format: str | None = None,  # noqa: A002
+        self, variant: str | None = None, *, format: str | None = None
     ) -> messages.Room:
         """Take a seat in a public race, which starts by itself."""
-        self._require_feature("quick")
-        self._require_playable(format)
         return await self._enter(requests.Quick(cast(Variant, variant), cast(RaceFormat, format)))
 
-    async def rooms(self) -> messages.Rooms:
-        """The rooms that anyone may join or watch."""
-        self._require_feature("quick")
-        return _expect(messages.Rooms, await self._session.ask(requests.GetRooms()))
-
     async def leave(self) -> None:
-        await self._after_moves(requests.Leave(), done=lambda: self.room is None)
+        room = self._require_room()
+        try:
+            # No `once`: a reconnect takes the seat again, so a repeat must take effect again.
+            await self._after_moves(requests.Leave())
+        except Refused:
+            if self.room and self.room.code == room.code:
+                raise
 
     # In a room
 
@@ -294,11 +262,11 @@ class Client:
         return self._session.moves.add(move, auto=auto, race=race)
 
     async def ready(self, ready: bool = True) -> None:
-        await self._session.ask(_once(requests.Ready(ready)))
+        await self._change(requests.Ready(ready))
 
     async def resign(self, race: str | None = None) -> None:
-        """With `race`, it is refused if it arrives after the room has gone on to another."""
-        await self._after_moves(_once(requests.Resign(race)), done=lambda: not self.playing)
+        """End this run. It is refused if the room has gone on to another race meanwhile."""
+        await self._after_moves(_once(requests.Resign(race or self._require_room().race)))
 
     async def hint(self) -> messages.Hint:
         return _expect(messages.Hint, await self._after_moves(requests.GetHint()))
@@ -309,195 +277,141 @@ class Client:
         self._session.spectating = player
 
     async def say(self, text: str) -> None:
-        self._require_feature("talk")
-        await self._session.ask(_once(requests.Say(text)))
+        await self._change(requests.Say(text))
 
     async def react(self, reaction: str) -> None:
-        self._require_feature("talk")
-        await self._session.ask(_once(requests.React(cast(Reaction, reaction))))
+        await self._change(requests.React(cast(Reaction, reaction)))
 
     # As the host
 
     async def configure(self, **settings: Unpack[RoomSettings]) -> None:
-        self._require_supported(settings)
-        await self._session.ask(_once(requests.Configure(**cast(dict[str, None], settings))))
+        await self._change(requests.Configure(**cast(dict[str, None], settings)))
 
-    async def add_bot(self, strength: str = Strength.REGULAR) -> None:
-        before = self._bots()
-        request = _once(requests.AddBot(cast(Strength, strength)))
-        await self._session.ask(request, done=lambda: self._bots() > before)
+    async def add_bot(self, strength: str = "regular") -> None:
+        await self._change(requests.AddBot(cast(Strength, strength)))
 
     async def remove(self, player: str) -> None:
-        def gone() -> bool:
-            return all(seated.id != player for seated in self._require_room().players)
-
-        await self._session.ask(_once(requests.Remove(player)), done=gone)
+        await self._change(requests.Remove(player))
 
     async def readmit(self, player: str) -> None:
         """Let one of `room.removed` join again, with their points."""
-        await self._session.ask(_once(requests.Readmit(player)))
+        await self._change(requests.Readmit(player))
 
     async def hand_over(self, player: str) -> None:
-        await self._session.ask(_once(requests.HandOver(player)))
+        await self._change(requests.HandOver(player))
 
     async def start(self) -> None:
-        await self._session.ask(_once(requests.Start()), done=lambda: self._phase() != Phase.LOBBY)
+        await self._change(requests.Start())
 
     async def end(self, race: str | None = None) -> None:
-        request = _once(requests.End(race))
-        await self._after_moves(request, done=lambda: self._phase() == Phase.FINISHED)
+        """End the race. It is refused if the room has gone on to another meanwhile."""
+        await self._after_moves(_once(requests.End(race or self._require_room().race)))
 
     async def rematch(self) -> None:
-        await self._session.ask(
-            _once(requests.Rematch()), done=lambda: self._phase() != Phase.FINISHED
-        )
+        await self._change(requests.Rematch())
 
     async def hold(self, held: bool = True) -> None:
         """Keep a night's next round back or, with `False`, begin its pause again."""
-        self._require_feature("nights")
-        await self._session.ask(_once(requests.Hold(held)))
+        await self._change(requests.Hold(held))
 
     async def end_night(self) -> None:
-        """A round under way stops at its scores, and counts."""
-        self._require_feature("nights")
         await self._after_moves(_once(requests.EndNight()))
 
-    # The record
+    # Looking things up
+
+    async def rooms(self) -> messages.Rooms:
+        """The rooms that anyone may join or watch."""
+        return await self._read(messages.Rooms, requests.GetRooms())
 
     async def daily_info(
         self,
         variant: str | None = None,
         date: datetime.date | None = None,
         *,
-        format: str = RaceFormat.CLASSIC,  # noqa: A002
+        format: str = "classic",
     ) -> messages.DailyInfo:
-        self._require_offered(format)
         request = requests.GetDailyInfo(cast(Variant, variant), date, cast(RaceFormat, format))
-        return _expect(messages.DailyInfo, await self._session.ask(request))
+        return await self._read(messages.DailyInfo, request)
 
     async def leaderboard(
         self,
         variant: str | None = None,
         date: datetime.date | None = None,
         *,
-        period: str = Period.DAY,
+        period: str = "day",
         offset: int = 0,
         limit: int = 50,
-        format: str = RaceFormat.CLASSIC,  # noqa: A002
+        format: str = "classic",
     ) -> messages.Leaderboard:
-        self._require_offered(format)
-        request = requests.GetLeaderboard(
-            cast(Variant, variant),
-            date,
-            offset,
-            limit,
-            cast(Period, period),
-            cast(RaceFormat, format),
-        )
-        return _expect(messages.Leaderboard, await self._session.ask(request))
+        game, span, kind = cast(Variant, variant), cast(Period, period), cast(RaceFormat, format)
+        request = requests.GetLeaderboard(game, date, offset, limit, span, kind)
+        return await self._read(messages.Leaderboard, request)
 
     async def ratings(
-        self,
-        *,
-        format: str = RaceFormat.CLASSIC,  # noqa: A002
-        offset: int = 0,
-        limit: int = 50,
+        self, *, format: str = "classic", offset: int = 0, limit: int = 50
     ) -> messages.Ratings:
-        self._require_feature("ratings")
         request = requests.GetRatings(cast(RaceFormat, format), offset, limit)
-        return _expect(messages.Ratings, await self._session.ask(request))
+        return await self._read(messages.Ratings, request)
 
     async def room_ratings(self) -> messages.RoomRatings:
         """The ratings of the people in this room and, after a rated race, their changes."""
-        self._require_feature("ratings")
-        return _expect(messages.RoomRatings, await self._session.ask(requests.GetRoomRatings()))
+        return await self._read(messages.RoomRatings, requests.GetRoomRatings())
 
-    async def rating_history(
-        self,
-        *,
-        format: str = RaceFormat.CLASSIC,  # noqa: A002
-    ) -> messages.RatingHistory:
-        self._require_feature("ratings")
+    async def rating_history(self, *, format: str = "classic") -> messages.RatingHistory:
         request = requests.GetRatingHistory(cast(RaceFormat, format))
-        return _expect(messages.RatingHistory, await self._session.ask(request))
+        return await self._read(messages.RatingHistory, request)
 
     async def stats(self) -> messages.Stats:
-        return _expect(messages.Stats, await self._session.ask(requests.GetStats()))
+        return await self._read(messages.Stats, requests.GetStats())
 
     async def record(self, race: str) -> str:
         """A finished race's file, as JSON text."""
-        return _expect(messages.Record, await self._session.ask(requests.GetRecord(race))).json
+        return (await self._read(messages.Record, requests.GetRecord(race))).json
 
     async def analyse(self, race: str) -> messages.Analysis:
-        return _expect(messages.Analysis, await self._session.ask(requests.Analyse(race)))
+        return await self._read(messages.Analysis, requests.Analyse(race))
 
     # Identity
 
     async def link(self) -> messages.LinkCode:
         """A code with which another device's `Client(link=...)` becomes this player."""
-        self._require_feature("link")
-        return _expect(messages.LinkCode, await self._session.ask(requests.Link()))
+        return await self._read(messages.LinkCode, requests.Link())
 
     async def sign_out(self) -> None:
         """End the token of every other device."""
-        self._require_feature("link")
-        await self._session.ask(_once(requests.SignOut()))
+        await self._change(requests.SignOut())
 
     async def forget(self) -> None:
         """Have the server remove this player's name, record and membership."""
-        await self._session.ask(_once(requests.Forget()))
+        await self._change(requests.Forget())
+
+    async def _read(self, kind: type[_Answer], request: requests.Request) -> _Answer:
+        return _expect(kind, await self._session.ask(request))
+
+    async def _change(self, request: requests.Request) -> None:
+        await self._session.ask(_once(request))
 
     async def _enter(self, request: requests.Request) -> messages.Room:
-        room = _expect(messages.Room, await self._session.ask(request))
+        room = await self._read(messages.Room, request)
         self._session.watching = isinstance(request, requests.Watch)
         await self.wait_until(lambda: self.board or not self._has_run())
         return room
 
-    async def _after_moves(
-        self, request: requests.Request, *, done: Callable[[], bool] | None = None
-    ) -> messages.AnyMessage:
+    async def _after_moves(self, request: requests.Request) -> messages.AnyMessage:
         # A move may be waiting to be sent again, and must not be overtaken.
         await self.wait_until(lambda: not self.pending)
-        return await self._session.ask(request, done=done)
+        return await self._session.ask(request)
 
     def _require_room(self) -> messages.Room:
         if self.room is None:
             raise self._session.exclusion or Refused(ErrorCode.WRONG_PHASE, "You are in no room.")
         return self.room
 
-    def _require_feature(self, feature: str) -> None:
-        if not self.offers(feature):
-            raise Refused(ErrorCode.FORBIDDEN, f"This server {_LACKING[feature]}.")
-
-    def _require_supported(self, settings: RoomSettings) -> None:
-        self._require_playable(settings.get("format"))
-        for setting, feature in _FEATURE_OF_SETTING.items():
-            if settings.get(setting) not in (None, False, "none"):
-                self._require_feature(feature)
-
-    def _require_offered(self, race_format: str | None) -> None:
-        # An older server ignores the field, and would deal a classic race without a word.
-        if race_format == RaceFormat.SPRINT and race_format not in self.welcome.features:
-            advice = "This server has no sprints until it is upgraded; choose a classic race."
-            raise Refused(ErrorCode.BAD_MESSAGE, advice)
-
-    def _require_playable(self, race_format: str | None) -> None:
-        self._require_offered(race_format)
-        if race_format == RaceFormat.SPRINT and race_format not in self._formats:
-            advice = 'To play sprints, make the Client with formats=["sprint"].'
-            raise Refused(ErrorCode.FORBIDDEN, advice)
-
     def _has_run(self) -> bool:
         me = self.me
         if me is None or me.ended or me.status == Status.WAITING:
             return False
-        return self._phase() == Phase.RACING
-
-    def _phase(self) -> str:
-        return self._require_room().phase
-
-    def _bots(self) -> int:
-        return sum(player.kind == PlayerKind.BOT for player in self._require_room().players)
+        return self._require_room().phase == Phase.RACING
 
 
 def _once(request: requests.Request) -> requests.Request:

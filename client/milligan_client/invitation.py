@@ -24,7 +24,7 @@ _LINK: Final = re.compile(
         (?: \[[0-9a-f:.]+\] | [^\W_][\w.-]* ) (?: :[0-9]+ )?
         (?: /[^\s/?#<>\[\]|"]+ )*
     )
-    (?: /+ (?P<kind>[rci]) / | /* (?: \?[^\s#/]* )? \# link = )
+    (?: /+ (?P<kind>[rci]|tv) / | /* (?: \?[^\s#/]* )? \# (?P<secret>link|token) = )
     """,
     re.IGNORECASE | re.VERBOSE,
 )
@@ -35,6 +35,7 @@ _NAME: Final = re.compile(
 )
 _INVITE: Final = re.compile(r"[0-9a-z]{4}(?:-?[0-9a-z]{4}){3}(?![0-9a-z])", re.IGNORECASE)
 _DEVICE_CODE: Final = re.compile(r"[0-9a-z]{4}-?[0-9a-z]{4}(?![0-9a-z])", re.IGNORECASE)
+_TOKEN: Final = re.compile(r"[0-9a-f]{64}(?![0-9a-z])", re.IGNORECASE)
 _UP_TO_AN_INVITE: Final = re.compile(r"[^\s#<>\[\]|]*#invite=", re.IGNORECASE)
 _PUNCTUATION_AROUND: Final = re.compile(r"^[\W_]+|(?<=[^\W_])[\W_]+$")
 
@@ -43,7 +44,8 @@ _PUNCTUATION_AROUND: Final = re.compile(r"^[\W_]+|(?<=[^\W_])[\W_]+$")
 class Invitation:
     """A room's `code` or a challenge's `race`, and the `server` if the text named one.
 
-    `invite` makes a player a member, and comes alone or with a room. `link` is a device's code.
+    `invite` makes a player a member, and comes alone or with a room. `link` is a device's code,
+    and `token` is what a browser's recovery link holds.
     """
 
     server: Address | None
@@ -51,17 +53,16 @@ class Invitation:
     race: str | None = None
     invite: str | None = field(default=None, repr=False)
     link: str | None = field(default=None, repr=False)
+    token: str | None = field(default=None, repr=False)
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """Find a room code, or any link that a server gives out, whatever text is around it."""
+        """Find any code or link that a server gives out, whatever text is around it."""
         if len(text) > _LONGEST_PASTE:
             raise BadAddress("That is too long to be an invitation; paste just the link.")
         text = _plain(text).rpartition("milligan join ")[2]
         # Mail filters and social sites wrap a link, escaped, in one of their own.
         links = list(_LINK.finditer(text)) or list(_LINK.finditer(unquote(text)))
-        if not links and "#token=" in text:
-            raise BadAddress("That is a recovery link; give it to `milligan identity import`.")
         if not links and "/" in text.strip().rstrip("/"):
             raise BadAddress("An invitation link ends in /r/ and a room code, as in /r/K7MQ4X.")
         found = set(cls._in_links(links) if links else cls._in_words(text))
@@ -81,7 +82,9 @@ class Invitation:
         for link in links:
             rest = _plain(unquote(link.string[link.end() :]))
             server, kind = Address.parse(link["server"]), (link["kind"] or "").lower()
-            if not kind:
+            if (link["secret"] or "").lower() == "token":
+                yield cls(server, token=_secret(_TOKEN, rest).lower())
+            elif not kind:
                 yield cls(server, link=_secret(_DEVICE_CODE, rest))
             elif kind == "i":
                 yield cls(server, invite=_secret(_INVITE, rest))
@@ -89,12 +92,12 @@ class Invitation:
                 if fragment := _UP_TO_AN_INVITE.match(rest):
                     invite = _secret(_INVITE, rest[fragment.end() :])
                     invitation = replace(invitation, invite=invite)
-                if invitation.race or kind == "r":
+                if invitation.race or kind != "c":
                     yield invitation
 
     @classmethod
     def _in_words(cls, text: str) -> Iterator[Self]:
-        if whole := cls._named(text):
+        if whole := cls._named(text) or cls._secret_alone(text):
             yield whole
             return
         for name in _NAME.findall(text):
@@ -111,11 +114,23 @@ class Invitation:
             return cls(server, code=normalise_code(name))
         return None
 
+    @classmethod
+    def _secret_alone(cls, text: str) -> Self | None:
+        """A device's code or an invitation's, told apart by their lengths."""
+        text = _PUNCTUATION_AROUND.sub("", text)
+        if any(len(bare_code(word)) % 4 for word in text.split()):  # Words, not a code's groups.
+            return None
+        code = bare_code(text)
+        if _DEVICE_CODE.fullmatch(code):
+            return cls(None, link=code)
+        return cls(None, invite=code) if _INVITE.fullmatch(code) else None
+
     def __str__(self) -> str:
         if self.server is None:
-            return self.code or self.race or ""
-        if self.link:
-            return f"{self.server}/#link={self.link}"
+            return self.code or self.race or self.link or self.invite or ""
+        if self.link or self.token:
+            secret = f"link={self.link}" if self.link else f"token={self.token}"
+            return f"{self.server}/#{secret}"
         if not (self.code or self.race):
             return f"{self.server}/i/{self.invite}"
         path = f"r/{self.code}" if self.code else f"c/{self.race}"
@@ -126,8 +141,6 @@ class Invitation:
 
 def invite_in(text: str) -> str:
     """An invitation to be a member, given as its link or as the code alone."""
-    if _INVITE.fullmatch(code := bare_code(text)):
-        return code
     with suppress(BadAddress):
         if invite := Invitation.parse(text).invite:
             return invite
@@ -136,10 +149,9 @@ def invite_in(text: str) -> str:
 
 def device_link_in(text: str) -> Invitation:
     """A device's code, given as its link or alone."""
-    if _DEVICE_CODE.fullmatch(code := bare_code(_PUNCTUATION_AROUND.sub("", text))):
-        return Invitation(None, link=code)
-    if "link" in text.lower() and "/" in text and (found := Invitation.parse(text)).link:
-        return found
+    with suppress(BadAddress):
+        if (found := Invitation.parse(text)).link:
+            return found
     raise BadAddress("A link code is eight letters and digits, as in K7MQ-4XW2.")
 
 

@@ -4,6 +4,9 @@ Invariants:
 - The queue holds consecutive move numbers, and moves settle strictly from its head.
 - Only the answer to a move's latest sending counts. When a move must be sent again, so must
   all those behind it; repeating an accepted move is safe and brings the same `ack`.
+- A move is played only on the position that it was made on. After a break nothing is sent until
+  the server's board has come. If that board is ahead, the moves that it has passed go alone:
+  only their `ack`s prove that it was they, and not another device, that brought it there.
 """
 
 import asyncio
@@ -13,7 +16,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Final
 
-from milligan_client.boards import goes_back
+from milligan_client.boards import goes_back, same_cards
 from milligan_client.errors import MilliganError, Refused
 from milligan_client.events import MovesDropped
 from milligan_protocol.messages import Ack, Board, Error
@@ -23,6 +26,8 @@ from milligan_protocol.vocabulary import ErrorCode
 TRY_AGAIN: Final = (ErrorCode.UNAVAILABLE, ErrorCode.RATE_LIMITED)
 RETRY_SECONDS: Final = 0.25
 _WIDEST_WINDOW: Final = 128
+_LOST: Final = "The server lost its latest moves; this is the board that it holds."
+_MOVED_ON: Final = "The game had moved on, from another window or device."
 
 
 @dataclass
@@ -41,7 +46,8 @@ class MoveQueue:
         self._pause: asyncio.TimerHandle | None = None
         self._window = _WIDEST_WINDOW
         self._accepted = 0
-        self._shown = 0
+        self._shown = 0  # the `seq` of the server's latest board
+        self._awaits_board = False
 
     @property
     def pending(self) -> list[str]:
@@ -60,6 +66,8 @@ class MoveQueue:
     def connect(self, send: Callable[[Move], int] | None) -> None:
         """Send everything afresh through `send`, or hold it all while that is `None`."""
         self._send = send
+        if send is None:
+            self._awaits_board = True
         self._mark_unsent(0)
         self._resume()
 
@@ -88,16 +96,21 @@ class MoveQueue:
         if error.code in TRY_AGAIN or (out_of_order and index > 0):
             self._retry(index, error.retry_ms / 1000 if error.retry_ms else RETRY_SECONDS)
             return False
+        if out_of_order and self._queue[0].request.seq <= self._shown:
+            self._drop(0, Refused(error.code, _MOVED_ON))
+            return False
         self._drop(index, Refused(error.code, error.message))
         return out_of_order
 
-    def board_arrived(self, board: Board) -> None:
+    def board_arrived(self, board: Board, *, replacing: Board | None = None) -> None:
         went_back = board.seq < self._accepted
+        differs = replacing and replacing.seq == board.seq and not same_cards(replacing, board)
         self._accepted = self._shown = board.seq
+        self._awaits_board = False
         self._settle_undos()
-        if went_back:
-            reason = "The server lost its latest moves; this is the board that it holds."
-            self._drop(0, Refused(ErrorCode.OUT_OF_ORDER, reason))
+        if went_back or differs:
+            self._drop(0, Refused(ErrorCode.OUT_OF_ORDER, _LOST if went_back else _MOVED_ON))
+        self._send_unsent()
 
     def abandon(self, error: MilliganError) -> None:
         """The run is no longer ours to play."""
@@ -110,10 +123,12 @@ class MoveQueue:
         return next((index for index, move in sent if ref and move.ref == ref), None)
 
     def _send_unsent(self) -> None:
-        if self._send and not self._pause:
-            for move in islice(self._queue, self._window):
-                if move.ref is None:
-                    move.ref = self._send(move.request)
+        if self._send is None or self._pause or self._awaits_board or not self._queue:
+            return
+        passed = self._shown - self._queue[0].request.seq + 1
+        for move in islice(self._queue, min(passed, self._window) if passed > 0 else self._window):
+            if move.ref is None:
+                move.ref = self._send(move.request)
 
     def _retry(self, index: int, seconds: float) -> None:
         self._mark_unsent(index)

@@ -5,7 +5,6 @@ unacknowledged moves again. Requests made meanwhile wait.
 """
 
 import asyncio
-import itertools
 import logging
 import random
 import ssl
@@ -85,35 +84,20 @@ class Session:
         if self._closed:
             raise self._closed
 
-    async def ask(
-        self, request: requests.Request, *, done: Callable[[], bool] | None = None
-    ) -> messages.AnyMessage:
-        """Send a request until it is answered, or patience runs out.
-
-        A try that broke off may still have taken effect. A server with the `once` feature knows
-        whether it has. For an older one, `done` tells from the room.
-        """
+    async def ask(self, request: requests.Request) -> messages.AnyMessage:
+        """Send a request until it is answered, or patience runs out."""
         failure: MilliganError = Unreachable(f"{self.address} did not answer in time.")
         deadline = time.monotonic() + self._patience
-        server_knows = request.once is not None
         with suppress(TimeoutError):
             async with asyncio.timeout(self._patience):
-                for tries in itertools.count():
+                while True:
                     await self.wait_until(lambda: self.online)
                     assert self._connection
-                    assert self.welcome
-                    # Each try may reach another process, and of another version.
-                    server_knows &= "once" in self.welcome.features
-                    took_effect = done if tries and not server_knows else None
-                    if took_effect and took_effect():
-                        return messages.Ok()
                     try:
                         return await self._connection.ask(request)
                     except Unreachable as error:
                         failure, pause = error, RETRY_SECONDS
                     except Refused as error:
-                        if took_effect and error.code == ErrorCode.WRONG_PHASE:
-                            return messages.Ok()
                         failure, pause = error, _retry_delay(error) or RETRY_SECONDS
                         if error.code not in TRY_AGAIN or time.monotonic() + pause > deadline:
                             raise
@@ -206,7 +190,7 @@ class Session:
         self.moves.connect(connection.send)
 
     def _receive(self, message: messages.AnyMessage) -> None:
-        before = self.mirror.room
+        before, board = self.mirror.room, self.mirror.board
         self.mirror.apply(message)
         match message:
             case messages.Welcome():
@@ -223,7 +207,7 @@ class Session:
             case messages.Ack():
                 self.moves.acknowledged(message)
             case messages.Board() if message is self.mirror.board:
-                self.moves.board_arrived(message)
+                self.moves.board_arrived(message, replacing=board)
             case messages.Room() if before is None or before.race != message.race:
                 self.exclusion = self.spectating = None
                 self.moves.abandon(Refused(ErrorCode.WRONG_PHASE, "That race is over."))

@@ -62,6 +62,23 @@ def test_invitations_work_as_people_paste_them(pasted, server, code, race):
     assert Invitation.parse(str(invitation)) == invitation
 
 
+@pytest.mark.parametrize(
+    ("pasted", "found"),
+    [
+        ("k7mq-4xw2", {"link": "K7MQ4XW2"}),
+        (" “K7MQ 4XW2”.", {"link": "K7MQ4XW2"}),
+        ("ABCD-EFGH-JKMN-PQRS", {"invite": "ABCDEFGHJKMNPQRS"}),
+        ("at K7MQ4X", {"code": "K7MQ4X"}),
+        ("https://example.org/tv/K7MQ4X", {"code": "K7MQ4X"}),
+        (f"<https://example.org/#token={'0A' * 32}>", {"token": "0a" * 32}),
+    ],
+)
+def test_one_reader_takes_every_code_and_link(pasted, found):
+    server = Address.parse("example.org") if "/" in pasted else None
+    invitation = Invitation.parse(pasted)
+    assert invitation == Invitation(server, **found) == Invitation.parse(str(invitation))
+
+
 def full_width(text):
     return "".join(chr(ord(character) + 0xFEE0) for character in text)
 

@@ -7,7 +7,7 @@ import pytest
 import redis
 from websockets.asyncio.server import serve
 
-from milligan_client import Client, Disconnected, Reconnected, Refused, Unreachable
+from milligan_client import Client, Disconnected, MovesDropped, Reconnected, Refused, Unreachable
 from milligan_protocol.messages import Ack
 from tests.support.data import winning_line
 from tests.support.proxy import TcpProxy
@@ -43,6 +43,50 @@ async def test_a_whole_game_can_be_sent_ahead_while_a_rival_sees_the_count(serve
     assert fox.board.foundations == [13] * 8
     standings = (await owl.wait_for_result()).standings
     assert [(each.name, each.score) for each in standings] == [("Fox", 104), ("Owl", 0)]
+
+
+async def test_a_run_is_over_as_soon_as_its_winning_move_is_done(server, player):
+    fox = await racing(await player(server, "Fox"))
+    await asyncio.gather(*map(fox.move, LINE[:-1]))
+    at_the_ack = []
+    fox.subscribe(lambda event: isinstance(event, Ack) and at_the_ack.append(fox.playing))
+    assert fox.playing
+    await fox.move(LINE[-1])
+    assert at_the_ack == [False]
+
+
+@pytest.mark.parametrize(
+    ("kept", "elsewhere", "played"),
+    [
+        (["65", "u"], ["d"], 0),
+        (["65", "d", "d"], ["65", "u"], 1),
+        (["d"], ["65", "u"], 0),
+        (["65", "d"], ["65"], 2),
+    ],
+)
+async def test_a_kept_move_is_played_only_on_the_position_that_it_was_made_on(
+    server, player, kept, elsewhere, played
+):
+    async with TcpProxy(server.port) as proxy:
+        fox = await racing(await player(proxy, "Fox"))
+        events = heard_by(fox)
+        proxy.filter = lambda data, upstream: None
+        proxy.cut()
+        await fox.wait_until(lambda: not fox.online)
+        moves = list(map(fox.move, kept))
+        twin = await player(server, "Fox", token=fox.welcome.token)
+        await twin.join(fox.room.code)
+        await asyncio.gather(*map(twin.move, elsewhere))
+        await twin.close()
+        proxy.filter = None
+
+        await asyncio.wait(moves)
+        assert [not move.exception() for move in moves] == [n < played for n in range(len(kept))]
+        assert fox.board.seq == max(len(elsewhere), played)
+        dropped = [event for event in events if isinstance(event, MovesDropped)]
+        assert [move for event in dropped for move in event.moves] == kept[played:]
+        assert all("had moved on" in str(event.error) for event in dropped)
+        assert (await fox.move("d")).seq == max(len(elsewhere), played) + 1
 
 
 async def test_the_mirrored_board_is_the_one_that_the_server_holds(server, player):

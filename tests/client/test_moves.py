@@ -80,6 +80,17 @@ async def test_a_board_that_went_back_drops_what_was_pending_and_is_counted_from
     assert line.sent[-1] == (2, "78")
 
 
+async def test_a_move_waits_for_the_board_after_a_break_and_is_dropped_if_that_differs(line):
+    line.queue.connect(None)
+    (kept,) = line.add("12")
+    line.queue.connect(line.send)
+    seen, held = (boards.opening("r", [card] * 8) for card in ("AS", "2S"))
+    line.queue.board_arrived(held, replacing=seen)
+
+    assert "had moved on" in str(kept.exception())
+    assert not line.sent
+
+
 async def test_an_undo_is_not_done_until_its_board_has_come(line):
     _, undo = line.add("12", "u")
     line.ack(1)

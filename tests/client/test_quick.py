@@ -84,7 +84,7 @@ async def test_what_a_server_does_not_offer_is_not_offered(start_server, termina
     await fox.sees("Rated")
     assert "Listed" not in fox.text
     assert "talk" not in fox.text
-    with pytest.raises(Refused, match="no quick matches"):
+    with pytest.raises(Refused, check=lambda refusal: refusal.code == "forbidden"):
         await fox.client.configure(listed=True)
     again = await terminal(server, "Fox", menu)
     await again.sees("Ratings")

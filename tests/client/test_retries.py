@@ -5,10 +5,9 @@ from contextlib import asynccontextmanager
 import msgpack
 import pytest
 from msgspec import to_builtins
-from msgspec.structs import replace
 from websockets.asyncio.server import serve
 
-from milligan_client import Client, Refused
+from milligan_client import Client
 
 
 @pytest.fixture
@@ -18,18 +17,18 @@ async def flaky(server, player):
     room = await real.create(seed="1")
 
     @asynccontextmanager
-    async def open_client(features, second_answer=None):
+    async def open_client():
         seen = []
 
         def answer(request):
             if request["t"] == "hello":
-                return to_builtins(replace(real.welcome, features=features))
+                return to_builtins(real.welcome)
             if request["t"] == "join":
                 return to_builtins(room)
             seen.append(request)
             if len(seen) % 2:
                 return {"t": "error", "code": "unavailable", "message": "Away.", "retry_ms": 1}
-            return second_answer or (to_builtins(room) if request["t"] == "create" else {"t": "ok"})
+            return to_builtins(room) if request["t"] == "create" else {"t": "ok"}
 
         async def handle(websocket):
             async for frame in websocket:
@@ -46,7 +45,7 @@ async def flaky(server, player):
 
 
 async def test_each_change_has_its_own_once_on_every_try(flaky):
-    async with flaky(["once"]) as (fox, seen):
+    async with flaky() as (fox, seen):
         changes = [fox.create, fox.configure, fox.add_bot, fox.add_bot, lambda: fox.remove("x")]
         changes += [fox.start, fox.end, fox.rematch, fox.ready, fox.resign, fox.forget]
         for change in changes:
@@ -59,11 +58,8 @@ async def test_each_change_has_its_own_once_on_every_try(flaky):
         assert [request.get("once") for request in seen[len(marks) :]] == [None, None]
 
 
-async def test_only_a_server_without_once_may_refuse_a_repeat_that_took_effect(flaky):
-    too_late = {"t": "error", "code": "wrong_phase", "message": "It has started."}
-    async with flaky([], too_late) as (fox, seen):
-        await fox.start()
-        assert len(seen) == 2
-    async with flaky(["once"], too_late) as (fox, _):
-        with pytest.raises(Refused, match="has started"):
-            await fox.start()
+async def test_resign_and_end_name_the_race_that_they_were_meant_for(flaky):
+    async with flaky() as (fox, seen):
+        await fox.resign()
+        await fox.end()
+        assert [request["race"] for request in seen] == [fox.room.race] * 4

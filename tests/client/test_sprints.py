@@ -7,7 +7,7 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from milligan_client import Invitation, MilliganError, Refused
+from milligan_client import Invitation, MilliganError
 from milligan_client.app import recording
 from milligan_client.app.audit import DealAudit
 from milligan_client.ui import activities
@@ -37,25 +37,6 @@ def practice(server, terminal):
         return fox
 
     return begin
-
-
-async def test_a_program_gets_no_sprint_unless_it_asks(server, player, sprinter):
-    fox, old = await sprinter("Fox"), await player(server, "Old")
-    with pytest.raises(Refused) as refusal:
-        await old.join((await fox.create(**KNOWN)).code)
-    assert refusal.value.code == "forbidden"
-    for request in (old.create(**KNOWN), old.daily(format="sprint")):
-        with pytest.raises(Refused, match=r'formats=\["sprint"\]'):
-            await request
-
-
-async def test_a_server_without_sprints_does_not_deal_a_classic_race_instead(server, sprinter):
-    fox = await sprinter("Fox")
-    fox.welcome.features.remove("sprint")
-    for request in (fox.create(format="sprint"), fox.leaderboard(format="sprint")):
-        with pytest.raises(Refused, match="no sprints"):
-            await request
-    assert fox.room is None
 
 
 async def test_moves_sent_behind_a_restart_land_on_the_starting_board(sprinter):

@@ -110,7 +110,7 @@ class Admission:
             try:
                 return await client.open(), password
             except Refused as refusal:
-                if not _is_about_the_password(refusal):
+                if refusal.reason != Barrier.PASSWORD:
                     raise self._explained(refusal, known) from None
             problem = "did not take that password" if password else "needs a password"
             password = await self.voice.ask_password(f"The server at {self.address} {problem}.")
@@ -138,9 +138,3 @@ class Admission:
                 saved.name = told
             elif told != self.name:
                 saved.servers[self.key].name = told
-
-
-def _is_about_the_password(refusal: Refused) -> bool:
-    # An older server gives no reason, and has no other.
-    older = refusal.reason is None and "password" in str(refusal)
-    return refusal.code == ErrorCode.FORBIDDEN and (older or refusal.reason == Barrier.PASSWORD)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from milligan_client.app.recording import Run, dealt_rows, starting_board
+from milligan_client.boards import same_cards
 from milligan_client.errors import MilliganError
 from milligan_protocol.cards import CARDS_IN_PLAY, STOCK_ROWS
 from milligan_protocol.deals import commitment_for
@@ -37,7 +38,7 @@ class DealAudit:
             return False, f"Warning: {error}"
         if commitment_for(self._variant, seed) != self._commitment:
             return False, "Warning: this seed is not the one that the server committed to."
-        if (self._start and _cards(self._start) != _cards(start)) or any(
+        if (self._start and not same_cards(self._start, start)) or any(
             rows.get(number) != row for number, row in self._rows.items()
         ):
             return False, "Warning: the cards that you were dealt are not this seed's."
@@ -48,10 +49,6 @@ class DealAudit:
             return " and your starting cards"
         rows = len(self._rows) + bool(self._start)
         return {0: "", 1: " and the row you saw"}.get(rows, f" and the {rows} rows you saw")
-
-
-def _cards(board: Board) -> tuple[object, ...]:
-    return board.columns, board.foundations, board.reserve, board.rows_left
 
 
 def contradictions(race: RaceFile, runs: Sequence[Run]) -> Iterator[str]:
