@@ -9,8 +9,8 @@ from pathlib import Path
 from rich.cells import cell_len
 from staging import sprint_the_bots
 
-from milligan_client.app.guest import Guest
 from milligan_client.app.profile import Profile
+from milligan_client.app.user import User
 from milligan_client.ui.app import MilliganApp
 from milligan_client.ui.canvas import Canvas
 from milligan_client.ui.look import Look
@@ -28,22 +28,22 @@ BLOCKS = "▏▎▍▌▋▊▉█"
 async def photograph(data: Path) -> Canvas:
     settings = Settings(port=0, deal_pool=0, store=StoreSettings(data_dir=data))
     async with running_server(settings) as server:
-        guest = Guest(Profile("fox"), server=f"127.0.0.1:{server.port}")
-        async with guest.visit(guest.server) as visit:
+        user = User(Profile("fox"), server=f"127.0.0.1:{server.port}")
+        async with user.visit(user.server) as visit:
             client = visit.client
             room, pile = await sprint_the_bots(server, client, moves=MOVES)
             await server.kernel.sweep_rooms()
             await client.wait_until(lambda: all(each.ms for each in (client.room or room).players))
 
         # A new connection reads the server's clock, which has been put forward.
-        async with guest.visit(guest.server) as visit:
+        async with user.visit(user.server) as visit:
             await visit.client.join(room.code)
             page = RoomPage(visit)
 
             async def show_room(app: MilliganApp) -> None:
                 await app.show(page)
 
-            app = MilliganApp(guest, Look(), show_room)
+            app = MilliganApp(user, Look(), show_room)
             async with app.run_test(size=SIZE) as pilot:
                 await pilot.pause()
                 await pilot.press(pile)

@@ -4,8 +4,8 @@ from multiprocessing import resource_tracker
 import pytest
 
 from milligan_client import Client
-from milligan_client.app.guest import Guest
 from milligan_client.app.profile import Profile
+from milligan_client.app.user import User
 from milligan_client.ui.app import MilliganApp
 from milligan_client.ui.look import Look
 from tests.client.terminal import Terminal
@@ -45,10 +45,10 @@ async def terminal(start_server):
     async def open_terminal(
         server, name, activity, *arguments, size=(80, 24), look=None, auto=True, named=True
     ):
-        guest = Guest(Profile("".join(filter(str.isalnum, name))), server=server and server.url)
-        with guest.profile.editing() as saved:
+        user = User(Profile("".join(filter(str.isalnum, name))), server=server and server.url)
+        with user.profile.editing() as saved:
             saved.name, saved.auto_play = name if named else None, auto
-        app = MilliganApp(guest, look or Look(), lambda app: activity(app, *arguments))
+        app = MilliganApp(user, look or Look(), lambda app: activity(app, *arguments))
         opened, finish = asyncio.get_running_loop().create_future(), asyncio.Event()
 
         # Textual keeps the running app in a context variable, so each needs a task of its own.

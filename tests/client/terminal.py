@@ -27,8 +27,10 @@ class Terminal:
 
     @property
     def lines(self):
-        sheet = getattr(self.app.screen_stack[-1], "sheet", None) if self.app.screen_stack else None
-        return [strip.text for strip in sheet.strips] if sheet else []
+        widget = (
+            getattr(self.app.screen_stack[-1], "widget", None) if self.app.screen_stack else None
+        )
+        return [strip.text for strip in widget.strips] if widget else []
 
     @property
     def text(self):

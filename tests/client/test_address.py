@@ -1,8 +1,8 @@
 import pytest
 
 from milligan_client import Address, BadAddress, Client, Invitation
-from milligan_client.app.guest import Guest
 from milligan_client.app.profile import Profile
+from milligan_client.app.user import User
 
 RACE = "0a" * 17
 
@@ -151,11 +151,11 @@ def test_a_broken_invitation_is_refused(pasted, cause):
 @pytest.mark.parametrize("tail", ["", "/r/K7MQ4X", "/r/k7m-q4x/.", f"/c/{RACE}?x=1"])
 def test_a_link_given_as_the_server_means_its_server(tail):
     server = "https://example.org/r/cards"
-    assert Guest(Profile(), server=server + tail).server == server
+    assert User(Profile(), server=server + tail).server == server
     assert str(Client(server + tail, "Fox").address) == server
 
 
 def test_a_server_is_remembered_by_the_name_on_its_certificate():
-    guest = Guest(Profile())
-    assert guest.key_for("https://localhost:8443") == "https://localhost:8443"
-    assert guest.key_for("http://localhost:8443") == guest.key_for("http://127.0.0.1:8443")
+    user = User(Profile())
+    assert user.key_for("https://localhost:8443") == "https://localhost:8443"
+    assert user.key_for("http://localhost:8443") == user.key_for("http://127.0.0.1:8443")

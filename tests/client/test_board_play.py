@@ -128,7 +128,7 @@ async def test_auto_play_acts_at_the_start_and_can_be_switched_off_for_good(serv
     fox.type("u", "a", *"16")
     await until(lambda: fox.played[-2:] == ["u", "16"])
     assert sum(fox.client.board.foundations) == 0
-    await until(lambda: not fox.app.guest.profile.saved.auto_play)
+    await until(lambda: not fox.app.user.profile.saved.auto_play)
 
 
 async def test_auto_play_acts_when_it_is_switched_on_and_after_each_move(server, practice):

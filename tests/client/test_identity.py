@@ -6,9 +6,9 @@ import pytest
 
 from milligan_client import Address, BadAddress, Invitation, MilliganError, Refused
 from milligan_client.app.devices import link_device
-from milligan_client.app.guest import Guest
 from milligan_client.app.profile import Credentials, Profile
-from milligan_client.app.voice import Voice
+from milligan_client.app.prompter import Prompter
+from milligan_client.app.user import User
 from milligan_client.invitation import device_link_in
 from milligan_client.ui import activities
 from milligan_server.features.identity.codes import Invitations
@@ -20,7 +20,7 @@ INVITE = "ABCDEFGHJKMNPQRS"
 CLUB = Address.parse("example.org/cards")
 
 
-class Answering(Voice):
+class Answering(Prompter):
     def __init__(self, answer):
         self.answer, self.heard = answer, []
 
@@ -32,14 +32,14 @@ class Answering(Voice):
         return self.answer
 
 
-def guest_of(server, profile="default", *, answer=None):
-    guest = Guest(Profile(profile), server=server.url)
-    guest.voice = Answering(answer)
-    return guest
+def user_of(server, profile="default", *, answer=None):
+    user = User(Profile(profile), server=server.url)
+    user.prompter = Answering(answer)
+    return user
 
 
-async def welcome(guest):
-    async with guest.visit(guest.server) as visit:
+async def welcome(user):
+    async with user.visit(user.server) as visit:
         return visit.client.welcome
 
 
@@ -72,7 +72,7 @@ def test_secret_codes_are_found_in_links_as_people_paste_them(invitation):
 
 
 async def test_a_device_is_linked_and_signed_out_and_never_silently_replaced(server):
-    laptop, phone = guest_of(server), guest_of(server, "phone")
+    laptop, phone = user_of(server), user_of(server, "phone")
     laptop.rename("Fox")
     fox = await welcome(laptop)
     code = re.search(r"Code: (\S+)", (await milligan("identity", "link")).stdout)[1]
@@ -81,11 +81,11 @@ async def test_a_device_is_linked_and_signed_out_and_never_silently_replaced(ser
     linked = await welcome(phone)
     assert (linked.player, phone.name) == (fox.player, "Fox")
     with pytest.raises(Refused, match="wrong, used or too old"):
-        await link_device(guest_of(server, "thief"), device_link_in(code))
+        await link_device(user_of(server, "thief"), device_link_in(code))
 
-    for guest, other, name in ((phone, laptop, "Tod"), (laptop, phone, "Fox")):
-        guest.rename(name)
-        await welcome(guest)
+    for user, other, name in ((phone, laptop, "Tod"), (laptop, phone, "Fox")):
+        user.rename(name)
+        await welcome(user)
         assert (await welcome(other)).name == other.name == name
 
     await milligan("identity", "sign-out", "--yes")
@@ -95,19 +95,19 @@ async def test_a_device_is_linked_and_signed_out_and_never_silently_replaced(ser
 
 
 async def test_a_link_asks_before_it_replaces_a_record(server, player):
-    guest, owl = guest_of(server), await player(server, "Owl")
-    async with guest.visit(guest.server) as visit:
+    user, owl = user_of(server), await player(server, "Owl")
+    async with user.visit(user.server) as visit:
         await play_daily(visit.client)
     link = Invitation(owl.address, link=(await owl.link()).code)
 
     with pytest.raises(MilliganError, match="--yes"):
-        await link_device(guest, link)
-    guest.voice.answer = False
-    await link_device(guest, link)
-    assert (await welcome(guest)).player == visit.client.welcome.player
-    guest.voice.answer = True
-    await link_device(guest, link)
-    assert (await welcome(guest)).player == owl.welcome.player
+        await link_device(user, link)
+    user.prompter.answer = False
+    await link_device(user, link)
+    assert (await welcome(user)).player == visit.client.welcome.player
+    user.prompter.answer = True
+    await link_device(user, link)
+    assert (await welcome(user)).player == owl.welcome.player
 
 
 async def test_a_linked_client_reconnects_as_itself(server, player):
@@ -122,23 +122,21 @@ async def test_a_linked_client_reconnects_as_itself(server, player):
 @pytest.mark.parametrize("answer", [True, False, None])
 async def test_a_token_goes_to_a_new_address_only_when_the_player_says_so(start_server, answer):
     old, new = await start_server(), await start_server()
-    before = await welcome(guest_of(old))
-    guest = guest_of(new, answer=answer)
+    before = await welcome(user_of(old))
+    user = user_of(new, answer=answer)
 
-    assert ((await welcome(guest)).token == before.token) == bool(answer)
-    assert f"you know as 127.0.0.1:{old.port}" in guest.voice.heard[0]
-    guest.voice.heard.clear()
-    await welcome(guest)
-    assert bool(guest.voice.heard) == (answer is None)
+    assert ((await welcome(user)).token == before.token) == bool(answer)
+    assert f"you know as 127.0.0.1:{old.port}" in user.prompter.heard[0]
+    user.prompter.heard.clear()
+    await welcome(user)
+    assert bool(user.prompter.heard) == (answer is None)
 
 
 async def test_one_link_brings_a_newcomer_into_a_club(start_server, terminal):
     server = await start_server(members_only=True, contact="the secretary")
     with pytest.raises(Refused, match=r"members only\. Ask the secretary"):
-        await welcome(guest_of(server))
-    await welcome(
-        Guest(Profile("Fox"), server=f"{server.http_url}/i/{await invitation_to(server)}")
-    )
+        await welcome(user_of(server))
+    await welcome(User(Profile("Fox"), server=f"{server.http_url}/i/{await invitation_to(server)}"))
     fox, _ = await hosted(terminal, server)
     await fox.sees("Only members can follow it")
     fox.type("i")

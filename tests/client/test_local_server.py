@@ -10,9 +10,9 @@ import pytest
 
 from milligan_client import Address, Client, MilliganError
 from milligan_client.app import local_server
-from milligan_client.app.guest import Guest
 from milligan_client.app.local_server import LocalServer
 from milligan_client.app.profile import LOCAL, Profile
+from milligan_client.app.user import User
 from milligan_server.app.errors import OperatorError
 from milligan_server.app.redis import program as redis_program
 from tests.gateway.test_listening import needs_ipv6
@@ -55,7 +55,7 @@ async def test_it_serves_both_families_on_a_port_that_is_free_in_both(local, mon
 
 async def test_a_bad_port_setting_stops_only_what_needs_it(server, monkeypatch):
     monkeypatch.setenv("MILLIGAN_PORT", "tcp://10.0.0.1:8765")
-    async with Guest(Profile("fox")).visit(server.url) as visit:
+    async with User(Profile("fox")).visit(server.url) as visit:
         await visit.client.create(seed="1")
     with pytest.raises(MilliganError, match="MILLIGAN_PORT must be a port number"):
         await LocalServer().ensure()
@@ -64,7 +64,7 @@ async def test_a_bad_port_setting_stops_only_what_needs_it(server, monkeypatch):
 async def test_a_race_outlives_the_server_being_opened_to_others_and_killed(local, monkeypatch):
     # Loopback stands in for the network, so that nothing listens beyond this machine.
     monkeypatch.setattr(local_server, "_EVERYWHERE", "127.0.0.1")
-    async with Guest(Profile("fox")).visit(LOCAL) as visit:
+    async with User(Profile("fox")).visit(LOCAL) as visit:
         fox = visit.client
         assert "only on this machine" in visit.reach
         await fox.create(seed="1", countdown=0)
@@ -73,7 +73,7 @@ async def test_a_race_outlives_the_server_being_opened_to_others_and_killed(loca
         private = local.started()
 
         public = Address.parse("cards.example.org")
-        async with Guest(Profile("owl")).visit(LOCAL, public_url=public) as hosting:
+        async with User(Profile("owl")).visit(LOCAL, public_url=public) as hosting:
             assert hosting.link(code="K7MQ4X") == "https://cards.example.org/r/K7MQ4X"
             assert hosting.client.welcome.public_url == "https://cards.example.org"
         assert local.started().pid != private.pid

@@ -9,7 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 from milligan_client import Refused
-from milligan_client.app import audit, recording, reports, sheets
+from milligan_client.app import audit, replays, reports, sheets
 from milligan_client.app.profile import Profile
 from milligan_client.ui import activities
 from milligan_protocol import limits
@@ -117,10 +117,10 @@ async def test_a_replay_warns_of_a_file_that_contradicts_itself(server, player, 
     await fox.wait_for_board()
     await asyncio.gather(*map(fox.move, LINE[:12]))
     await fox.resign()
-    race = recording.parse_race((await fox.record((await fox.wait_for_result()).race)).encode())
+    race = replays.parse_race((await fox.record((await fox.wait_for_result()).race)).encode())
 
     def faults(file):
-        return list(audit.contradictions(file, recording.runs_of(file)))
+        return list(audit.contradictions(file, replays.runs_of(file)))
 
     assert not faults(race)
     assert faults(replace(race, commitment="0" * 64))

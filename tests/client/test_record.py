@@ -10,7 +10,7 @@ import pytest
 from msgspec.structs import replace
 
 from milligan_client import Invitation, MilliganError
-from milligan_client.app import recording, words
+from milligan_client.app import replays, words
 from milligan_client.app.audit import DealAudit
 from milligan_client.ui import activities
 from tests.support.data import winning_line
@@ -139,11 +139,11 @@ async def test_where_it_slipped_plays_the_solver_s_win(server, terminal):
 
 
 def test_replay_follows_undo_and_names_a_move_that_does_not_fit():
-    shown = recording.play_through("1", ["65", "u", "65", "d"], "Fox")
+    shown = replays.play_through("1", ["65", "u", "65", "d"], "Fox")
     assert shown[2].columns == shown[0].columns != shown[1].columns
     for turn in ("u", "1f", "12x9", "3*", "d d", "\x1b[2J"):
         with pytest.raises(MilliganError, match=r"^Move 2 of Fox does not fit the deal\.$"):
-            recording.play_through("1", ["d", turn], "Fox")
+            replays.play_through("1", ["d", turn], "Fox")
 
 
 async def test_the_audit_catches_another_seed_and_other_cards(server, player):
@@ -172,9 +172,9 @@ async def test_coming_back_to_a_daily_that_has_ended_tells_its_outcome(server, t
     await fox.exits()
     await server.advance(30 * 60)
 
-    again = await terminal(None, "Fox", activities.resume, fox.app.guest.seats()[0])
+    again = await terminal(None, "Fox", activities.resume, fox.app.user.seats()[0])
     await again.sees("You are 1st of 1")
-    assert not again.app.guest.seats()
+    assert not again.app.user.seats()
 
 
 @pytest.mark.parametrize(("days", "told"), [(3, "has not come yet"), (-3, "it has no deal")])

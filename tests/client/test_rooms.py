@@ -74,7 +74,7 @@ async def test_the_host_changes_settings_seats_a_bot_and_removes_a_player(server
     await fox.sees("Remove Owl from the room?")
     fox.type("y")
     await owl.sees("The host removed you.")
-    assert not owl.app.guest.seats()
+    assert not owl.app.user.seats()
 
 
 async def test_a_late_arrival_watches_and_the_host_can_end_the_race(server, terminal):
@@ -153,7 +153,7 @@ async def test_first_use_asks_for_a_name_and_renaming_keeps_the_identity(server,
     await fox.sees("Milligan · Vixen")
     fox.type("s")
     await fox.sees("no games here yet")
-    (before,) = fox.app.guest.profile.saved.servers.values()
+    (before,) = fox.app.user.profile.saved.servers.values()
 
     for keys, phrase in (
         (["q"], "Options"),
@@ -165,7 +165,7 @@ async def test_first_use_asks_for_a_name_and_renaming_keeps_the_identity(server,
     ):
         fox.type(*keys)
         await fox.sees(phrase)
-    assert list(fox.app.guest.profile.saved.servers.values()) == [before]
+    assert list(fox.app.user.profile.saved.servers.values()) == [before]
 
 
 @pytest.mark.parametrize(
@@ -182,7 +182,7 @@ async def test_keys_that_arrive_together_edit_a_line_in_order(terminal, keys, na
     await fox.sees("What name", "» Fox")
     fox.type(*keys, "enter")
     await fox.exits()
-    assert fox.app.guest.name == name
+    assert fox.app.user.name == name
 
 
 async def test_a_pasted_line_longer_than_its_field_joins_the_room(server, terminal):
@@ -242,7 +242,7 @@ async def test_quitting_from_a_result_leaves_no_game_to_finish(server, terminal)
     fox, _ = await hosted(terminal, server)
     fox.type("s")
     await fox.sees("New to the game?")
-    assert fox.app.guest.unfinished_seat()
+    assert fox.app.user.unfinished_seat()
     fox.type("q", "y")
     await fox.sees("n rematch")
     fox.type("ctrl+c")
@@ -256,7 +256,7 @@ async def test_quitting_from_a_result_leaves_no_game_to_finish(server, terminal)
 @pytest.mark.parametrize("stored", [None, "\u3164"])
 async def test_a_first_game_asks_for_a_name_that_shows(server, terminal, stored):
     async def play(app):
-        with app.guest.profile.editing() as saved:
+        with app.user.profile.editing() as saved:
             saved.name = stored
         await activities.play(app, {"seed": "1"})
 
@@ -266,7 +266,7 @@ async def test_a_first_game_asks_for_a_name_that_shows(server, terminal, stored)
     await fox.sees("that others can see")
     fox.type("ctrl+u", *"می\u200cرو", "enter")
     await fox.sees("New to the game?")
-    assert fox.client.welcome.name == fox.app.guest.name == "می\u200cرو"
+    assert fox.client.welcome.name == fox.app.user.name == "می\u200cرو"
 
 
 async def test_the_host_is_told_whom_a_start_leaves_out(server, terminal, player):

@@ -8,7 +8,7 @@ import pytest
 from msgspec.structs import replace
 
 from milligan_client import Invitation, MilliganError
-from milligan_client.app import recording
+from milligan_client.app import replays
 from milligan_client.app.audit import DealAudit
 from milligan_client.ui import activities
 from milligan_client.ui.menu import menu
@@ -21,7 +21,7 @@ SPRINT = practice_sprints("miss-milligan", "standard")[0]
 OPENING = " ".join(SPRINT.opening)
 KNOWN = {"format": "sprint", "seed": SPRINT.seed, "opening": OPENING, "countdown": 0}
 DEAD_END = ["7r", "3f", "6f", "1f", "2f", "2f", "72"]
-START = recording.starting_board(SPRINT.seed, OPENING)
+START = replays.starting_board(SPRINT.seed, OPENING)
 
 
 @pytest.fixture
@@ -64,9 +64,9 @@ async def test_the_audit_checks_the_position_that_an_opening_leads_to(sprinter):
 
 def test_a_restart_leaves_nothing_to_undo_and_is_for_sprints_only():
     with pytest.raises(MilliganError, match="Move 3 of Fox"):
-        recording.play_through(SPRINT.seed, [SPRINT.line[0], "z", "u"], "Fox", OPENING)
+        replays.play_through(SPRINT.seed, [SPRINT.line[0], "z", "u"], "Fox", OPENING)
     with pytest.raises(MilliganError, match="Move 2 of Fox"):
-        recording.play_through("1", ["65", "z"], "Fox")
+        replays.play_through("1", ["65", "z"], "Fox")
 
 
 async def test_a_win_starts_the_grace_and_the_record_counts_it(server, terminal):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from milligan_client.app.recording import Run, dealt_rows, starting_board
+from milligan_client.app.replays import Run, dealt_rows, starting_board
 from milligan_client.boards import same_cards
 from milligan_client.errors import MilliganError
 from milligan_protocol.cards import CARDS_IN_PLAY, STOCK_ROWS

@@ -23,7 +23,7 @@ def save_here(data: bytes, title: str, suffix: str) -> Path:
     """Save in this folder under a name made from `title`, numbered if that is taken."""
     stem = "-".join(["milligan", *re.findall("[a-z0-9]+", title.lower())])
     path, number = Path(stem + suffix), 1
-    with suppress(OSError):  # `save` meets the same trouble, and tells it.
+    with suppress(OSError):  # `save` will report it.
         while path.exists() and not _holds(path, data):
             number += 1
             path = Path(f"{stem}-{number}{suffix}")

@@ -79,7 +79,7 @@ class LocalServer:
 
     def head_start(self) -> None:
         """Launch a server if none is about, so that it loads while the screens do."""
-        with suppress(OSError, MilliganError):  # `ensure` meets the same trouble, and tells it.
+        with suppress(OSError, MilliganError):  # `ensure` will report it.
             home().mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(self._lock, timeout=0):
                 if not (self.started() or _is_taken(self._usual_port)):
@@ -97,7 +97,7 @@ class LocalServer:
                     return address
                 if lan and not public_url:
                     network_address()  # Fail before stopping anything.
-                if address and not await self._make_way(address):
+                if address and not await self._stop_if_private(address):
                     return address
                 return await self._start(address.port if address else port, lan, public_url)
         except OSError as error:
@@ -119,7 +119,7 @@ class LocalServer:
         ports = [started.port if started else 0, self._usual_port]
         return [port for port in dict.fromkeys(ports) if port]
 
-    async def _make_way(self, address: Address) -> bool:
+    async def _stop_if_private(self, address: Address) -> bool:
         """Stop a server that only this machine can reach. False if others can reach it already."""
         started = self.started()
         if started is None or started.port != address.port:
@@ -146,7 +146,7 @@ class LocalServer:
 
     async def _start(self, port: int | None, lan: bool, public_url: str | None) -> Address:
         self._report("Starting a server on this machine…")
-        if previous := self.started():  # On its way in, or out.
+        if previous := self.started():  # It is still starting, or already stopping.
             runs = partial(_is_server_process, previous)
             if await self._await_serving(runs) and (address := await self._await_answer(runs)):
                 return address
@@ -172,9 +172,9 @@ class LocalServer:
         if sys.platform == "win32" and not os.environ.get("MILLIGAN_REDIS"):
             raise MilliganError("Windows cannot run a server by itself; name one with --server.")
         host = _EVERYWHERE if lan or public_url else _HERE
-        port = port or self._usual_port
-        if not (port and _is_free(host, port, reuse=True)):
-            port = _free_port()
+        if port is None:  # One that replaces another must keep its port, where its players look.
+            usual = self._usual_port
+            port = usual if usual and _is_free(host, usual, reuse=True) else _free_port()
         if lan and not public_url:
             public_url = str(Address(network_address(), port))
         process = self._spawn(host, port, public_url)
@@ -211,7 +211,7 @@ class LocalServer:
         command += ["--exit-when-idle", os.environ.get("MILLIGAN_EXIT_WHEN_IDLE") or _IDLE_SECONDS]
         if public_url:
             command += ["--public-url", public_url]
-        # Otherwise it keeps its data where a server started by hand does, and they share a record.
+        # With neither set, it shares the default data folder with a server started by hand.
         if os.environ.get("MILLIGAN_HOME") and not os.environ.get("MILLIGAN_DATA_DIR"):
             command += ["--data-dir", str(home() / "server")]
         with self._log.open("wb") as log:

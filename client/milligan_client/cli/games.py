@@ -92,9 +92,9 @@ def play(
     settings = _settings(variant, seed, grade, minutes, undo) | _format(sprint, short)
     if deal is not None:
         settings |= _practice_deal(variant or Variant.MISS_MILLIGAN, settings.get("length"), deal)
-    guest = common.guest()
-    if (guest.named_server or LOCAL) == LOCAL:
-        guest.local.head_start()
+    user = common.user()
+    if (user.named_server or LOCAL) == LOCAL:
+        user.local.head_start()
     from milligan_client.ui import activities
 
     async def activity(app: "MilliganApp") -> None:

@@ -11,9 +11,9 @@ import typer
 from milligan_client import Invitation, MilliganError
 from milligan_client.app import words
 from milligan_client.app.devices import link_device
-from milligan_client.app.guest import Guest, Visit
 from milligan_client.app.profile import Credentials, decode_text, server_name
-from milligan_client.cli.options import Common, talk, with_common
+from milligan_client.app.user import User, Visit
+from milligan_client.cli.options import Common, on_server, with_common
 from milligan_client.invitation import device_link_in
 from milligan_protocol.text import printable
 
@@ -27,11 +27,11 @@ _Yes = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 @commands.callback(invoke_without_command=True)
 @with_common
 def show(common: Common) -> None:
-    guest = common.guest()
-    print(f"Name:    {guest.name}")
-    print(f"Profile: {guest.profile.name}, kept in {guest.profile.path}")
-    print(f"Server:  {server_name(guest.server)}")
-    for server in guest.profile.saved.servers:
+    user = common.user()
+    print(f"Name:    {user.name}")
+    print(f"Profile: {user.profile.name}, kept in {user.profile.path}")
+    print(f"Server:  {server_name(user.server)}")
+    for server in user.profile.saved.servers:
         print(f"Known on {server_name(server)}")
 
 
@@ -46,12 +46,12 @@ def link(
     yes: _Yes = False,
 ) -> None:
     """Be one player on two devices: show a code here, or enter the other's."""
-    guest = common.guest()
+    user = common.user()
     if code:
-        print(asyncio.run(link_device(guest, device_link_in(" ".join(code)), ask=not yes)))
+        print(asyncio.run(link_device(user, device_link_in(" ".join(code)), ask=not yes)))
         return
-    _credentials(guest, guest.server)
-    talk(guest, guest.server, _show_link_code)
+    _credentials(user, user.server)
+    on_server(user, user.server, _show_link_code)
 
 
 async def _show_link_code(visit: Visit) -> None:
@@ -76,11 +76,11 @@ async def _show_link_code(visit: Visit) -> None:
 @with_common
 def sign_out(common: Common, yes: _Yes = False) -> None:
     """Sign out every device but this one."""
-    guest = common.guest()
-    where = server_name(guest.key_for(guest.server))
-    _credentials(guest, guest.server)
+    user = common.user()
+    where = server_name(user.key_for(user.server))
+    _credentials(user, user.server)
     _confirm(f"This signs your other devices out of {where}, until you link them again.", yes)
-    talk(guest, guest.server, lambda visit: visit.client.sign_out())
+    on_server(user, user.server, lambda visit: visit.client.sign_out())
     print(f"Every other linked device is signed out of {where}.")
 
 
@@ -88,11 +88,11 @@ def sign_out(common: Common, yes: _Yes = False) -> None:
 @with_common
 def new(common: Common, yes: _Yes = False) -> None:
     """Give up your token for a server, and be a new player there."""
-    guest = common.guest()
-    key = guest.key_for(guest.server)
-    _credentials(guest, key)
+    user = common.user()
+    key = user.key_for(user.server)
+    _credentials(user, key)
     _confirm(f"This parts you from your record and any membership on {server_name(key)}.", yes)
-    _drop_token(guest, key)
+    _drop_token(user, key)
     print(f"You will be a new player on {server_name(key)}.")
 
 
@@ -100,8 +100,8 @@ def new(common: Common, yes: _Yes = False) -> None:
 @with_common
 def export(common: Common) -> None:
     """Print your token for a server. Whoever has it is you there."""
-    guest = common.guest()
-    print(_credentials(guest, guest.server).token)
+    user = common.user()
+    print(_credentials(user, user.server).token)
 
 
 @commands.command("import")
@@ -119,20 +119,20 @@ def import_(
     yes: _Yes = False,
 ) -> None:
     """Be the same player on another machine, or at a server's new address."""
-    guest = common.guest()
+    user = common.user()
     text = "" if old_address else token or _read_token()
-    recovery = None if guest.named_server else _RECOVERY_LINK.search(text)
-    key = guest.key_for(Guest.read_server(recovery[1]) if recovery else guest.server)
-    known = guest.profile.saved.servers.get(key, Credentials())
+    recovery = None if user.named_server else _RECOVERY_LINK.search(text)
+    key = user.key_for(User.read_server(recovery[1]) if recovery else user.server)
+    known = user.profile.saved.servers.get(key, Credentials())
     if old_address:
         # A profile may hold an identity under an address that looks like an invitation.
-        exact = old_address in guest.profile.saved.servers
-        new = _credentials(guest, old_address if exact else Guest.read_server(old_address))
+        exact = old_address in user.profile.saved.servers
+        new = _credentials(user, old_address if exact else User.read_server(old_address))
     else:
-        new = Credentials(_token_in(text), known.password, rename=guest.just_named)
+        new = Credentials(_token_in(text), known.password, rename=user.just_named)
     if known.token not in (None, new.token):
         _confirm(f"This replaces the identity that you have on {server_name(key)}.", yes)
-    with guest.profile.editing() as saved:
+    with user.profile.editing() as saved:
         saved.servers[key] = new
         saved.default_server = key
     print(f"Imported your identity on {server_name(key)}.")
@@ -142,21 +142,21 @@ def import_(
 @with_common
 def forget(common: Common, yes: _Yes = False) -> None:
     """Have a server remove your name and record, for good."""
-    guest = common.guest()
-    key = guest.key_for(guest.server)
-    _credentials(guest, key)
+    user = common.user()
+    key = user.key_for(user.server)
+    _credentials(user, key)
     _confirm(
         f"This removes your name, stats, ratings and leaderboard places from {server_name(key)}. "
         "It also ends any membership, and a members-only server will need a new invitation.",
         yes,
     )
-    talk(guest, guest.server, lambda visit: visit.client.forget())
-    _drop_token(guest, key)
+    on_server(user, user.server, lambda visit: visit.client.forget())
+    _drop_token(user, key)
     print(f"Your name and record are gone from {server_name(key)}.")
 
 
-def _drop_token(guest: Guest, key: str) -> None:
-    with guest.profile.editing() as saved:
+def _drop_token(user: User, key: str) -> None:
+    with user.profile.editing() as saved:
         saved.servers[key].token = saved.servers[key].name = None
         saved.seats = [seat for seat in saved.seats if seat.server != key]
 
@@ -180,8 +180,8 @@ def _token_in(text: str) -> str:
     return str(tokens.pop())
 
 
-def _credentials(guest: Guest, server: str) -> Credentials:
-    known = guest.profile.saved.servers.get(guest.key_for(server))
+def _credentials(user: User, server: str) -> Credentials:
+    known = user.profile.saved.servers.get(user.key_for(server))
     if known is None or known.token is None:
         raise MilliganError(f"This profile has no identity on {server_name(server)}.")
     return known

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Concatenate, Literal, ParamSpe
 
 import typer
 
-from milligan_client.app.guest import Guest, Visit
 from milligan_client.app.profile import Profile
-from milligan_client.app.voice import Voice
+from milligan_client.app.prompter import Prompter
+from milligan_client.app.user import User, Visit
 
 if TYPE_CHECKING:
     from milligan_client.ui.app import Activity
@@ -26,7 +26,7 @@ _Result = TypeVar("_Result")
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
-class _LineVoice(Voice):
+class _LinePrompter(Prompter):
     async def ask_password(self, question: str) -> str | None:
         return getpass.getpass(f"{question} Password: ")
 
@@ -64,45 +64,43 @@ class Common:
         typer.Option(help="The colours; remembered."),
     ] = None
 
-    def guest(self) -> Guest:
-        guest = Guest(
-            Profile(self.profile or "default"), server=self.server, password=self.password
-        )
+    def user(self) -> User:
+        user = User(Profile(self.profile or "default"), server=self.server, password=self.password)
         if sys.stdin.isatty():
-            guest.voice = _LineVoice()
+            user.prompter = _LinePrompter()
         if self.name is not None:
-            guest.rename(self.name)
+            user.rename(self.name)
         if self.theme:
-            with guest.profile.editing() as saved:
+            with user.profile.editing() as saved:
                 saved.theme = self.theme
-        return guest
+        return user
 
     def draw(self, activity: "Activity") -> None:
         """Run an activity on the whole terminal."""
         from milligan_client.ui.app import MilliganApp
         from milligan_client.ui.look import Look
 
-        guest = self.guest()
-        look = Look.detect(guest.profile.saved.theme, self.ascii_only)
+        user = self.user()
+        look = Look.detect(user.profile.saved.theme, self.ascii_only)
         # Without a terminal it runs up to the first page, so that a wrong address is still told.
         has_terminal = os.isatty(0) and os.isatty(2)
-        app = MilliganApp(guest, look, activity, has_terminal=has_terminal)
+        app = MilliganApp(user, look, activity, has_terminal=has_terminal)
         app.run(headless=not has_terminal)
         for text in app.parting_words:
             print("\n".join(map(look.spell, text.splitlines())))
         if app.failure:
             raise app.failure
-        if seat := guest.unfinished_seat():
+        if seat := user.unfinished_seat():
             command = f"milligan --profile {self.profile}" if self.profile else "milligan"
             print(look.spell(f"Your seat is kept ({seat.title}). To go back: {command}"))
         raise typer.Exit(app.return_code or 0)
 
 
-def talk(guest: Guest, server: str, work: Callable[[Visit], Awaitable[_Result]]) -> _Result:
+def on_server(user: User, server: str, work: Callable[[Visit], Awaitable[_Result]]) -> _Result:
     """Do something on a server, with no screen."""
 
     async def run() -> _Result:
-        async with guest.visit(server) as visit:
+        async with user.visit(server) as visit:
             return await work(visit)
 
     return asyncio.run(run())

@@ -14,9 +14,9 @@ import msgspec
 import typer
 
 from milligan_client import BadAddress, Client, Invitation, MilliganError
-from milligan_client.app import ratings, recording, reports, sheets, words
-from milligan_client.app.guest import Guest, Visit
+from milligan_client.app import ratings, replays, reports, sheets, words
 from milligan_client.app.profile import server_name
+from milligan_client.app.user import User, Visit
 from milligan_client.cli.games import (
     DailySprintOption,
     DateOption,
@@ -24,7 +24,7 @@ from milligan_client.cli.games import (
     VariantOption,
     format_for,
 )
-from milligan_client.cli.options import Common, talk, with_common
+from milligan_client.cli.options import Common, on_server, with_common
 from milligan_protocol import limits
 from milligan_protocol.messages import Final as FinalTable
 from milligan_protocol.messages import (
@@ -66,7 +66,7 @@ def leaderboard(
     as_csv: _Csv = False,
 ) -> None:
     """Print the daily challenge's standings."""
-    guest, day, offset = common.guest(), date.date() if date else None, (page - 1) * limit
+    user, day, offset = common.user(), date.date() if date else None, (page - 1) * limit
     _require_one_form(as_json, as_csv)
 
     async def read(client: Client) -> Leaderboard:
@@ -78,13 +78,13 @@ def leaderboard(
         return await sheets.leaderboard(client, await read(client))
 
     if as_csv:
-        _print_csv(guest, read_whole)
+        _print_csv(user, read_whole)
         return
-    board = _look_up(guest, read, found=lambda board: board.total)
+    board = _look_up(user, read, found=lambda board: board.total)
     if as_json:
         _print_json(board)
         return
-    print(f"{reports.leaderboard_title(board)}, on {server_name(guest.server)}\n")
+    print(f"{reports.leaderboard_title(board)}, on {server_name(user.server)}\n")
     if not board.total:
         print("Nobody has finished it.")
         return
@@ -108,7 +108,7 @@ def ratings_(
 ) -> None:
     """Print the table of ratings, and yours."""
     _require_one_form(as_json, as_csv)
-    guest, offset = common.guest(), (page - 1) * limit
+    user, offset = common.user(), (page - 1) * limit
     both = sprint is None and not (as_json or as_csv)
     formats = [RaceFormat.SPRINT, RaceFormat.CLASSIC] if both else [format_for(bool(sprint))]
 
@@ -116,16 +116,16 @@ def ratings_(
         return [await client.ratings(format=each, offset=offset, limit=limit) for each in formats]
 
     if as_csv:
-        _print_csv(guest, lambda client: sheets.ratings(client, formats[0]))
+        _print_csv(user, lambda client: sheets.ratings(client, formats[0]))
         return
     tables = _look_up(
-        guest, read, found=lambda tables: any(each.total or each.me.races for each in tables)
+        user, read, found=lambda tables: any(each.total or each.me.races for each in tables)
     )
     if as_json:
         _print_json(tables[0])
         return
     for table in tables:
-        print(f"{ratings.title(table.format)}, on {server_name(guest.server)}\n")
+        print(f"{ratings.title(table.format)}, on {server_name(user.server)}\n")
         if table.entries:
             print(*ratings.ratings_table(table), "", sep="\n")
         _print_paging(table.total, page, limit)
@@ -139,11 +139,11 @@ def night_table(
 ) -> None:
     """Print a night's table, between rounds or at the end."""
     _require_one_form(as_json, as_csv)
-    guest, invitation = common.guest(), Invitation.parse(" ".join(link))
+    user, invitation = common.user(), Invitation.parse(" ".join(link))
     if invitation.code is None:
         raise MilliganError("That link leads to no room.")
-    server = asyncio.run(guest.server_for(invitation))
-    table = talk(guest, server, partial(_read_night, code=invitation.code))
+    server = asyncio.run(user.server_for(invitation))
+    table = on_server(user, server, partial(_read_night, code=invitation.code))
     if as_json:
         _print_json(table)
     elif as_csv:
@@ -171,17 +171,17 @@ async def _read_night(visit: Visit, code: str) -> NightTable:
 @with_common
 def stats(common: Common, as_json: _Json = False) -> None:
     """Print your record and your recent races."""
-    guest = common.guest()
+    user = common.user()
 
     async def read(client: Client) -> tuple[Stats, list[RatingHistory]]:
         formats = list(RaceFormat) if client.offers("ratings") and not as_json else []
         return await client.stats(), [await client.rating_history(format=each) for each in formats]
 
-    record, histories = _look_up(guest, read, found=lambda both: reports.has_games(both[0]))
+    record, histories = _look_up(user, read, found=lambda both: reports.has_games(both[0]))
     if as_json:
         _print_json(record)
         return
-    print(f"{guest.name}, on {server_name(guest.server)}\n")
+    print(f"{user.name}, on {server_name(user.server)}\n")
     if not reports.has_games(record):
         print("You have finished no games here yet.")
         return
@@ -211,24 +211,24 @@ def replay(
     elif isinstance(race, Path) or race.race is None:
         raise MilliganError("--save goes with a race id or a link; that is a file already.")
     else:
-        guest, race_id = common.guest(), race.race
-        server = asyncio.run(guest.server_for(race))
-        text = talk(guest, server, lambda visit: visit.client.record(race_id))
-        print(printable(f"Saved as {recording.save_race(text, save)}"))
+        user, race_id = common.user(), race.race
+        server = asyncio.run(user.server_for(race))
+        text = on_server(user, server, lambda visit: visit.client.record(race_id))
+        print(printable(f"Saved as {replays.save_race(text, save)}"))
 
 
 def _look_up(
-    guest: Guest, ask: Callable[[Client], Awaitable[_Answer]], *, found: Callable[[_Answer], object]
+    user: User, ask: Callable[[Client], Awaitable[_Answer]], *, found: Callable[[_Answer], object]
 ) -> _Answer:
     """Ask the player's server. If it has nothing, point to the one that they may have meant."""
 
     async def work(visit: Visit) -> _Answer:
         answer = await ask(visit.client)
         if visit.elsewhere and not found(answer):
-            guest.voice.warn(visit.elsewhere)
+            user.prompter.warn(visit.elsewhere)
         return answer
 
-    return talk(guest, guest.server, work)
+    return on_server(user, user.server, work)
 
 
 def _file_or_race(source: str) -> Path | Invitation:
@@ -256,8 +256,8 @@ def _require_one_form(as_json: bool, as_csv: bool) -> None:
         raise MilliganError("Give only one of --json and --csv.")
 
 
-def _print_csv(guest: Guest, make: Callable[[Client], Awaitable[bytes]]) -> None:
-    sys.stdout.buffer.write(_look_up(guest, make, found=lambda data: data.count(b"\n") > 1))
+def _print_csv(user: User, make: Callable[[Client], Awaitable[bytes]]) -> None:
+    sys.stdout.buffer.write(_look_up(user, make, found=lambda data: data.count(b"\n") > 1))
 
 
 def _print_json(message: Message) -> None:

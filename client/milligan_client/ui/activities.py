@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from milligan_client import Address, Invitation, MilliganError, Refused, RoomSettings
-from milligan_client.app import recording
+from milligan_client.app import replays
 from milligan_client.app.devices import link_device
-from milligan_client.app.guest import Visit
 from milligan_client.app.profile import LOCAL, Seat, server_name
+from milligan_client.app.user import Visit
 from milligan_client.ui.app import MilliganApp
 from milligan_client.ui.page import Note
 from milligan_client.ui.pages.choice import Choice, ChoicePage
@@ -27,21 +27,21 @@ from milligan_protocol.vocabulary import Attempt, ErrorCode, Phase, RaceFormat, 
 async def ask_name(app: MilliganApp) -> bool:
     advice = "Others see it in races and on leaderboards. You can change it at any time."
     name = await prompt(
-        app, "What name will you race under?", choose_name, value=app.guest.name, advice=advice
+        app, "What name will you race under?", choose_name, value=app.user.name, advice=advice
     )
     if name is not None:
-        app.guest.rename(name)
+        app.user.rename(name)
     return name is not None
 
 
 async def introduce(app: MilliganApp) -> bool:
     """Ask for a name on first use. False if the player would rather leave."""
-    return app.guest.has_name or not app.has_terminal or await ask_name(app)
+    return app.user.has_name or not app.has_terminal or await ask_name(app)
 
 
 async def play(app: MilliganApp, settings: RoomSettings, bots: Sequence[str] = ()) -> None:
     if await introduce(app) and (confirmed := await _confirmed(app, settings)) is not None:
-        async with app.guest.visit(app.guest.named_server or LOCAL) as visit:
+        async with app.user.visit(app.user.named_server or LOCAL) as visit:
             await _practise(app, visit, confirmed, bots)
 
 
@@ -56,8 +56,8 @@ async def host(
 ) -> None:
     if not await introduce(app) or (confirmed := await _confirmed(app, settings)) is None:
         return
-    server = LOCAL if lan or (public_url and not app.guest.named_server) else app.guest.server
-    async with app.guest.visit(server, lan=lan, public_url=public_url) as visit:
+    server = LOCAL if lan or (public_url and not app.user.named_server) else app.user.server
+    async with app.user.visit(server, lan=lan, public_url=public_url) as visit:
         app.report("Finding a deal…")
         await visit.client.create(**confirmed)
         for strength in bots:
@@ -68,18 +68,18 @@ async def host(
 async def join(app: MilliganApp, invitation: Invitation) -> str | None:
     """Follow any link. For one that leads to no room, returns what it did."""
     if invitation.link:
-        return await link_device(app.guest, invitation)
-    server = await app.guest.server_for(invitation)
+        return await link_device(app.user, invitation)
+    server = await app.user.server_for(invitation)
     if not await introduce(app):
         return None
-    async with app.guest.visit(server, invite=invitation.invite) as visit:
+    async with app.user.visit(server, invite=invitation.invite) as visit:
         if invitation.code:
             await visit.client.join(invitation.code)
         elif invitation.race:
             await visit.client.create(challenge=invitation.race)
         if to_a_room := invitation.code or invitation.race:
             await _show_room(app, visit)
-    await app.guest.offer_as_default(visit.server)
+    await app.user.offer_as_default(visit.server)
     return None if to_a_room else f"Welcome to {visit.server_name}."
 
 
@@ -89,8 +89,8 @@ async def watch(app: MilliganApp, invitation: Invitation) -> None:
         return
     if invitation.code is None:
         raise MilliganError("That link leads to no room; open it with `milligan join`.")
-    server = await app.guest.server_for(invitation)
-    async with app.guest.visit(server, invite=invitation.invite) as visit:
+    server = await app.user.server_for(invitation)
+    async with app.user.visit(server, invite=invitation.invite) as visit:
         await visit.client.watch(invitation.code)
         await _show_room(app, visit)
 
@@ -99,7 +99,7 @@ async def quick(
     app: MilliganApp, variant: str | None = None, race_format: str = RaceFormat.SPRINT
 ) -> None:
     if await introduce(app):
-        async with app.guest.visit(app.guest.server) as visit:
+        async with app.user.visit(app.user.server) as visit:
             await _queue(app, visit, variant, race_format)
             await _show_room(app, visit)
 
@@ -107,7 +107,7 @@ async def quick(
 async def open_rooms(app: MilliganApp) -> None:
     if not await introduce(app):
         return
-    async with app.guest.visit(app.guest.server) as visit:
+    async with app.user.visit(app.user.server) as visit:
         client, note = visit.client, None
         while (page := await app.show(RoomsPage(visit, await client.rooms(), note))).chosen:
             try:
@@ -120,19 +120,19 @@ async def open_rooms(app: MilliganApp) -> None:
 
 
 async def resume(app: MilliganApp, seat: Seat) -> None:
-    async with app.guest.visit(seat.server) as visit:
+    async with app.user.visit(seat.server) as visit:
         try:
             await visit.client.join(seat.code)
         except Refused as refusal:
             if refusal.code in (ErrorCode.NO_SUCH_ROOM, ErrorCode.FORBIDDEN):
-                app.guest.keep_seat(seat.code, None)
+                app.user.keep_seat(seat.code, None)
             raise
         await _show_room(app, visit)
 
 
 async def offer_to_resume(app: MilliganApp) -> bool:
     """True if the player still wants the new game that they asked for."""
-    seat = app.guest.unfinished_seat()
+    seat = app.user.unfinished_seat()
     if seat is None or not app.has_terminal:
         return True
     choices = [Choice("r", "Resume it"), Choice("n", "Start a new one")]
@@ -141,7 +141,7 @@ async def offer_to_resume(app: MilliganApp) -> bool:
     if chosen == "r":
         await resume(app, seat)
     elif chosen == "n":
-        app.guest.keep_seat(seat.code, None)
+        app.user.keep_seat(seat.code, None)
     return chosen == "n"
 
 
@@ -152,32 +152,32 @@ async def daily(
     race_format: str = RaceFormat.CLASSIC,
 ) -> None:
     if await introduce(app):
-        async with app.guest.visit(app.guest.server) as visit:
+        async with app.user.visit(app.user.server) as visit:
             await _show_daily(app, visit, variant, date, race_format)
 
 
 async def leaderboard(app: MilliganApp, race_format: str = RaceFormat.CLASSIC) -> None:
-    async with app.guest.visit(app.guest.server) as visit:
+    async with app.user.visit(app.user.server) as visit:
         await show_leaderboard(app, visit, race_format)
 
 
 async def ratings(app: MilliganApp, race_format: str = RaceFormat.SPRINT) -> None:
-    async with app.guest.visit(app.guest.server) as visit:
+    async with app.user.visit(app.user.server) as visit:
         await show_ratings(app, visit, race_format)
 
 
 async def stats(app: MilliganApp) -> None:
-    async with app.guest.visit(app.guest.server) as visit:
+    async with app.user.visit(app.user.server) as visit:
         await app.show(StatsPage(visit, await visit.client.stats()))
 
 
 async def replay(app: MilliganApp, source: Path | Invitation) -> None:
     if isinstance(source, Path):
-        await app.show(await replay_page(recording.load_race(source)))
+        await app.show(await replay_page(replays.load_race(source)))
         return
     assert source.race
-    async with app.guest.visit(await app.guest.server_for(source), invite=source.invite) as visit:
-        race = recording.parse_race((await visit.client.record(source.race)).encode())
+    async with app.user.visit(await app.user.server_for(source), invite=source.invite) as visit:
+        race = replays.parse_race((await visit.client.record(source.race)).encode())
     await app.show(await replay_page(race, visit.client.welcome.player))
 
 

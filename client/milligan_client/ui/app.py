@@ -9,8 +9,8 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.driver import Driver
 
-from milligan_client.app.guest import Guest
-from milligan_client.app.voice import Voice
+from milligan_client.app.prompter import Prompter
+from milligan_client.app.user import User
 from milligan_client.errors import MilliganError
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.keyboard import Keyboard
@@ -41,11 +41,11 @@ class MilliganApp(App[None], inherit_bindings=False):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c,ctrl+q", "quit", priority=True)]
 
     def __init__(
-        self, guest: Guest, look: Look, activity: Activity, *, has_terminal: bool = True
+        self, user: User, look: Look, activity: Activity, *, has_terminal: bool = True
     ) -> None:
         # Pages choose their own colours, and some of those are the terminal's.
         super().__init__(ansi_color=True)
-        self.guest = guest
+        self.user = user
         self.keyboard = Keyboard()
         self.look = look
         self.has_terminal = has_terminal
@@ -53,7 +53,7 @@ class MilliganApp(App[None], inherit_bindings=False):
         self.parting_words: list[str] = []
         self._activity = activity
         self._waiting = WaitingPage()
-        guest.voice = _ScreenVoice(self) if has_terminal else Voice()
+        user.prompter = _ScreenPrompter(self) if has_terminal else Prompter()
 
     def get_driver_class(self) -> type[Driver]:
         if sys.platform == "win32" or constants.DISABLE_KITTY_KEY:
@@ -103,7 +103,7 @@ class MilliganApp(App[None], inherit_bindings=False):
         self.exit()
 
 
-class _ScreenVoice(Voice):
+class _ScreenPrompter(Prompter):
     def __init__(self, app: MilliganApp) -> None:
         self._app = app
 

@@ -7,7 +7,7 @@ from typing import Final
 from rich.style import Style
 
 from milligan_client.app import words
-from milligan_client.app.recording import Run
+from milligan_client.app.replays import Run
 from milligan_client.ui.canvas import Box, Canvas
 
 _LIGHT: Final = "─│╯╭╮╰"

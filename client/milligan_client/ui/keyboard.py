@@ -52,7 +52,7 @@ PlacedKey.handler_name = events.Key.handler_name  # Textual would name it after 
 class Keyboard:
     def __init__(self) -> None:
         self._number_row: str | None = None
-        """Known from the latest key that settles it. `-` is a column on a French keyboard only."""
+        """The layout's, once a key has shown which it is: `-` is column 6 only in French."""
 
     def read(self, event: events.Key) -> list[list[str]]:
         """The presses in an event, each as the names that it may have, the likeliest first."""

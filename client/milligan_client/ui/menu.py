@@ -7,8 +7,8 @@ from typing import Final, NamedTuple
 
 from milligan_client import Invitation, MilliganError, RoomSettings
 from milligan_client.app import words
-from milligan_client.app.guest import Guest
 from milligan_client.app.profile import LOCAL, server_name
+from milligan_client.app.user import User
 from milligan_client.ui import activities
 from milligan_client.ui.app import MilliganApp
 from milligan_client.ui.look import THEMES, Look
@@ -42,7 +42,7 @@ async def menu(app: MilliganApp, news: str = "") -> None:
 
 class _Menu:
     def __init__(self, app: MilliganApp) -> None:
-        self._app, self._guest = app, app.guest
+        self._app, self._user = app, app.user
         self._variant = Variant.MISS_MILLIGAN
         self._offer = _OFFERS[0]
 
@@ -57,7 +57,7 @@ class _Menu:
         last: str | None = None
         while True:
             entries = offer()
-            heading = ["Milligan", self._guest.name, server_name(self._guest.server)]
+            heading = ["Milligan", self._user.name, server_name(self._user.server)]
             keys = [choice.key for choice in entries]
             cursor = keys.index(last) if last in keys else 0
             page = ChoicePage(
@@ -82,9 +82,9 @@ class _Menu:
         race_format, length, summary = self._offer
         sprint, name = race_format == RaceFormat.SPRINT, words.format_name(race_format, length)
         entries: _Entries = {}
-        for key, seat in zip("re", self._guest.seats(), strict=False):
+        for key, seat in zip("re", self._user.seats(), strict=False):
             entries[Choice(key, "Resume", seat.title)] = partial(activities.resume, app, seat)
-        offered = self._guest.known.features  # The menu opens with no connection.
+        offered = self._user.known.features  # The menu opens with no connection.
         public, rated = (offered is None or word in offered for word in ("quick", "ratings"))
         quick = Choice("m", "Quick match", "in seconds, with whoever is online")
         rooms = Choice("a", "Open rooms", "that anyone can join or watch")
@@ -136,11 +136,11 @@ class _Menu:
         return {choice: entry for choice, entry in entries.items() if wanted.get(choice, True)}
 
     def _options(self) -> _Entries:
-        guest = self._guest
+        user = self._user
         return {
-            Choice("n", "Name", guest.name): partial(activities.ask_name, self._app),
-            Choice("s", "Server", server_name(guest.server)): self._choose_server,
-            Choice("c", "Colours", guest.profile.saved.theme): self._change_theme,
+            Choice("n", "Name", user.name): partial(activities.ask_name, self._app),
+            Choice("s", "Server", server_name(user.server)): self._choose_server,
+            Choice("c", "Colours", user.profile.saved.theme): self._change_theme,
         }
 
     def _other_offers(self) -> str:
@@ -154,14 +154,14 @@ class _Menu:
         self._variant = following(list(Variant), self._variant)
 
     async def _change_theme(self) -> None:
-        with self._guest.profile.editing() as saved:
+        with self._user.profile.editing() as saved:
             saved.theme = following(THEMES, saved.theme)
         if self._app.look.has_colour:
             self._app.look = replace(self._app.look, theme=Look.detect(saved.theme).theme)
 
     async def _host(self) -> None:
         reach: str | None = "m"
-        if self._guest.server == LOCAL:
+        if self._user.server == LOCAL:
             choices = [
                 Choice("m", "On this machine", "in another terminal or a browser"),
                 Choice("n", "On my network", "opens this machine's server to it"),
@@ -178,9 +178,9 @@ class _Menu:
         return await activity(self._app, Invitation.parse(text)) if text else None
 
     async def _choose_server(self) -> None:
-        guest = self._guest
+        user = self._user
         known = dict(
-            zip("123456789", dict.fromkeys([LOCAL, *guest.profile.saved.servers]), strict=False)
+            zip("123456789", dict.fromkeys([LOCAL, *user.profile.saved.servers]), strict=False)
         )
         choices = [Choice(key, server_name(server)) for key, server in known.items()]
         intro = "Where do you host, play the daily and keep your record?"
@@ -189,8 +189,8 @@ class _Menu:
         server = known.get(chosen or "")
         if chosen == "a":
             advice = "Such as example.org, host:8765 or https://example.org/milligan"
-            typed = await prompt(self._app, "Which server?", Guest.read_server, advice=advice)
-            server = typed and Guest.read_server(typed)
+            typed = await prompt(self._app, "Which server?", User.read_server, advice=advice)
+            server = typed and User.read_server(typed)
         if server:
-            guest.named_server = None
-            guest.make_default(server)
+            user.named_server = None
+            user.make_default(server)

@@ -15,7 +15,7 @@ from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
 
-from milligan_client.app.guest import Guest
+from milligan_client.app.user import User
 from milligan_client.errors import MilliganError
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.keyboard import Keyboard
@@ -47,7 +47,7 @@ AnyPage = TypeVar("AnyPage", bound="Page")
 class Shell(Protocol):
     """What a page may ask of the application that shows it."""
 
-    guest: Guest
+    user: User
     keyboard: Keyboard
     look: Look
 
@@ -61,10 +61,10 @@ class Shell(Protocol):
     def print_on_exit(self, text: str) -> None: ...
 
 
-class Sheet(Widget):
+class CanvasWidget(Widget):
     """Shows a canvas, repainting only the lines that changed."""
 
-    DEFAULT_CSS = "Sheet { width: 100%; height: 100%; }"
+    DEFAULT_CSS = "CanvasWidget { width: 100%; height: 100%; }"
     ALLOW_SELECT = False
 
     def __init__(self) -> None:
@@ -90,7 +90,7 @@ class Page(Screen[None], inherit_bindings=False):
     def __init__(self) -> None:
         super().__init__()
         self.closed = asyncio.Event()
-        self.sheet = Sheet()
+        self.widget = CanvasWidget()
         self.canvas: Canvas | None = None
         self.input_time = 0.0
         """When the key or click being handled was read, on the monotonic clock."""
@@ -176,7 +176,7 @@ class Page(Screen[None], inherit_bindings=False):
     # Textual's side
 
     def compose(self) -> ComposeResult:
-        yield self.sheet
+        yield self.widget
 
     def on_mount(self) -> None:
         self.set_interval(self.TICK_SECONDS, self.tick)
@@ -244,7 +244,7 @@ class Page(Screen[None], inherit_bindings=False):
             self._draw_title(canvas)
             self._draw_keys(canvas)
             self._draw_message(canvas, message, style)
-        self.sheet.show(canvas)
+        self.widget.show(canvas)
 
     def _draw_title(self, canvas: Canvas) -> None:
         palette, end = canvas.palette, canvas.width - 1

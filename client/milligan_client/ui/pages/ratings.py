@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from milligan_client.app import ratings, sheets, words
-from milligan_client.app.guest import Visit
+from milligan_client.app.user import Visit
 from milligan_client.ui import chart
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.page import Key, Note, Page, Scroll, Shell

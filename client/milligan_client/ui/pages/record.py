@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
-from milligan_client.app import recording, reports, sheets
-from milligan_client.app.guest import Visit
+from milligan_client.app import replays, reports, sheets
+from milligan_client.app.user import Visit
 from milligan_client.errors import MilliganError
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.page import Key, Note, Page, Scroll, Shell
@@ -30,7 +30,7 @@ def following(options: Sequence[_Option], current: _Option) -> _Option:
 
 
 async def replay_page(race: RaceFile, first: str | None = None) -> ReplayPage:
-    runs = await asyncio.to_thread(recording.runs_of, race)
+    runs = await asyncio.to_thread(replays.runs_of, race)
     return ReplayPage(race, runs, first)
 
 
@@ -39,11 +39,11 @@ def race_keys(page: Page, visit: Visit, race: str, *, lost: bool) -> Iterator[Ke
     client = visit.client
 
     async def replay() -> None:
-        file = recording.parse_race((await client.record(race)).encode())
+        file = replays.parse_race((await client.record(race)).encode())
         await page.shell.show(await replay_page(file, client.welcome.player))
 
     async def save() -> None:
-        page.say(f"Saved as {recording.save_race(await client.record(race))}", seconds=20)
+        page.say(f"Saved as {replays.save_race(await client.record(race))}", seconds=20)
 
     async def analyse() -> None:
         analysis = await client.analyse(race)

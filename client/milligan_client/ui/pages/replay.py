@@ -8,7 +8,7 @@ from typing import Final
 from milligan_client import boards
 from milligan_client.app import words
 from milligan_client.app.audit import contradictions
-from milligan_client.app.recording import Run, play_through
+from milligan_client.app.replays import Run, play_through
 from milligan_client.ui import cards, chart, tableau
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.page import Key, Note, Page, Scroll

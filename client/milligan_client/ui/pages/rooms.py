@@ -5,7 +5,7 @@ from functools import partial
 from typing import Final
 
 from milligan_client.app import reports, words
-from milligan_client.app.guest import Visit
+from milligan_client.app.user import Visit
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.page import Key, Note, Page, Scroll
 from milligan_protocol.messages import ListedRoom, Rooms

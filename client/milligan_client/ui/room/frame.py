@@ -11,8 +11,8 @@ from typing import Final
 from milligan_client import MilliganError
 from milligan_client.app import words
 from milligan_client.app.audit import DealAudit
-from milligan_client.app.guest import Visit
 from milligan_client.app.profile import Seat
+from milligan_client.app.user import Visit
 from milligan_client.ui.page import Key, Note, Page
 from milligan_client.ui.pages.help import HelpPage
 from milligan_client.ui.room.ratings import RatingsInRoom
@@ -106,6 +106,6 @@ class RoomFrame(Page):
             self.visit.server, self.room.code, title, time.time() + (seconds or 0), finished
         )
         try:
-            self.shell.guest.keep_seat(self.room.code, seat if seconds else None)
+            self.shell.user.keep_seat(self.room.code, seat if seconds else None)
         except MilliganError as error:
             self.say(str(error), alarming=True)

@@ -8,7 +8,7 @@ from textual import events
 from milligan_client import Disconnected, Event, Reconnected
 from milligan_client.app import words
 from milligan_client.app.audit import DealAudit
-from milligan_client.app.guest import Visit
+from milligan_client.app.user import Visit
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.page import Key, Note
 from milligan_client.ui.room.commentary import Commentary

@@ -30,7 +30,7 @@ _SLOW_SECONDS: Final = 1.5
 class RaceView(View):
     def __init__(self, page: RoomFrame) -> None:
         super().__init__(page)
-        self.hand = Hand(self.client, auto=page.shell.guest.profile.saved.auto_play)
+        self.hand = Hand(self.client, auto=page.shell.user.profile.saved.auto_play)
         self._has_reserve = words.game(self.room.variant).shows_reserve
         self._cursor: int | None = None
         self._hint: Hint | None = None
@@ -328,7 +328,7 @@ class RaceView(View):
 
     def _switch_auto(self) -> None:
         async def remember() -> None:
-            with self.page.shell.guest.profile.editing() as saved:
+            with self.page.shell.user.profile.editing() as saved:
                 saved.auto_play = self.hand.auto
 
         self.hand.switch_auto()

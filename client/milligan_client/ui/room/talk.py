@@ -8,8 +8,8 @@ from typing import Final
 
 from milligan_client import Event, MilliganError
 from milligan_client.app import reports, words
-from milligan_client.app.guest import Visit
 from milligan_client.app.profile import Credentials
+from milligan_client.app.user import Visit
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.page import Key, Note, Page, Scroll
 from milligan_client.ui.pages.choice import pick
@@ -109,10 +109,10 @@ class Talk:
 
     @property
     def _muted(self) -> list[str]:
-        return self._page.shell.guest.profile.saved.servers.get(self._server, Credentials()).muted
+        return self._page.shell.user.profile.saved.servers.get(self._server, Credentials()).muted
 
     def _set_muted(self, player: str, muted: bool) -> None:
-        with self._page.shell.guest.profile.editing() as saved:
+        with self._page.shell.user.profile.editing() as saved:
             known = saved.servers.setdefault(self._server, Credentials())
             known.muted = [each for each in known.muted if each != player] + [player] * muted
 

@@ -17,10 +17,10 @@ from milligan_client import (
     MilliganError,
     Unreachable,
 )
-from milligan_client.app.admission import Admission
 from milligan_client.app.local_server import LocalServer, network_address
 from milligan_client.app.profile import LOCAL, Credentials, Profile, Seat, server_name
-from milligan_client.app.voice import Voice
+from milligan_client.app.prompter import Prompter
+from milligan_client.app.sign_in import SignIn
 from milligan_client.invitation import invite_in, server_in
 from milligan_protocol.names import choose_name, is_visible
 
@@ -58,13 +58,13 @@ class Visit:
         return "Anyone who has the link can join."
 
 
-class Guest:
+class User:
     def __init__(
         self, profile: Profile, *, server: str | None = None, password: str | None = None
     ) -> None:
         self.profile = profile
-        self.voice = Voice()
-        self.local = LocalServer(lambda news: self.voice.report(news))
+        self.prompter = Prompter()
+        self.local = LocalServer(lambda news: self.prompter.report(news))
         self.named_server = server and self.read_server(server)
         """The server given on the command line, if any."""
         self.just_named = False
@@ -120,7 +120,7 @@ class Guest:
         known = self.profile.saved.servers.get(key)
         if key == LOCAL or self.server != LOCAL or known is None or known.offered_as_default:
             return
-        answer = await self.voice.confirm(
+        answer = await self.prompter.confirm(
             f"Make {server_name(key)} your server? Quick matches, the daily, your record and the "
             "rooms that you host would then be there, rather than on this machine."
         )
@@ -186,7 +186,7 @@ class Guest:
         else:
             address = Address.parse(server)
         key = self.key_for(server)
-        self.voice.report(f"Connecting to {server_name(key)}…")
+        self.prompter.report(f"Connecting to {server_name(key)}…")
         client = await self._sign_in(address, server, invite, link)
         restarter = asyncio.create_task(self._restart_when_down(client)) if key == LOCAL else None
         try:
@@ -206,9 +206,9 @@ class Guest:
     ) -> Client:
         key, chosen = self.key_for(server), server == self.named_server
         password, self._password = self._password, None
-        admission = Admission(
+        sign_in = SignIn(
             profile=self.profile,
-            voice=self.voice,
+            prompter=self.prompter,
             address=address,
             key=key,
             name=self._own_name,
@@ -219,7 +219,7 @@ class Guest:
             link=link,
         )
         try:
-            return await admission.enter()
+            return await sign_in.enter()
         except Unreachable as error:
             if chosen or key == LOCAL or key != self.profile.saved.default_server:
                 raise
@@ -227,7 +227,7 @@ class Guest:
             raise Unreachable(f"{str(error).removesuffix('.')} ({way_out}).") from error
 
     def _elsewhere(self) -> str:
-        """Points to the player's club, when this machine's server is in use only by default."""
+        """Names the player's other server, when this machine's is in use only by default."""
         servers = self.profile.saved.servers
         clubs = [key for key, known in servers.items() if key != LOCAL and known.token]
         if self.named_server or not clubs:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from milligan_client import Address, Client, MilliganError, Refused
 from milligan_client.app.profile import Credentials, Profile, Saved, server_name
-from milligan_client.app.voice import Voice
+from milligan_client.app.prompter import Prompter
 from milligan_client.dial import server_id_at
 from milligan_protocol.names import choose_name
 from milligan_protocol.vocabulary import Barrier, ErrorCode, RaceFormat
@@ -25,11 +25,11 @@ _WAYS_IN: Final[dict[str | None, str]] = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Admission:
+class SignIn:
     """One attempt to get in. The profile changes only if it succeeds."""
 
     profile: Profile
-    voice: Voice
+    prompter: Prompter
     address: Address
     key: str
     name: str
@@ -49,7 +49,7 @@ class Admission:
         if self.link:
             known = replace(known, token=None, name=None, rename=self.just_named)
         client, password = await self._greet(known)
-        if moved is None:  # A new identity is not kept, so that the question can still be asked.
+        if moved is None:  # Nobody answered. Saving this token would stop us asking next time.
             return client
         try:
             with self.profile.editing() as saved:
@@ -80,15 +80,17 @@ class Admission:
 
     async def _ask_about_move(self, old_key: str) -> bool | None:
         claim = f"{self.address} says that it is the server you know as {server_name(old_key)}."
-        answer = await self.voice.confirm(
+        answer = await self.prompter.confirm(
             f"{claim} Any server can say so, and whoever gets your token can play as you. "
             "Has it moved, so that your identity should go to the new address?"
         )
         if answer is None:
             command = f"milligan identity import --server {self.key} --from {old_key}"
-            if self.invite:  # It must not be spent on an identity that is not kept.
+            if self.invite:  # It would be used up by a token that is not saved.
                 raise MilliganError(f"{claim} If it has moved: {command}")
-            self.voice.warn(f"{claim} You are a stranger there for now. If it has moved: {command}")
+            self.prompter.warn(
+                f"{claim} You are a stranger there for now. If it has moved: {command}"
+            )
         return answer
 
     async def _greet(self, known: Credentials) -> tuple[Client, str | None]:
@@ -113,7 +115,7 @@ class Admission:
                 if refusal.reason != Barrier.PASSWORD:
                     raise self._explained(refusal, known) from None
             problem = "did not take that password" if password else "needs a password"
-            password = await self.voice.ask_password(f"The server at {self.address} {problem}.")
+            password = await self.prompter.ask_password(f"The server at {self.address} {problem}.")
             if not password:
                 raise MilliganError(f"The server at {self.address} {problem}.")
 
@@ -130,7 +132,7 @@ class Admission:
         return Refused(refusal.code, message, reason=refusal.reason)
 
     def _adopt_name(self, saved: Saved, told: str) -> None:
-        """One server's name for the player is not carried to others, unless there is no other."""
+        """Keep the server's name for the player: for that server only, if they have chosen one."""
         saved.servers[self.key].name = None
         with suppress(ValueError):
             told = choose_name(told)

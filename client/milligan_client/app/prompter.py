@@ -3,8 +3,8 @@
 import sys
 
 
-class Voice:
-    """This one is for when nobody is there to answer."""
+class Prompter:
+    """This base class asks nothing, for runs with no terminal."""
 
     def report(self, news: str) -> None:
         """Say what is being waited for."""
