@@ -42,12 +42,13 @@ lint: .venv/.dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/mypy benchmarks/*.py seeds/*.py docs/*.py docs/examples/*.py
+	$(BIN)/mypy benchmarks/*.py client/*.py seeds/*.py docs/*.py docs/examples/*.py
 	$(BIN)/lint-imports
 	$(DEPTRY) --per-rule-ignores 'DEP002=tzdata|confusable-homoglyphs'
 	$(DEPTRY) . benchmarks docs --exclude '\.venv' --ignore DEP002,DEP004
 
-lint-web: ## Needs Node 20 or newer
+lint-web: .venv/.dev ## Needs Node 20 or newer
+	$(BIN)/python client/generate_types.py
 	cd client && npm install --silent --no-package-lock && npm run --silent lint && npm --silent test
 
 format: .venv/.dev

@@ -206,7 +206,7 @@ async def test_a_close_finish_shows_its_gap_and_a_leaderboard_is_saved(server, c
     ]
     times = await tab.page.evaluate(
         """async (runs) => {
-            const {timeCell} = await import("/static/screens/tables.js");
+            const {timeCell} = await import("/static/widgets/rankings.js");
             const cells = runs.map(([score, ms], at) =>
                 timeCell({score, ms}, {score: runs[at - 1]?.[0], ms: runs[at - 1]?.[1]}));
             return cells.map((cell) => cell.textContent ?? cell);

@@ -8,7 +8,7 @@ from milligan_server.app.settings import Settings
 from milligan_server.engine import RULES, Game, Position
 from tests.web.tab import PHONE
 
-SCRIPT = "(game) => import('/static/lesson/script.js').then(({lessonFor}) => lessonFor(game))"
+SCRIPT = "async (game) => (await import('/static/screens/lesson/script.js')).lessonFor(game)"
 
 
 async def test_a_guest_learns_in_a_members_lobby_and_is_there_for_the_start(

@@ -39,7 +39,8 @@ async def type_seed(tab, seed):
 async def test_a_seed_is_tidied_of_what_nobody_meant_and_of_nothing_else(server, open_tab):
     fox = await open_tab(server.http_url)
     tidied = await fox.page.evaluate(
-        "async (seeds) => seeds.map((await import('/static/seeds.js')).tidySeed)", [*TIDIED, *KEPT]
+        "async (seeds) => seeds.map((await import('/static/widgets/seeds.js')).tidySeed)",
+        [*TIDIED, *KEPT],
     )
     assert tidied == [*TIDIED.values(), *KEPT]
 

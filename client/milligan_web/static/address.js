@@ -9,11 +9,14 @@ const CODE_IN_A_SENTENCE = /\b[A-Z\d]{3}\p{Pd}?[A-Z\d]{3}\b/gu;
 const RACE = /(?<![a-z\d])[a-f\d]{34}(?![a-z\d])/i;
 const SECRET = /(?:#|%23)(invite|link|token)=([\w-]*)/i;
 const MEMBERSHIP = /\/i\/+([a-z\d-]{16,})/i;
+const LINK_CODE_LENGTH = 8;
+const INVITATION_LENGTH = 16;
+export const TOKEN = /^[\da-f]{64}$/;
 
 export const basePath = await findBasePath(location.pathname);
 export const socketUrl = location.origin.replace(/^http/, "ws") + basePath;
 
-/** `/c/games/` may be a mangled link or a sub-path. It is a link if the server is above it too.
+/** `/c/games/` may be a mangled link or a sub-path. It is a link if `/` serves our icon.
  * @param {string} path */
 async function findBasePath(path) {
   for (const { 0: start, index } of path.matchAll(LINK_START)) {
@@ -46,6 +49,16 @@ export function readSecret(link) {
   return secret === undefined ? {} : { [kind.toLowerCase()]: secret };
 }
 
+/** An invitation, a link code or a token, bare or in its link; null if the text has none.
+ * @param {string} typed @returns {import("./net/connection.js").Proof | null} */
+export function readProof(typed) {
+  const text = typed.normalize("NFKC").replace(/\p{DI}/gu, "");
+  const secret = alphanumerics(Object.values(readSecret(text))[0] ?? text);
+  if (TOKEN.test(secret.toLowerCase())) return { token: secret.toLowerCase() };
+  if (secret.length === LINK_CODE_LENGTH) return { link: secret };
+  return secret.length === INVITATION_LENGTH ? { invite: secret } : null;
+}
+
 /** Read the address bar's secret, and leave none there or in the history. */
 export function takeSecret() {
   const link = location.pathname.slice(basePath.length - 1);
@@ -56,7 +69,7 @@ export function takeSecret() {
 }
 
 /** @param {string} text */
-export const alphanumerics = (text) => text.replace(/[^a-z\d]/gi, "");
+const alphanumerics = (text) => text.replace(/[^a-z\d]/gi, "");
 
 /** @param {string} code */
 export const displayCode = (code) => `${code.slice(0, 3)}-${code.slice(3)}`;

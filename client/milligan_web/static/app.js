@@ -1,20 +1,22 @@
 /** Which screen shows, and following the address bar into a room. */
 
-import { currentRoute, setRoute, takeSecret } from "./address.js";
-import { Company } from "./company.js";
-import { attempt, notify } from "./dialogs.js";
+import { currentRoute, readProof, setRoute, takeSecret } from "./address.js";
 import { byId, motionAllowed, setText, showIf } from "./dom.js";
-import { Door, haveName, loadIdentity } from "./door.js";
+import { askForProof, NOT_A_PROOF } from "./identity/barriers.js";
+import { Greeter } from "./identity/greeter.js";
 import { dropSeat, offers, remember, seatIn } from "./memory.js";
 import { pause, Refusal } from "./net/connection.js";
 import { Session } from "./net/session.js";
+import { Company } from "./net/transcript.js";
 import { loadPart } from "./parts.js";
-import { QuickMatch } from "./quick.js";
+import { QuickMatch } from "./quick-match.js";
+import { attempt, haveName, notify } from "./widgets/dialogs.js";
 import { hostNote } from "./words.js";
 
 /** @import {Room} from "#messages" */
-/** @import {Create, Entrance} from "#requests" */
-/** @typedef {{open?: (problem: string) => unknown, draw?: (room: Room) => void}} Screen */
+/** @import {Create} from "#requests" */
+/** @import {Entrance} from "./net/connection.js" */
+/** @typedef {{open?: (problem: string) => unknown, draw?: (room: Room) => void}} Part */
 
 /** Time for the last cards of a win to fly home before the result covers them. */
 const WIN_ANIMATION_MS = 1600;
@@ -30,14 +32,14 @@ const PHASE_TITLES = { lobby: "In the lobby", countdown: "Get ready!", racing: "
 
 export class App {
   session = new Session();
-  door = new Door(this.session.connection);
+  greeter = new Greeter(this.session.connection);
   company = new Company(this.session);
   quickMatch = new QuickMatch(this);
-  /** The screens and parts of screens that have loaded. @type {Record<string, Screen>} */
-  screens = {};
+  /** The screens and widgets that have loaded, by path. @type {Record<string, Part>} */
+  parts = {};
 
   /** By path, from when each is first asked for. @type {Record<string, ReturnType<typeof loadPart>>} */
-  #parts = {};
+  #loads = {};
   #current = "";
   #loading = false;
   /** Counts screens and loads, so that only the latest load is tried again. */
@@ -90,36 +92,37 @@ export class App {
 
   /** Greet the server. False if the player gives up. */
   connect() {
-    return this.door.open();
+    return this.greeter.open();
   }
 
   /** Act on a link code, a recovery link or an invitation. @param {string} typed */
   async present(typed) {
-    if (await (await loadIdentity()).present(this.door, typed)) this.go("");
+    const proof = readProof(typed) ?? (await askForProof(NOT_A_PROOF));
+    if (proof && (await this.greeter.present(proof))) this.go("");
   }
 
-  /** A screen or a part of one, if it has loaded. If `needed`, it loads and is then drawn.
-   * @param {string} name @param {unknown} needed @returns {Screen | undefined} */
-  part(name, needed) {
-    if (needed && !this.screens[name] && !this.#parts[`screens/${name}`]) {
+  /** A screen or a widget, if it has loaded. If `needed`, it loads and is then drawn.
+   * @param {string} path @param {unknown} [needed] @returns {Part | undefined} */
+  part(path, needed) {
+    if (needed && !this.parts[path] && !this.#loads[path]) {
       attempt(async () => {
-        this.screens[name] = await this.#loadOnce(`screens/${name}`);
+        this.parts[path] = await this.#loadOnce(path);
         this.#draw();
       });
     }
-    return this.screens[name];
+    return this.parts[path];
   }
 
   /** Teach a game. @param {{variant: string, format: string}} game */
   async openLesson(game) {
-    const open = await this.#loadOnce("lesson/lesson");
+    const open = await this.#loadOnce("screens/lesson/lesson");
     if (!this.inPlay) open(game);
   }
 
   /** @param {string} race @param {{player?: string, slip?: boolean}} [start] */
   async openReplay(race, start = {}) {
     if (!this.session.room && !(await this.connect())) return;
-    const fetchRace = await this.#loadOnce("replay/replay");
+    const fetchRace = await this.#loadOnce("screens/replay/replay");
     const open = await fetchRace(race);
     if (!this.inPlay) open(start);
   }
@@ -131,8 +134,8 @@ export class App {
 
   /** @param {string} path */
   #loadOnce(path) {
-    this.#parts[path] ??= loadPart(path, this);
-    return this.#parts[path];
+    this.#loads[path] ??= loadPart(path, this);
+    return this.#loads[path];
   }
 
   /** Fill a screen from the server. While that is away, say so and keep trying.
@@ -158,7 +161,7 @@ export class App {
     if (request.t !== "watch" && !(await haveName())) return false;
     if (!(await this.connect())) return false;
     // The table is here before the seat is taken, so that it cannot be late for the start.
-    this.screens.race = await this.#loadOnce("screens/race");
+    this.parts["screens/race"] = await this.#loadOnce("screens/race");
     notify("");
     try {
       await this.session.enter(request);
@@ -210,7 +213,7 @@ export class App {
   #draw(problem = "") {
     const { room, interrupted, connection } = this.session;
     const next = this.#wanted();
-    const wanted = this.part(next, true) ? next : "loading";
+    const wanted = this.part(`screens/${next}`, true) ? next : "loading";
     if (wanted !== this.#current) {
       this.#current = wanted;
       this.#latestLoad++;
@@ -221,7 +224,7 @@ export class App {
       closeDialogs(wanted === "race" ? "dialog" : "dialog:not(.stage)");
       byId(wanted).focus({ preventScroll: true });
       scrollTo(0, 0);
-      this.screens[wanted].open?.(problem);
+      this.parts[`screens/${wanted}`].open?.(problem);
     }
     const shared = room?.kind === "race" || room?.kind === "quick";
     const isDue = room?.next_at && (room.phase === "lobby" || room.phase === "finished");
@@ -230,10 +233,10 @@ export class App {
     showIf({ reconnecting: interrupted && room && !this.inPlay, dealing: connection.awaitsDeal });
     if (!room) return;
     // Fetched during the race, so that it is there at the finish.
-    const result = this.part("result", room.phase !== "lobby");
-    this.part("night", result && room.night)?.draw?.(room);
-    this.part("talk", shared && offers("talk"))?.draw?.(room);
-    this.screens[wanted].draw?.(room);
+    const result = this.part("screens/result", room.phase !== "lobby");
+    this.part("widgets/night", result && room.night)?.draw?.(room);
+    this.part("widgets/talk", shared && offers("talk"))?.draw?.(room);
+    this.parts[`screens/${wanted}`].draw?.(room);
   }
 }
 

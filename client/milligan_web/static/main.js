@@ -1,20 +1,20 @@
 /** Wires the screens together and starts the page. */
 
 import { App } from "./app.js";
-import { onPress } from "./dialogs.js";
 import { fillMenus } from "./parts.js";
-import { offerHelp } from "./screens/help.js";
 import { homeScreen } from "./screens/home.js";
 import { lobbyScreen } from "./screens/lobby.js";
+import { onPress } from "./widgets/dialogs.js";
+import { offerHelp } from "./widgets/help.js";
 
 fillMenus(document);
 
 const app = new App();
-app.screens = {
-  loading: {},
-  replaced: {},
-  home: homeScreen(app),
-  lobby: lobbyScreen(app),
+app.parts = {
+  "screens/loading": {},
+  "screens/replaced": {},
+  "screens/home": homeScreen(app),
+  "screens/lobby": lobbyScreen(app),
 };
 
 offerHelp(app);

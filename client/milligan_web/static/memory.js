@@ -11,6 +11,9 @@ import { basePath } from "./address.js";
  *   seats?: Seat[], seat?: {code: string, tab: string}}} Memory
  */
 
+/** The name of somebody who has given none. */
+export const GUEST = "Guest";
+
 const KEY = `milligan:1:${basePath}`;
 
 /** Stands in for storage where the browser refuses it. @type {Memory | null} */
@@ -43,14 +46,14 @@ export function remember(changes) {
   }
 }
 
-/** What a greeting under this name says of who I am. @param {string} name */
+/** The fields of a `hello` that say who I am. @param {string} name */
 export function credentials(name) {
   const memory = recall();
   const rename = name === memory.name && memory.renamed === true;
   return { token: memory.token, password: memory.password, rename };
 }
 
-/** A name of the server's replaces the one that I sent, but not one that I have typed since.
+/** Keep the token, and the server's name for me unless I have typed another since I sent mine.
  * @param {string} sent @param {import("#messages").Welcome} welcome */
 export function keepWelcome(sent, { token, name, features }) {
   const known = recall().name;
@@ -58,10 +61,9 @@ export function keepWelcome(sent, { token, name, features }) {
   remember({ token, features, ...(settled && { name, renamed: false }) });
 }
 
-/** Whether the server offered this when it last greeted me. Before that, most servers do.
- * @param {string} feature */
-export const offers = (feature) =>
-  (recall().features ?? ["link", "quick", "ratings"]).includes(feature);
+/** Whether the operator had this switched on at the last greeting. Quick match is on by default.
+ * @param {"quick" | "talk" | "announce" | "members_only"} feature */
+export const offers = (feature) => (recall().features ?? ["quick"]).includes(feature);
 
 /** The latest seat in each kind of room. Version 0.1.0 kept one `seat`. @returns {Seat[]} */
 export function seats() {

@@ -32,8 +32,9 @@ export async function loadPart(path, app) {
   return module.default(app);
 }
 
-/** A browser never tries a failed import again. @template M @param {Promise<M>} module */
-export const loaded = (module) =>
+/** A browser never retries a failed import, so only a refresh helps.
+ * @template M @param {Promise<M>} module */
+const loaded = (module) =>
   module.catch(() => {
     throw new Refusal({ code: "unloaded", message: "Part of the page is missing. Refresh it." });
   });

@@ -3,9 +3,20 @@
 import { basePath, socketUrl } from "../address.js";
 import { credentials, keepWelcome } from "../memory.js";
 
-/** @import {Message, Named, Welcome} from "#messages" */
-/** @import {Answer, Hello, Request} from "#requests" */
+/** @import {Message, Welcome} from "#messages" */
+/** @import {Create, Daily, Hello, Join, Quick, Request, Watch} from "#requests" */
 /** @typedef {Pick<Hello, "link" | "invite" | "token">} Proof who I am, for one greeting only */
+/** @typedef {Create | Daily | Join | Quick | Watch} Entrance a request that enters a room */
+/** @template T @typedef {Extract<Message, {t: T}>} Named */
+/**
+ * The answers that do not have their request's name.
+ * @typedef {Record<Entrance["t"], "room"> &
+ *   {hello: "welcome", ping: "pong", link: "link_code", analyse: "analysis"}} AnswerNames
+ */
+/**
+ * @template {Request} R
+ * @typedef {Named<R["t"] extends keyof AnswerNames ? AnswerNames[R["t"]] : R["t"]>} Answer
+ */
 
 const HEARTBEAT_MS = 10_000;
 const SILENCE_MS = 5000;

@@ -1,6 +1,7 @@
 /** Move notation, and carrying out moves that the server has allowed. Nothing here judges one. */
 
-/** @import {Board, Position} from "#messages" */
+/** @import {Board} from "#messages" */
+/** @typedef {Pick<Board, "columns" | "foundations" | "reserve" | "rows_left">} Position */
 /** @typedef {{source: string, target: string, count: number}} Transfer */
 /** @typedef {{name: string, depth: number}} CardAt `depth` cards lie under it in its pile */
 /**

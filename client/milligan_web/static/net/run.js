@@ -120,7 +120,7 @@ export class Run {
     this.#changed();
   }
 
-  /** @param {Ack} ack */
+  /** @param {Omit<Ack, "t" | "foundation">} ack */
   takeAck({ seq, moves, dealt, legal, best, safe }) {
     // Where an undo or a restart leads is told by the board that follows it.
     if (seq <= this.board.seq || ["u", "z"].includes(moves[0])) return;

@@ -6,7 +6,8 @@ import { Run } from "./run.js";
 import { shelfFor } from "./unsent.js";
 
 /** @import {Board, Final, Message, NightTable, Result, Rival, Room} from "#messages" */
-/** @import {Entrance, Request} from "#requests" */
+/** @import {Request} from "#requests" */
+/** @import {Entrance} from "./connection.js" */
 
 // Not `crypto.randomUUID`, which a page served over plain HTTP lacks.
 const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -41,8 +42,6 @@ export class Session {
   playerId = "";
   /** @type {string | undefined} */
   publicUrl;
-  /** What the server offers, as of its latest greeting. @type {string[]} */
-  features = [];
   /** @type {Room | null} */
   room = null;
   /** @type {Run | null} */
@@ -206,7 +205,6 @@ export class Session {
       case "welcome":
         this.playerId = message.player;
         this.publicUrl = message.public_url;
-        this.features = message.features;
         return;
       case "board":
         if (!this.run) return this.#beginRun(message);

@@ -1,12 +1,12 @@
 /** The daily challenge and its leaderboards. */
 
 import { currentRoute, dailyPath, setRoute, shareLink } from "../address.js";
-import { confirmed, onPress } from "../dialogs.js";
 import { byId, setText, showIf, tableRow } from "../dom.js";
-import { everyEntry, saveCsv } from "../files.js";
 import { recall, remember } from "../memory.js";
+import { confirmed, onPress } from "../widgets/dialogs.js";
+import { everyEntry, saveCsv } from "../widgets/files.js";
+import { nameCell, PAGE, pager, replayButton, timeCell } from "../widgets/rankings.js";
 import { dayName, gameTitle, localTime, ordinal, plural, replayNote, VARIANTS } from "../words.js";
-import { nameCell, PAGE, pager, replayButton, timeCell } from "./tables.js";
 
 /** @import {App} from "../app.js" */
 /** @import {DailyInfo, Entry} from "#messages" */

@@ -1,11 +1,10 @@
 /** Being one player on several devices: link codes, the recovery link and signing out. */
 
 import { isLoopback, shareLink } from "../address.js";
-import { confirmed, copies, notify, onPress } from "../dialogs.js";
 import { byId, makeSvg, setText, showIf, whileShown } from "../dom.js";
-import { haveName } from "../door.js";
-import { saveFile } from "../files.js";
 import { recall } from "../memory.js";
+import { confirmed, copies, haveName, notify, onPress } from "../widgets/dialogs.js";
+import { saveFile } from "../widgets/files.js";
 import { clock } from "../words.js";
 
 /** @import {App} from "../app.js" */

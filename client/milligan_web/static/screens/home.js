@@ -1,10 +1,10 @@
 /** The front page, which is also where an invitation or a challenge is accepted. */
 
 import { currentRoute, displayCode, readInvitation, readSecret, shareLink } from "../address.js";
-import { attempt, notify, onPress } from "../dialogs.js";
 import { byId, make, setText, showIf } from "../dom.js";
 import { offers, recall, remember, seats } from "../memory.js";
 import { makeCard } from "../table/cards.js";
+import { attempt, notify, onPress } from "../widgets/dialogs.js";
 import { gistOf, MODES } from "../words.js";
 
 /** @import {App} from "../app.js" */
@@ -87,19 +87,14 @@ export function homeScreen(app) {
 
   function showOffers() {
     const quick = offers("quick");
-    showIf({
-      quick,
-      "open-rooms": quick,
-      "open-ratings": offers("ratings"),
-      "open-devices": offers("link"),
-    });
+    showIf({ quick, "open-rooms": quick });
     byId("host").classList.toggle("primary", !quick);
   }
 
   /** Learn what the server offers, what it calls me, and whether it would let me in. */
-  async function knock() {
+  async function probe() {
     const before = name.value;
-    const { reason = "", message = "" } = (await app.door.knock()) ?? {};
+    const { reason = "", message = "" } = (await app.greeter.probe()) ?? {};
     const answered = reason === "password" || (reason === "members_only" && recall().invite);
     setText("barrier", message);
     showIf({ barred: reason && !answered });
@@ -162,7 +157,7 @@ export function homeScreen(app) {
       );
       describeGame();
       showOffers();
-      knock();
+      probe();
       if (problem) byId("code").focus();
       else if (!name.value) name.focus();
     },

@@ -1,9 +1,8 @@
 /** Before a race: the invitation, who is here, and what will be played. */
 
 import { displayCode, isLoopback, shareLink } from "../address.js";
-import { copies, onPress } from "../dialogs.js";
 import { byId, setText, showIf, syncList, whileShown } from "../dom.js";
-import { offers } from "../memory.js";
+import { copies, onPress } from "../widgets/dialogs.js";
 import {
   clock,
   dealSummary,
@@ -58,13 +57,13 @@ export function lobbyScreen(app) {
   }
 
   return {
-    open: () => app.part("hosting", false)?.open?.(""),
+    open: () => app.part("widgets/hosting")?.open?.(""),
     /** @param {Room} room */
     draw(room) {
       const { isHost, me, publicUrl } = session;
       const quick = room.kind === "quick";
       drawPlayers(room);
-      app.part("hosting", isHost)?.draw?.(room);
+      app.part("widgets/hosting", isHost)?.draw?.(room);
       link.value = shareLink(`r/${room.code}${link.dataset.fragment ?? ""}`, publicUrl);
       byId("lobby-tv", HTMLAnchorElement).href = shareLink(`tv/${room.code}`);
       setText("lobby-title", quick ? "Quick match" : `Room ${displayCode(room.code)}`);
@@ -96,7 +95,7 @@ function terms(room) {
     room.seed && `seed ${room.seed}`,
     !room.undo && "no undo",
     !room.spectate && "no spectating",
-    offers("ratings") && (rated ? "rated" : "not rated"),
+    rated ? "rated" : "not rated",
     room.listed && "open to all",
   ]
     .filter(Boolean)

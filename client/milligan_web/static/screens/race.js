@@ -1,7 +1,6 @@
 /** The countdown and the race: the table, the clock, the rivals and the tools. */
 
 import { displayCode } from "../address.js";
-import { attempt, confirmed, notify, onPress } from "../dialogs.js";
 import { byId, setText, showIf } from "../dom.js";
 import { recall, remember } from "../memory.js";
 import { cardsOf, readTransfer } from "../net/moves.js";
@@ -9,6 +8,9 @@ import { autoPlays, Hand, inputName, setbackNote } from "../table/hand.js";
 import { listenToKeys } from "../table/keyboard.js";
 import { listenToPointer } from "../table/pointer.js";
 import { Table, UNDEALT } from "../table/table.js";
+import { cues, sound } from "../widgets/cues.js";
+import { attempt, confirmed, notify, onPress } from "../widgets/dialogs.js";
+import { drawRivals, graceStarter } from "../widgets/rivals.js";
 import {
   cardName,
   clock,
@@ -18,8 +20,6 @@ import {
   VARIANTS,
   variantTitle,
 } from "../words.js";
-import { cues, sound } from "./cues.js";
-import { drawRivals, graceStarter } from "./rivals.js";
 
 /** @import {App} from "../app.js" */
 /** @import {Room} from "#messages" */

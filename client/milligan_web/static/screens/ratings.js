@@ -1,10 +1,10 @@
 /** The table of ratings. */
 
-import { onPress } from "../dialogs.js";
 import { byId, setText, showIf, tableRow } from "../dom.js";
-import { everyEntry, saveCsv } from "../files.js";
+import { onPress } from "../widgets/dialogs.js";
+import { everyEntry, saveCsv } from "../widgets/files.js";
+import { nameCell, PAGE, pager, ratingNote } from "../widgets/rankings.js";
 import { ordinal } from "../words.js";
-import { nameCell, PAGE, pager, ratingNote } from "./tables.js";
 
 /** @import {App} from "../app.js" */
 

@@ -1,11 +1,11 @@
 /** The player's own record on this server, and the way to have it removed. */
 
-import { confirmed, notify, onPress } from "../dialogs.js";
 import { byId, make, setText, showIf, tableRow } from "../dom.js";
 import { offers, recall } from "../memory.js";
+import { confirmed, notify, onPress } from "../widgets/dialogs.js";
+import { nameCell, ratingNote, replayButton } from "../widgets/rankings.js";
+import { ratingChart } from "../widgets/rating-chart.js";
 import { clock, gameTitle, localTime, ordinal, plural } from "../words.js";
-import { ratingChart } from "./chart.js";
-import { nameCell, ratingNote, replayButton } from "./tables.js";
 
 /** @import {App} from "../app.js" */
 
@@ -57,7 +57,7 @@ export default function recordScreen(app) {
         return tableRow([make("div", "", title, when), standing, `${score}`, clock(ms)]);
       }),
     );
-    if (offers("ratings")) await loadRating();
+    await loadRating();
   }
 
   format.value = recall().mode === "classic" ? "classic" : "sprint";

@@ -1,11 +1,12 @@
 /** After a race: the standings, and what to do next. */
 
 import { dailyPath, shareLink } from "../address.js";
-import { copies, onPress } from "../dialogs.js";
 import { byId, make, setText, showIf, tableRow } from "../dom.js";
-import { saveFile } from "../files.js";
 import { makeCard } from "../table/cards.js";
 import { keyNames } from "../table/keyboard.js";
+import { copies, onPress } from "../widgets/dialogs.js";
+import { saveFile } from "../widgets/files.js";
+import { nameCell, timeCell } from "../widgets/rankings.js";
 import {
   byRank,
   clock,
@@ -18,7 +19,6 @@ import {
   statusName,
   withKind,
 } from "../words.js";
-import { nameCell, timeCell } from "./tables.js";
 
 /** @import {App} from "../app.js" */
 /** @import {NightStanding, Player, Room, Standing} from "#messages" */

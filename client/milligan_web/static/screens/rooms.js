@@ -1,8 +1,8 @@
 /** The rooms that anybody may join or watch. */
 
 import { displayCode } from "../address.js";
-import { attempt, onPress } from "../dialogs.js";
 import { byId, setText, showIf, syncList } from "../dom.js";
+import { attempt, onPress } from "../widgets/dialogs.js";
 import { gameTitle, plural } from "../words.js";
 
 /** @import {App} from "../app.js" */

@@ -6,8 +6,7 @@ import { cardName, plural, suitName } from "../words.js";
 import { looksLikeRun, makeCard, suitIcon } from "./cards.js";
 import { CARD_RATIO, FOUNDATIONS, fanOut, layOut, SMALL_CARD, THINNEST_STRIP } from "./layout.js";
 
-/** @import {Position} from "#messages" */
-/** @import {Input} from "../net/moves.js" */
+/** @import {Input, Position} from "../net/moves.js" */
 /** @import {Spot} from "./layout.js" */
 /** @typedef {{group: HTMLElement, slot: HTMLElement, cards: HTMLElement[]}} Pile */
 

@@ -1,7 +1,7 @@
 /** Watches one room with nobody at the keys: it keeps trying, or says what stands in the way. */
 
 import { displayCode } from "../address.js";
-import { recoverToken } from "../keep.js";
+import { recoverToken } from "../identity/cookie.js";
 import { recall } from "../memory.js";
 import { Refusal } from "../net/connection.js";
 import { Session } from "../net/session.js";

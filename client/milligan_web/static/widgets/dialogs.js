@@ -1,8 +1,8 @@
 /** Questions, notices, and the glue between a button and a request. */
 
-import { byId, setText, showIf } from "./dom.js";
-import { recall, remember } from "./memory.js";
-import { Refusal } from "./net/connection.js";
+import { byId, setText, showIf } from "../dom.js";
+import { recall, remember } from "../memory.js";
+import { Refusal } from "../net/connection.js";
 
 const NOTICE_MS = 5000;
 let noticeTimer = 0;
@@ -62,17 +62,8 @@ export async function askName(title, text, action = "Play") {
   return Boolean(name);
 }
 
-/** False if the player gives none. @param {boolean} again */
-export async function askPassword(again) {
-  const password = await askUser({
-    title: "This server is private",
-    text: again ? "That is not its password. Try again." : "Ask its host for the password.",
-    field: "Password",
-    action: "Enter",
-  });
-  if (password !== null) remember({ password });
-  return password !== null;
-}
+export const haveName = async () =>
+  Boolean(recall().name) || askName("Who is playing?", "Other players will see this name.");
 
 /** Run an action, and tell the player if it is refused.
  * @param {() => unknown} action @param {HTMLElement} [control] marked busy meanwhile */

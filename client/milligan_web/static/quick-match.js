@@ -1,6 +1,6 @@
 /** Quick match: asking for a seat, and asking again for a player who missed the start. */
 
-import { notify } from "./dialogs.js";
+import { notify } from "./widgets/dialogs.js";
 
 /** @import {App} from "./app.js" */
 /** @import {Room} from "#messages" */

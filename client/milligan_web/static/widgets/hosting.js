@@ -1,9 +1,9 @@
 /** The host's side of the lobby: the start, who may stay, and an invitation in the room's link. */
 
-import { attempt, confirmed, onPress } from "../dialogs.js";
+import { readProof } from "../address.js";
 import { byId, setText, showIf, syncList } from "../dom.js";
-import { readProof } from "../identity.js";
 import { offers } from "../memory.js";
+import { attempt, confirmed, onPress } from "./dialogs.js";
 import { settingsForm } from "./settings.js";
 
 /** @import {App} from "../app.js" */
@@ -93,7 +93,8 @@ export default function hosting({ session }) {
   };
 }
 
-/** A removed row makes way for another row's ×, or for "Add a bot". @param {MouseEvent} tap */
+/** The second half of a double tap on × would land on whatever moves up into that row.
+ * @param {MouseEvent} tap */
 function ignoreRepeatOf(tap) {
   if (!tap.detail) return; // By keyboard.
   const until = Date.now() + DOUBLE_TAP.ms;

@@ -1,11 +1,11 @@
 /** The lobby's settings. No change loses a seed or a ghost unless the host agrees. */
 
-import { confirmed, notify } from "../dialogs.js";
 import { byId, setText, showIf } from "../dom.js";
 import { offers } from "../memory.js";
 import { Refusal } from "../net/connection.js";
-import { confirmSeed } from "../seeds.js";
 import { clock, dealSummary, MODES, modeOf, plural } from "../words.js";
+import { confirmed, notify } from "./dialogs.js";
+import { confirmSeed } from "./seeds.js";
 
 /** @import {Room} from "#messages" */
 /** @import {Configure} from "#requests" */
@@ -116,10 +116,10 @@ export function settingsForm(session) {
     for (const name of SWITCHES) box(name).checked = Boolean(room[name]);
     const shared = room.kind === "race";
     showIf({
-      "choose-rounds": shared && offers("nights"),
+      "choose-rounds": shared,
       "choose-pause": room.rounds,
       "choose-announce": room.rounds && offers("announce"),
-      "choose-rated": shared && offers("ratings"),
+      "choose-rated": shared,
       "choose-listed": shared && offers("quick"),
     });
     setText("lobby-deal", dealSummary(room));

@@ -1,9 +1,7 @@
 /** What is known of the others in my room: their ratings, and what they have said. */
 
-import { offers } from "./memory.js";
-
 /** @import {PlayerRating, Reacted, Said} from "#messages" */
-/** @import {Session} from "./net/session.js" */
+/** @import {Session} from "./session.js" */
 
 const LINES_KEPT = 100;
 /** Arrivals come in bursts, and one question covers them all. */
@@ -47,7 +45,7 @@ export class Company {
 
   #refreshRatings() {
     const { room, result, connection } = this.#session;
-    if (!room || !offers("ratings") || !["race", "quick"].includes(room.kind)) {
+    if (!room || !["race", "quick"].includes(room.kind)) {
       this.#ratings = [];
       this.#askedAbout = "";
       return;

@@ -1,8 +1,8 @@
 /** Everyone's progress, as bars, and the turns of a race that are worth a word. */
 
-import { attempt } from "../dialogs.js";
 import { byId, make, setText, syncList } from "../dom.js";
 import { byRank, placeAmong, plural, statusName, withKind } from "../words.js";
+import { attempt } from "./dialogs.js";
 
 /** @import {Player, Room} from "#messages" */
 /** @import {Session} from "../net/session.js" */

@@ -1,8 +1,8 @@
 /** Talk and reactions: a panel before and after a race, and a strip beside the table during one. */
 
-import { attempt, notify, onPress } from "../dialogs.js";
 import { byId, make, setText, showIf, syncList, whileShown } from "../dom.js";
 import { offers, recall, remember } from "../memory.js";
+import { attempt, notify, onPress } from "./dialogs.js";
 
 /** @import {App} from "../app.js" */
 /** @import {Reacted, Room, Said} from "#messages" */

@@ -1,18 +1,19 @@
 /** Stepping and playing through a finished race, and finding where my own game slipped. */
 
-import { shareLink } from "../address.js";
-import { byId, make, setText, showIf, syncList } from "../dom.js";
-import { Refusal } from "../net/connection.js";
-import { cardsOf, readTransfer } from "../net/moves.js";
-import { Table } from "../table/table.js";
-import { cardName, clock, gameTitle, ordinal, pileName, plural, VARIANTS } from "../words.js";
+import { shareLink } from "../../address.js";
+import { byId, make, setText, showIf, syncList } from "../../dom.js";
+import { Refusal } from "../../net/connection.js";
+import { cardsOf, readTransfer } from "../../net/moves.js";
+import { Table } from "../../table/table.js";
+import { cardName, clock, gameTitle, ordinal, pileName, plural, VARIANTS } from "../../words.js";
 import { colourOf, drawChart } from "./chart.js";
 import { positionsOf, recordingsOf, stepAt } from "./recording.js";
 
-/** @import {Analysis, Position} from "#messages" */
-/** @import {App} from "../app.js" */
-/** @import {Session} from "../net/session.js" */
-/** @import {RaceFile} from "./recording.js" */
+/** @import {Analysis} from "#messages" */
+/** @import {Position} from "../../net/moves.js" */
+/** @import {App} from "../../app.js" */
+/** @import {Session} from "../../net/session.js" */
+/** @import {RaceFile} from "#racefile" */
 
 const MOVES_A_SECOND = [1, 2, 4, 10];
 /** @type {Record<string, string>} */

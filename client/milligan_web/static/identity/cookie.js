@@ -1,11 +1,9 @@
 /** A copy of the token in a cookie that the server sets. Safari erases what scripts store after
  * seven days without a visit, and spares such a cookie. */
 
-import { basePath } from "./address.js";
-import { recall, remember } from "./memory.js";
-import { Refusal } from "./net/connection.js";
-
-export const TOKEN = /^[\da-f]{64}$/;
+import { basePath, TOKEN } from "../address.js";
+import { recall, remember } from "../memory.js";
+import { Refusal } from "../net/connection.js";
 
 let kept = "";
 
@@ -24,9 +22,9 @@ export async function keepToken() {
   if ((await tell(token)) === null) kept = "";
 }
 
-/** Refuses without an answer, since a new player would then overwrite the cookie. */
+/** Throws if the server is away: going on as a new player would overwrite the cookie. */
 export async function recoverToken() {
-  // The big screen makes a nameless player where it finds none, who must not take my place.
+  // A token with no name may be one that the big screen made up, so the cookie outranks it.
   if (recall().token && (recall().name || kept)) return;
   const token = await tell("recall");
   if (token === null)

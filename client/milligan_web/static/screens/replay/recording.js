@@ -1,13 +1,10 @@
 /** A race file, laid out for stepping through. It applies recorded moves and judges none. */
 
-import { afterMoves, COLUMNS } from "../net/moves.js";
+import { afterMoves, COLUMNS } from "../../net/moves.js";
 
-/** @import {Position} from "#messages" */
+/** @import {Position} from "../../net/moves.js" */
+/** @import {RaceFile, RecordedPlayer} from "#racefile" */
 /**
- * @typedef {{id: string, name: string, status: string, place: number, score: number,
- *   moves: [number, string][]}} RecordedPlayer
- * @typedef {{race: string, variant: string, seed: string, starts_at: number, opening?: string,
- *   length?: string, players: RecordedPlayer[]}} RaceFile
  * @typedef {RecordedPlayer & {turns: string[], times: number[], counts: number[]}} Recording
  *   `times` and `counts` begin with the start position
  */

@@ -1,6 +1,6 @@
 /** The lesson's ending, as a recorded game. A test plays it through the server's engine. */
 
-/** @import {Position} from "#messages" */
+/** @import {Position} from "../../net/moves.js" */
 /** @typedef {{turn: string, task: string, why: string}} Step `turn` is as in a race file */
 
 const COLUMNS = ["KS QH", "9H TS 8H", "JC TH JD", "KH QC", "TD 9S QD", "KC JH", "KD QS", "JS"];

@@ -1,7 +1,7 @@
 /** Everyone's count of cards up, over the time of the race. */
 
-import { make, makeSvg } from "../dom.js";
-import { clock } from "../words.js";
+import { make, makeSvg } from "../../dom.js";
+import { clock } from "../../words.js";
 
 /** @import {Recording} from "./recording.js" */
 

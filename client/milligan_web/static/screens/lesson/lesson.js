@@ -1,17 +1,17 @@
 /** A guided ending on the real table. Its script stands in for the server, which hears nothing. */
 
-import { byId, make, setText, showIf } from "../dom.js";
-import { Refusal } from "../net/connection.js";
-import { readTransfer } from "../net/moves.js";
-import { Run } from "../net/run.js";
-import { Hand } from "../table/hand.js";
-import { listenToKeys } from "../table/keyboard.js";
-import { listenToPointer } from "../table/pointer.js";
-import { Table } from "../table/table.js";
-import { VARIANTS } from "../words.js";
+import { byId, make, setText, showIf } from "../../dom.js";
+import { Refusal } from "../../net/connection.js";
+import { readTransfer } from "../../net/moves.js";
+import { Run } from "../../net/run.js";
+import { Hand } from "../../table/hand.js";
+import { listenToKeys } from "../../table/keyboard.js";
+import { listenToPointer } from "../../table/pointer.js";
+import { Table } from "../../table/table.js";
+import { VARIANTS } from "../../words.js";
 import { lessonFor } from "./script.js";
 
-/** @import {App} from "../app.js" */
+/** @import {App} from "../../app.js" */
 /** @import {Move} from "#requests" */
 /** @import {Step} from "./script.js" */
 
@@ -70,7 +70,7 @@ export default function lessonStage({ session }) {
 }
 
 /** A run in which the next step's move is the only one listed.
- * @param {import("#messages").Position} start @param {string[]} dealt @param {Step[]} steps */
+ * @param {import("../../net/moves.js").Position} start @param {string[]} dealt @param {Step[]} steps */
 function scriptedRun(start, dealt, steps) {
   const movesOf = (/** @type {number} */ step) => steps[step]?.turn.split(" ") ?? [];
   const listed = (/** @type {number} */ seq) => ({ seq, legal: movesOf(seq).slice(0, 1) });
@@ -84,7 +84,7 @@ function scriptedRun(start, dealt, steps) {
       if (seq !== run.board.seq + 1 || ![moves[0], ...shorthands].includes(move)) {
         throw new Refusal({ code: "illegal_move", message: NUDGE });
       }
-      run.takeAck({ t: "ack", moves, dealt, ...listed(seq) });
+      run.takeAck({ moves, dealt, ...listed(seq) });
     },
   };
   const run = new Run(teacher, { t: "board", race: "", ...start, ...listed(0) }, { undo: false });

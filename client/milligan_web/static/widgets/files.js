@@ -1,6 +1,6 @@
 /** Handing the player a file. */
 
-import { make } from "./dom.js";
+import { make } from "../dom.js";
 
 const LARGEST_PAGE = 200;
 /** What a spreadsheet would take for the start of a formula. */

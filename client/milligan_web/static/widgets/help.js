@@ -1,10 +1,10 @@
 /** The rules and keys of the game at hand, and the offer of a lesson. */
 
-import { attempt } from "../dialogs.js";
 import { byId, make, setText } from "../dom.js";
 import { recall, remember } from "../memory.js";
 import { keyNames } from "../table/keyboard.js";
 import { VARIANTS, variantTitle } from "../words.js";
+import { attempt } from "./dialogs.js";
 
 /** @import {App} from "../app.js" */
 

@@ -1,11 +1,11 @@
 /** A night of rounds: the running table, the podium, and the host's say in what comes next. */
 
 import { shareLink } from "../address.js";
-import { confirmed, onPress } from "../dialogs.js";
 import { byId, make, setText, showIf, tableRow, whileShown } from "../dom.js";
-import { saveCsv } from "../files.js";
 import { clock, ordinal, plural, secondsUntil, withKind } from "../words.js";
-import { nameCell } from "./tables.js";
+import { confirmed, onPress } from "./dialogs.js";
+import { saveCsv } from "./files.js";
+import { nameCell } from "./rankings.js";
 
 /** @import {App} from "../app.js" */
 /** @import {Final, NightStanding, NightTable, Room} from "#messages" */

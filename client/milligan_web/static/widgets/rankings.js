@@ -1,8 +1,8 @@
 /** What the ranked tables share. */
 
-import { attempt, onPress } from "../dialogs.js";
 import { byId, make, setText, showIf } from "../dom.js";
 import { clock, ordinal, plural } from "../words.js";
+import { attempt, onPress } from "./dialogs.js";
 
 /** @import {RatingEntry} from "#messages" */
 
