@@ -43,7 +43,8 @@ services:
       MILLIGAN_REDIS: redis://redis:6379
       MILLIGAN_PUBLIC_URL: https://${DOMAIN}${SUBPATH:-}
       # Docker picks Caddy's address from these. The server's own port is not published.
-      MILLIGAN_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,fd6d:696c:6c69::/64
+      MILLIGAN_TRUSTED_PROXIES: &docker 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,fd6d:696c:6c69::/64
+      MILLIGAN_METRICS_FROM: *docker
     depends_on:
       redis: {condition: service_healthy}
     networks: [front, back]

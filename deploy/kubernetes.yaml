@@ -11,6 +11,8 @@ data:
   MILLIGAN_LOG_FORMAT: json
   # Where the ingress controller's requests come from.
   MILLIGAN_TRUSTED_PROXIES: 10.0.0.0/8
+  # Where Prometheus is. Nothing that comes through the ingress can read /metrics.
+  MILLIGAN_METRICS_FROM: 10.0.0.0/8
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -93,21 +95,13 @@ spec:
   ports:
     - {name: http, port: 8765, targetPort: http}
 ---
-# An Ingress cannot refuse a path, so /metrics is sent to a port where nothing listens. The Service
-# must have pods: Traefik skips a rule whose Service has none, and would serve /metrics.
-apiVersion: v1
-kind: Service
-metadata:
-  name: nowhere
-spec:
-  selector: {app: milligan}
-  ports:
-    - {name: http, port: 80, targetPort: 9}
----
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   name: milligan
+  annotations:
+    # F5's NGINX controller carries WebSockets only for the Services named here.
+    nginx.org/websocket-services: milligan
 spec:
   # One of those that `kubectl get ingressclass` lists.
   ingressClassName: nginx
@@ -118,10 +112,6 @@ spec:
     - host: example.org
       http:
         paths:
-          - path: /metrics
-            pathType: Prefix
-            backend:
-              service: {name: nowhere, port: {name: http}}
           - path: /
             pathType: Prefix
             backend:

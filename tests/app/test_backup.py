@@ -127,7 +127,7 @@ async def test_a_pipe_moves_data_into_a_private_redis_and_out_again(filled, tmp_
 async def test_it_shares_the_private_redis_of_a_running_server(start_server, connect, tmp_path):
     private = StoreSettings(data_dir=tmp_path / "data")
     await backups.load(private, BACKUP, replace=False)
-    server = await start_server(store=private, keep_races_days=36500)
+    server = await start_server(store=private)
     await asyncio.gather(save(private, tmp_path / "one"), save(private, tmp_path / "two"))
     assert records_in(tmp_path / "one") == records_in(tmp_path / "two") == records_in(BACKUP)
     await (await connect(server, "Fox")).do("create", seed="1")

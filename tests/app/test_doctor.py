@@ -20,7 +20,7 @@ def doctor(tmp_path, capsys):
 
     async def run(**settings):
         usual = {"host": "127.0.0.1", "port": 0, "redis": None, "data_dir": tmp_path / "data"}
-        well = await examine(usual | settings, [])
+        well = await examine(usual | settings)
         problems = problems_in(capsys.readouterr().out)
         assert well == (not problems)
         return problems

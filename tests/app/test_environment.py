@@ -8,12 +8,12 @@ from typer.testing import CliRunner
 from milligan_server.app import serve
 from milligan_server.app.cli import main as cli
 from milligan_server.app.errors import OperatorError
-from milligan_server.app.settings import variable_for
+from milligan_server.app.flags import variable_for
 from tests.app.running import clean_environment, fails, succeeds
 from tests.app.test_settings import OPTIONS
 from tests.support.processes import ServerProcess
 
-SWITCHES = {flag for flag, option in OPTIONS.items() if option.is_flag}
+SWITCHES = {flag for flag, option in OPTIONS.items() if option.kind is bool}
 EXAMPLES = {flag: str(option.default) for flag, option in OPTIONS.items()} | {
     "redis": "redis://localhost/1",
     "data-dir": "/nowhere/my data",
@@ -24,6 +24,10 @@ EXAMPLES = {flag: str(option.default) for flag, option in OPTIONS.items()} | {
     "announce": "json://127.0.0.1/chat",
     "contact": "the club secretary",
     **dict.fromkeys(SWITCHES, "true"),
+    "replicas": "1",
+    "keep-races-days": "90",
+    "metrics-from": "10.0.0.0/8",
+    "backup-dir": "/nowhere/my backups",
     "time-zone": "Europe/Lisbon",
 }
 
@@ -32,7 +36,7 @@ EXAMPLES = {flag: str(option.default) for flag, option in OPTIONS.items()} | {
 def settings_from(monkeypatch):
     """What the server and its log would be started with."""
     started = []
-    monkeypatch.setattr(serve, "serve", lambda settings, **_: started.append(settings))
+    monkeypatch.setattr(serve, "serve", started.append)
     monkeypatch.setattr(cli, "configure_logging", lambda *how: started.append(how))
     for name in os.environ.keys() - clean_environment().keys():
         monkeypatch.delenv(name)
@@ -71,9 +75,11 @@ def test_a_blank_password_or_flag_is_refused(settings_from):
         settings_from(MILLIGAN_PASSWORD="\n")
     with pytest.raises(OperatorError, match=r"^--host .* must not be blank"):
         settings_from("--host", "\r")
+    with pytest.raises(OperatorError, match=r"^--password .* must be 1 to"):
+        settings_from("--password", "")
 
 
-@pytest.mark.parametrize("flag", sorted(OPTIONS.keys() - {"trusted-proxies"}))
+@pytest.mark.parametrize("flag", sorted(OPTIONS.keys() - {"trusted-proxies", "metrics-from"}))
 def test_a_second_line_is_refused_and_not_shown(settings_from, flag):
     with pytest.raises(OperatorError, match=rf"^--{flag} \(\w+\) must be one line\.$"):
         settings_from(**{variable_for(flag): f"{EXAMPLES[flag]}\r\nmore"})
@@ -100,7 +106,7 @@ async def test_an_env_file_from_windows_admits_players_and_is_backed_up(tmp_path
 
 async def test_a_command_is_stopped_only_by_settings_that_it_uses(server, redis_url):
     for_all = {variable_for("log-format"), variable_for("log-level")}
-    bad = dict.fromkeys({option.envvar for option in OPTIONS.values()} - for_all, "tcp://a\nb")
+    bad = dict.fromkeys({option.variable for option in OPTIONS.values()} - for_all, "tcp://a\nb")
     assert "Cannot read nothing.json" in await fails("verify", "nothing.json", env=bad)
 
     del bad["MILLIGAN_DATA_DIR"], bad["MILLIGAN_PASSWORD"]

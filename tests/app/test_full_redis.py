@@ -22,7 +22,7 @@ async def redis(tmp_path):
 
 @pytest.fixture
 async def server(redis, start_server):
-    server = await start_server(redis=redis.url, rate_limit=False)
+    server = await start_server(redis=redis.url, keep_races_days=90, rate_limit=False)
     yield server
     await server.stop()
 

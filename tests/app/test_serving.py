@@ -163,7 +163,7 @@ async def test_a_signal_that_is_swallowed_during_the_start_still_stops_it(redis_
     monkeypatch.setattr(Health, "risks", swallow_a_signal)
     monkeypatch.setattr(asyncio.get_running_loop(), "add_signal_handler", lambda *_: None)
     settings = Settings(store=StoreSettings(redis=redis_url), port=0, deal_pool=0)
-    serving = asyncio.create_task(serve._serve(settings, plain_output=False))
+    serving = asyncio.create_task(serve._serve(settings))
     await until(serving.done)
     assert serving.exception() is None
 

@@ -1,40 +1,28 @@
 import re
+from dataclasses import MISSING
 from pathlib import Path
 
 import pytest
-import typer
 
-from milligan_server.app.cli.environment import check_environment
-from milligan_server.app.cli.main import app
+from milligan_server.app.environment import read
 from milligan_server.app.errors import OperatorError
-from milligan_server.app.settings import Settings, StoreSettings, variable_for
+from milligan_server.app.settings import FLAGS, Settings, StoreSettings
 from tests.app.running import fails
 
-OPTIONS = {
-    option.opts[0].removeprefix("--"): option
-    for option in typer.main.get_command(app).params
-    if option.opts[0] != "--version"
-}
-VARIABLES = {option.envvar for option in OPTIONS.values()}
-
-
-def test_every_flag_is_a_variable_too():
-    assert {flag: option.envvar for flag, option in OPTIONS.items()} == {
-        flag: variable_for(flag) for flag in OPTIONS
-    }
+OPTIONS = {flag.name: flag for flag in FLAGS.values()}
 
 
 def test_the_table_in_the_docs_has_every_setting_with_its_default():
     page = (Path(__file__).parents[2] / "docs" / "hosting.md").read_text()
     rows = re.findall(r"^\| `--([a-z-]+)` \| `(\w+)` \| (.*?) \|", page, re.MULTILINE)
     assert {flag: variable for flag, variable, _ in rows} == {
-        flag: option.envvar for flag, option in OPTIONS.items()
+        flag: option.variable for flag, option in OPTIONS.items()
     }
     defaults = {flag: default for flag, _, default in rows if default.startswith("`")}
     assert defaults == {
         flag: f"`{option.default}`"
         for flag, option in OPTIONS.items()
-        if option.default not in (None, "") and option.default is not False
+        if option.default not in (MISSING, None, "", ()) and option.kind is not bool
     }
 
 
@@ -55,7 +43,7 @@ def test_the_table_in_the_docs_has_every_setting_with_its_default():
         ("public_url", "https://example.org/two words"),
         ("allow_origin", ("example.org",)),
         ("allow_origin", ("https://*.example.org",)),
-        ("allow_origin", (",",)),
+        ("metrics_from", "prometheus"),
         ("trusted_proxies", "caddy"),
         ("trusted_proxies", "10.0.0.0/33"),
         ("time_zone", "Mars/Olympus"),
@@ -145,5 +133,5 @@ def test_a_variable_that_is_only_like_a_setting_gets_a_warning(monkeypatch, capl
     for name in ("REDIS_URL", "HOME", "SERVER", "PROFILE", "NAME", "SERVICE_HOST"):
         monkeypatch.setenv(f"MILLIGAN_{name}", "x")
     monkeypatch.delenv("MILLIGAN_REDIS", raising=False)
-    check_environment(VARIABLES, VARIABLES)
+    read(dict.fromkeys(FLAGS))
     assert caplog.messages == ["MILLIGAN_REDIS_URL is not a setting; did you mean MILLIGAN_REDIS?"]

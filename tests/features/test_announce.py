@@ -8,6 +8,7 @@ import pytest
 
 from milligan_server.app.errors import OperatorError
 from milligan_server.app.settings import Settings
+from milligan_server.features.announce import Destination
 from milligan_server.features.announce.wording import inert
 from tests.support.nights import play_round
 from tests.support.servers import STOCKED
@@ -20,9 +21,23 @@ SECRET = "hunter2hunter2"
 class Receiver(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
-        self.server.posts.append(json.loads(body)["message"])
+        if "/join/" not in self.path:
+            self.server.posts.append(json.loads(body)["message"])
+        self.answer({"room_id": "!room:localhost"})
+
+    def do_PUT(self):
+        """As a Matrix homeserver, which takes a transaction id that it has seen for a repeat."""
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.transactions.setdefault(self.path, body["body"])
+        self.answer({"event_id": "$1"})
+
+    def do_GET(self):
+        self.answer({"user_id": "@bot:localhost", "joined_rooms": ["!room:localhost"]})
+
+    def answer(self, content):
         self.send_response(self.server.status)
         self.end_headers()
+        self.wfile.write(json.dumps(content).encode())
 
     def log_message(self, *_):
         pass
@@ -32,7 +47,7 @@ class Receiver(BaseHTTPRequestHandler):
 def chat(monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
     with ThreadingHTTPServer(("127.0.0.1", 0), Receiver) as chat:
-        chat.posts, chat.status = [], 200
+        chat.posts, chat.transactions, chat.status = [], {}, 200
         chat.url = f"json://127.0.0.1:{chat.server_port}/{SECRET}"
         threading.Thread(target=chat.serve_forever, args=(0.02,), daemon=True).start()
         yield chat
@@ -99,6 +114,14 @@ async def test_a_dead_endpoint_is_given_up_on_and_never_named(start_server, conn
         await do_duties(server)
     assert (len(chat.posts), caplog.text.count("giving up")) == (7, 1)
     assert SECRET not in caplog.text
+
+
+async def test_a_matrix_homeserver_takes_no_post_for_a_repeat(chat):
+    place = f"127.0.0.1:{chat.server_port}/!room:localhost?discovery=no"
+    destination = Destination(f"matrix://{SECRET}@{place}")
+    for body in ("one", "two", "three"):
+        assert await destination.send("Title", body)
+    assert [post.split()[-1] for post in chat.transactions.values()] == ["one", "two", "three"]
 
 
 def test_a_wrong_url_stops_the_start_without_being_repeated(caplog):

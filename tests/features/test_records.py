@@ -95,7 +95,19 @@ async def test_a_forgotten_player_is_gone_from_files_that_still_verify(server, c
     assert (await owl.do("stats"))["variants"][0]["games"] == 1
 
 
-async def test_files_go_after_ninety_days_and_stats_stay(server, connect):
+async def test_files_stay_for_years_and_forget_still_finds_them(server, connect):
+    fox = await connect(server, "Fox")
+    race = (await finish(fox, 20))["race"]
+    await server.advance(1000 * 86_400)
+    await server.duty("trim_archive")()
+    await finish(fox, 20)
+    assert b"Fox" in (await server.archive.get(race)).unpack()
+    await fox.do("forget")
+    assert b"Fox" not in (await server.archive.get(race)).unpack()
+
+
+async def test_files_go_after_the_days_that_are_set_and_stats_stay(start_server, connect):
+    server = await start_server(keep_races_days=90)
     fox = await connect(server, "Fox")
     race = (await finish(fox, 20))["race"]
     for days, answer in ((89, "record"), (2, "error")):
@@ -106,7 +118,7 @@ async def test_files_go_after_ninety_days_and_stats_stay(server, connect):
 
 
 @pytest.mark.fakes_stored_data
-async def test_the_oldest_files_go_first_when_they_take_too_much_room(start_server):
+async def test_the_oldest_files_go_first_when_they_take_too_much_room(start_server, caplog):
     server = await start_server(keep_races_mib=1)
     races = [f"{shard:02x}{'0' * 32}" for shard in range(5)]
     for age, race in enumerate(races):
@@ -115,6 +127,7 @@ async def test_the_oldest_files_go_first_when_they_take_too_much_room(start_serv
     await server.duty("trim_archive")()
     still_kept = [await server.archive.get(race) is not None for race in races]
     assert still_kept == [True, True, True, False, False]
+    assert "--keep-races-mib asks. Deleted: the oldest 2," in caplog.text
 
 
 async def test_a_race_that_ends_while_its_record_is_sought_is_never_unknown(

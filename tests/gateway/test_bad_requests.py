@@ -3,6 +3,8 @@
 import asyncio
 import http.client
 import socket
+from datetime import UTC
+from email.utils import parsedate_to_datetime
 
 import pytest
 
@@ -39,6 +41,10 @@ def exchange(port, pieces, method="GET"):
         (b"GET / HTTP/1.1\r\n" + MANY_HEADERS + b"\r\n", 431),
         (b"GET / HTTP/1.1\r\n" + LONG_HEADERS + b"\r\n", 431),
         (b"GET /healthz HTTP/1.1\r\n\r\n" * 2, 200),
+        (b"GET / HTTP/1.1\r\nCookie: " + b"x" * 30_000 + b"\r\n\r\n", 200),
+        (b"GET http://cards.example HTTP/1.1\r\nHost: other.example\r\n\r\n", 200),
+        (b"GET HTTP://cards.example:80/metrics?a HTTP/1.1\r\n\r\n", 200),
+        (b"POST http://cards.example/ HTTP/1.1\r\nContent-Length: 2\r\n\r\n{}", 405),
     ],
     ids=lambda value: repr(value)[:60],
 )
@@ -47,6 +53,7 @@ async def test_a_request_gets_one_whole_answer(server, sent, status):
         answered, headers, body = await asyncio.to_thread(exchange, server.port, pieces)
         assert (answered, int(headers["Content-Length"])) == (status, len(body))
         assert headers["Allow"] == ("GET, HEAD" if status == 405 else None)
+        assert parsedate_to_datetime(headers["Date"]).tzinfo == UTC
 
 
 async def test_a_refused_head_gets_no_body(server):
@@ -59,3 +66,12 @@ async def test_a_refused_body_is_not_read_for_ever(server):
     pieces = [b"POST / HTTP/1.1\r\nContent-Length: 64000000\r\n\r\n", *[bytes(1_000_000)] * 64]
     with pytest.raises(ConnectionError):
         await asyncio.to_thread(exchange, server.port, pieces)
+
+
+async def test_a_refused_websocket_version_names_ours(server):
+    sent = (
+        b"GET / HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
+        b"Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 8\r\n\r\n"
+    )
+    status, headers, _ = await asyncio.to_thread(exchange, server.port, [sent])
+    assert (status, headers["Sec-WebSocket-Version"]) == (400, "13")

@@ -36,6 +36,19 @@ async def test_only_the_named_sites_and_the_servers_own_may_connect(redis_url, c
         assert {origin: await admits(connect, server, origin) for origin in expected} == expected
 
 
-async def test_without_the_flag_any_site_may(start_server, connect):
-    server = await start_server(public_url="https://cards.example")
+async def test_with_no_flag_only_its_own_pages_may_and_the_log_says_what_to_set(redis_url, connect):
+    async with ServerProcess("--redis", redis_url) as server:
+        assert await admits(connect, server, None)
+        assert await admits(connect, server, server.http_url)
+        told = {"Origin": "https://cards.example", "X-Forwarded-Host": "cards.example"}
+        await connect(server, "Fox", headers=told)
+        for origin in ("https://cards.example", "http://127.0.0.1:1", "null"):
+            assert not await admits(connect, server, origin)
+    (line,) = [line for line in server.output.splitlines() if "Refused" in line]
+    assert "'https://cards.example'" in line
+    assert "set --public-url" in line
+
+
+async def test_a_star_lets_every_site_in(start_server, connect):
+    server = await start_server(allow_origin=("*",))
     assert await admits(connect, server, "https://other.example")

@@ -100,6 +100,8 @@ async def test_the_manifests_settings_run_a_server(tmp_path, connect):
     redis = MANIFEST["StatefulSet", "redis"]["spec"]["template"]["spec"]
     backup = MANIFEST["CronJob", "backup"]["spec"]["jobTemplate"]["spec"]["template"]["spec"]
     assert [pod["enableServiceLinks"] for pod in (server, redis, backup)] == [False] * 3
+    carried = MANIFEST["Ingress", "milligan"]["metadata"]["annotations"]
+    assert ("Service", carried["nginx.org/websocket-services"]) in MANIFEST
     assert "/milligan-redis:" in redis["containers"][0]["image"]
     assert not redis["containers"][0].keys() & {"command", "args"}
     welcome = await serves_without_warnings(

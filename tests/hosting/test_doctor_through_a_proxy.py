@@ -41,6 +41,8 @@ class CarelessNginx(Nginx):
     def _write_config(self):
         path = super()._write_config()
         text = path.read_text().replace("proxy_set_header Upgrade", "#")
+        # With no sign that it is a proxy, its requests are this machine's own.
+        text = text.replace("proxy_set_header X-Forwarded-", "#")
         path.write_text(text.replace("/metrics$", "/nothing$"))
         return path
 

@@ -32,7 +32,7 @@ async def test_data_is_the_same_after_a_tour_of_every_kind_of_store(
 
         assert "add --replace" in await fails("restore", file, "--redis", cluster.url)
         await succeeds("restore", file, "--redis", cluster.url, "--replace")
-        server = await start_server(redis=cluster.url, keep_races_days=36500)
+        server = await start_server(redis=cluster.url)
         seen = await what_players_see(server, connect, races)
         assert limited_to(answers, seen) == answers
         await server.stop()

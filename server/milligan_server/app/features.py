@@ -51,7 +51,7 @@ def assemble(store: Store, settings: Settings) -> Assembly:
     door = identity.Policy(members_only=settings.members_only, contact=settings.contact)
     ladders = ratings.Ratings(database, clock)
     retention = records.RetentionPolicy(
-        races_ms=settings.keep_races_days * _DAY_MS,
+        races_ms=settings.keep_races_days and settings.keep_races_days * _DAY_MS,
         races_bytes=settings.keep_races_mib * 2**20,
         players_ms=settings.forget_after_days * _DAY_MS or None,
     )

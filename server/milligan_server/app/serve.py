@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Final
 
 from milligan_protocol import names
+from milligan_server.app.logs import LogFormat
 from milligan_server.app.server import Server, running_server
 from milligan_server.app.settings import Settings
 from milligan_server.version import version
@@ -25,7 +26,7 @@ _OPEN_FILES: Final = 65536
 _ALLOCATIONS_BETWEEN_COLLECTIONS: Final = 20_000
 
 
-def serve(settings: Settings, *, plain_output: bool) -> None:
+def serve(settings: Settings) -> None:
     loop_factory = None
     if sys.platform != "win32":
         import uvloop
@@ -39,10 +40,10 @@ def serve(settings: Settings, *, plain_output: bool) -> None:
         asyncio.Runner(loop_factory=loop_factory) as runner,
         contextlib.suppress(KeyboardInterrupt),
     ):
-        runner.run(_serve(settings, plain_output=plain_output))
+        runner.run(_serve(settings))
 
 
-async def _serve(settings: Settings, *, plain_output: bool) -> None:
+async def _serve(settings: Settings) -> None:
     task, loop = asyncio.current_task(), asyncio.get_running_loop()
     assert task is not None
 
@@ -57,7 +58,7 @@ async def _serve(settings: Settings, *, plain_output: bool) -> None:
             loop.add_signal_handler(signal.SIGHUP, stop)
     with contextlib.suppress(asyncio.CancelledError):
         async with running_server(settings) as server:
-            _announce(settings, server, plain_output=plain_output)
+            _announce(settings, server)
             if not task.cancelling():  # redis-py can swallow a signal that comes during the start.
                 await _until_idle(server, settings.exit_when_idle)
     log.info("Stopped.")
@@ -75,7 +76,7 @@ async def _until_idle(server: Server, seconds: int) -> None:
     log.info("Nobody has been connected for %d seconds.", seconds)
 
 
-def _announce(settings: Settings, server: Server, *, plain_output: bool) -> None:
+def _announce(settings: Settings, server: Server) -> None:
     address = f"http://{_bracketed(settings.host)}:{server.port}"
     store = (
         f"Redis at {server.kernel.store.database.address}"
@@ -83,7 +84,7 @@ def _announce(settings: Settings, server: Server, *, plain_output: bool) -> None
         else f"a private Redis in {settings.store.data_dir}"
     )
     headline = f"Milligan {version()} is serving {address} with {store}"
-    if not plain_output:
+    if settings.log_format is LogFormat.JSON:
         log.info("%s", headline)
         return
     local = f"http://localhost:{server.port}" if _is_every_address(settings.host) else address

@@ -35,7 +35,8 @@ async def running_server(settings: Settings) -> AsyncIterator[Server]:
             kernel,
             rate_limit=settings.rate_limit,
             trusted_proxies=settings.proxy_networks(),
-            origins=Origins(origins) if origins else None,
+            metrics_readers=settings.metrics_networks(),
+            origins=None if origins is None else Origins(origins),
             public_url=settings.invitation_base(),
         )
         try:

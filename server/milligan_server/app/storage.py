@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Final
 
 from milligan_server.app.errors import OperatorError
+from milligan_server.app.flags import wrong
 from milligan_server.app.migrating import migrate
-from milligan_server.app.settings import StoreSettings, wrong
+from milligan_server.app.settings import StoreSettings
 from milligan_server.store.store import Store, UnusableStore
 
 # How long to wait for another process's private Redis, which may be loading or stopping.
@@ -49,7 +50,7 @@ async def reach_store(settings: StoreSettings, *, share: bool) -> AsyncIterator[
     try:
         async with AsyncExitStack() as stack:
             if settings.redis:
-                store = Store(settings.redis, replicas=settings.replicas)
+                store = Store(settings.redis, replicas=settings.replicas or 0)
                 stack.push_async_callback(store.close)
             else:
                 store = await _private_store(settings, stack, share=share)

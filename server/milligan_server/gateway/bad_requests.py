@@ -10,7 +10,7 @@ from milligan_server.gateway.responses import text_response
 
 START_BYTES: Final = 16
 _TLS_HANDSHAKE: Final = b"\x16\x03"
-_METHOD: Final = re.compile(rb"([A-Z]+) [/*]")
+_METHOD: Final = re.compile(rb"([A-Z]+) [/*h]")
 
 
 def refusal(start: bytes, fault: Exception | None) -> bytes:

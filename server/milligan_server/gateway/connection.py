@@ -72,7 +72,7 @@ class Connection(WebSocket, Peer):
         self._awaits_first_turn = self._backlogged = self._throttled = False
         self._allowance: limits.Allowance | None = None
         self._message_tokens = Bucket(limits.MESSAGES)
-        self._own_pace: Bucket | None = None  # Once it counts among its address's WebSockets.
+        self._own_pace: Bucket | None = None  # Set once the WebSocket is admitted.
         self._too_fast: Refusal | None = None
         self._hello_timer: asyncio.TimerHandle | None = None
 
@@ -215,13 +215,13 @@ class Connection(WebSocket, Peer):
 
     def _take_up_turn(self) -> None:
         self._awaits_first_turn = False
-        if own_pace := self._own_pace:  # Time spent waiting in a hurry is not a person's pause.
+        if own_pace := self._own_pace:  # Or a flood would earn frames while it is held back.
             own_pace.refill()
             own_pace.tokens = 0
         self.release_input()
 
     async def _serve_http(self, request: Request) -> None:
-        self.respond(await self._site.routes.answer(request))
+        self.respond(await self._site.routes.answer(request, self._peer_address()))
 
     def _require_hello(self) -> None:
         self._hello_timer = None

@@ -7,14 +7,9 @@ every other frame, and a property test holds the short cut to their results.
 import struct
 from typing import Final
 
-from websockets.frames import Frame, Opcode
+from websockets.frames import Frame, Opcode, apply_mask  # type: ignore[attr-defined]
 
 from milligan_protocol.limits import CLIENT_FRAME_BYTES
-
-try:
-    from websockets.speedups import apply_mask
-except ImportError:  # websockets was built without a C compiler.
-    from websockets.utils import apply_mask
 
 _FINAL: Final = 0x80
 _MASKED: Final = 0x80

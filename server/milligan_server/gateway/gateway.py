@@ -34,12 +34,14 @@ class Gateway:
         *,
         rate_limit: bool,
         trusted_proxies: Sequence[Network],
+        metrics_readers: Sequence[Network],
         origins: Origins | None,
         public_url: str | None,
     ) -> None:
         routes = Routes(
             obstacle=kernel.store.health.obstacle,
             measure=self._measure,
+            metrics_readers=metrics_readers,
             server_id=lambda: kernel.store.server_id,
             public_url=public_url,
         )

@@ -1,7 +1,7 @@
 """This process's figures, in Prometheus's format."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import Final
 
@@ -13,14 +13,24 @@ from prometheus_client.core import (
     Metric,
 )
 from prometheus_client.registry import Collector
+from websockets.datastructures import Headers
 
 from milligan_protocol.vocabulary import ErrorCode
+from milligan_server.gateway.limits import Address, Network, is_trusted
 from milligan_server.live.feature import Gauge
 from milligan_server.live.kernel import Kernel
 from milligan_server.live.meters import LATENCY_BOUNDS
 from milligan_server.store.database import Unavailable
 
 CONTENT_TYPE: Final = CONTENT_TYPE_LATEST
+
+_PROXY_HEADERS: Final = ("forwarded", "x-forwarded-", "x-real-ip", "via")
+
+
+def may_read(peer: Address, headers: Headers, readers: Sequence[Network]) -> bool:
+    """A proxy's own address is often a reader's, so nothing that it passes on is answered."""
+    forwarded = any(name.lower().startswith(_PROXY_HEADERS) for name in headers)
+    return not forwarded and (peer.is_loopback or is_trusted(peer, readers))
 
 
 class _Reading(Collector):

@@ -1,6 +1,7 @@
 """HTTP responses, and the headers that every one of them carries."""
 
 from collections.abc import Mapping
+from email.utils import formatdate
 from http import HTTPStatus
 from typing import Final
 
@@ -22,7 +23,8 @@ TEXT: Final = "text/plain; charset=utf-8"
 
 
 def empty_response(status: HTTPStatus, headers: Mapping[str, str]) -> Response:
-    return Response(status.value, status.phrase, Headers({**_ALWAYS, **headers}))
+    dated = {"Date": formatdate(usegmt=True), **_ALWAYS, **headers}
+    return Response(status.value, status.phrase, Headers(dated))
 
 
 def response(

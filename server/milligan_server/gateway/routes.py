@@ -1,11 +1,11 @@
 """Plain HTTP on the WebSocket's port: probes, metrics and the browser client.
 
 A proxy may put any prefix before a path, so routes match its end. Only `/metrics` is matched
-whole, so that a proxy can keep it private with one rule.
+whole, since it is never served through a proxy.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from http import HTTPStatus
 from urllib.parse import quote, unquote
 
@@ -13,6 +13,7 @@ from websockets.http11 import Request, Response
 
 from milligan_server.gateway import keep, metrics
 from milligan_server.gateway.files import read_files
+from milligan_server.gateway.limits import Address, Network
 from milligan_server.gateway.location import locate
 from milligan_server.gateway.pages import LINK, Pages
 from milligan_server.gateway.responses import response, text_response
@@ -28,6 +29,7 @@ class Routes:
         *,
         obstacle: Callable[[], Awaitable[str | None]],
         measure: Callable[[], Awaitable[bytes]],
+        metrics_readers: Sequence[Network],
         server_id: Callable[[], str],
         public_url: str | None,
     ) -> None:
@@ -35,22 +37,26 @@ class Routes:
         self._public_url = public_url
         self._obstacle = obstacle
         self._measure = measure
+        self._metrics_readers = metrics_readers
         self._probe: asyncio.Future[str | None] | None = None
         self._files = read_files()
         self._pages = Pages(self._files, public_url)
 
-    async def answer(self, request: Request) -> Response:
+    async def answer(self, request: Request, peer: Address) -> Response:
         if request.method not in ("GET", "HEAD"):
             return text_response(HTTPStatus.METHOD_NOT_ALLOWED, "Use GET.", Allow="GET, HEAD")
-        answer = await self._route(request)
+        answer = await self._route(request, peer)
         if request.method == "HEAD":
             answer.body = b""
         return answer
 
-    async def _route(self, request: Request) -> Response:
+    async def _route(self, request: Request, peer: Address) -> Response:
         path = request.path.partition("?")[0]
         last = path.rpartition("/")[2]
         if path == "/metrics":
+            if not metrics.may_read(peer, request.headers, self._metrics_readers):
+                reason = "Ask directly, from this machine or an address in --metrics-from."
+                return text_response(HTTPStatus.FORBIDDEN, reason)
             return response(HTTPStatus.OK, await self._measure(), metrics.CONTENT_TYPE)
         if last == "healthz":
             return text_response(HTTPStatus.OK, "milligan ok")

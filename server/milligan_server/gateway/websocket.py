@@ -7,9 +7,11 @@ back; a client that will not read its output is dropped.
 import asyncio
 import contextlib
 import logging
+import re
 from collections.abc import Sequence
 from typing import Final, cast
 
+from websockets import http11
 from websockets.frames import CloseCode, Frame, Opcode
 from websockets.http11 import Request, Response
 from websockets.protocol import State
@@ -29,6 +31,10 @@ _LARGEST_IGNORED_BYTES: Final = 16 * 1024 * 1024
 _LARGEST_SEND_BYTES: Final = 16 * 1024
 _UNREAD_BYTES: Final = 256 * 1024
 _CLOSE_SECONDS: Final = 2.0
+_ABSOLUTE_TARGET: Final = re.compile(r"https?://([^/?#]*)/?(.*)", re.IGNORECASE)
+
+# A busy site's cookies come in one line, longer than the 8 KiB that websockets allows.
+http11.MAX_LINE_LENGTH = _LARGEST_REQUEST_BYTES
 
 # At debug level websockets logs whole frames, passwords included.
 _SILENT: Final = logging.Logger(__name__, logging.CRITICAL)
@@ -106,6 +112,7 @@ class WebSocket(asyncio.Protocol):
         handshake = self._ws
         response = handshake.accept(request)
         if response.status_code != 101:
+            response.headers["Sec-WebSocket-Version"] = "13"
             self.respond(response)
             return False
         response.headers.update(headers)
@@ -235,7 +242,7 @@ class WebSocket(asyncio.Protocol):
                 self._assemble(event)
             elif isinstance(event, Request):
                 self._request_start = None
-                self.on_request(event)
+                self.on_request(_in_origin_form(event))
         if self._request_start is not None:
             self._request_start = (self._request_start + data)[:START_BYTES]
             self._request_bytes += len(data)
@@ -298,3 +305,13 @@ class WebSocket(asyncio.Protocol):
         if self._ws.state is not State.OPEN:
             self.is_open = False
             asyncio.get_running_loop().call_later(_CLOSE_SECONDS, self.abort)
+
+
+def _in_origin_form(request: Request) -> Request:
+    """A target may be a whole URL, whose host then overrides `Host` (RFC 9112, 3.2.2)."""
+    if absolute := _ABSOLUTE_TARGET.fullmatch(request.path):
+        if "Host" in request.headers:
+            del request.headers["Host"]
+        request.headers.set_insecure("Host", absolute[1])
+        request.path = f"/{absolute[2]}"
+    return request

@@ -11,7 +11,7 @@ from milligan_protocol.vocabulary import Period, RaceFormat, Variant
 from milligan_server.app.admin.words import counted, say, say_table
 from milligan_server.app.errors import OperatorError
 from milligan_server.app.features import Assembly, assemble
-from milligan_server.app.settings import RANGES, Settings, StoreSettings
+from milligan_server.app.settings import LONGEST_ROOM_IDLE, Settings, StoreSettings
 from milligan_server.app.storage import reach_existing_store
 from milligan_server.features.daily import DAILIES, Claims, Tables, checked, span
 from milligan_server.live import closing
@@ -106,9 +106,7 @@ async def remove_entries(
 async def idle_server(settings: StoreSettings) -> AsyncIterator[Assembly]:
     """One that files the result of a race that it ends, but starts no work of its own."""
     # The servers' own settings are not known here, so this process lets nothing expire.
-    lenient = Settings(
-        room_idle=RANGES["room-idle"][-1], keep_races_days=RANGES["keep-races-days"][-1]
-    )
+    lenient = Settings(room_idle=LONGEST_ROOM_IDLE)
     async with _joined(settings) as store:
         server = assemble(store, lenient)
         await server.kernel.tasks.stop()

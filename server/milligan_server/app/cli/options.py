@@ -1,53 +1,65 @@
-"""Command-line options that several commands share."""
+"""Settings as a command's options. They stay text until a command that uses them reads them."""
 
-from pathlib import Path
+import inspect
+from collections.abc import Callable
+from dataclasses import MISSING
+from enum import Enum
 from typing import Annotated, Any
 
 import typer
 
+from milligan_server.app.environment import read
 from milligan_server.app.errors import OperatorError
-from milligan_server.app.settings import StoreSettings, default_data_dir, variable_for
+from milligan_server.app.settings import FLAGS, StoreSettings
 
 
-def setting(name: str, metavar: str | None, description: str) -> Any:
-    """A flag that is also an environment variable."""
-    return typer.Option(f"--{name}", envvar=variable_for(name), metavar=metavar, help=description)
+def option(field: str) -> Any:
+    flag = FLAGS[field]
+    return typer.Option(
+        f"--{flag.name}",
+        metavar="|".join(flag.kind) if isinstance(flag.default, Enum) else flag.metavar,
+        help=f"{flag.help}  [{flag.variable}{_shown(flag.default)}]",
+    )
 
 
-RedisOption = Annotated[
-    str | None, setting("redis", "URL", "Use this Redis instead of running a private one.")
-]
-DataDirOption = Annotated[
-    Path | None,
-    setting(
-        "data-dir",
-        "DIR",
-        "Where the private Redis keeps its files; the user's data folder by default.",
-    ),
-]
+def _shown(default: Any) -> str:
+    unset = isinstance(default, bool) or default in (MISSING, None, "", ())
+    return "" if unset else f"; default: {default}"
 
 
-def data_folder(given: Path | None) -> Path:
-    return (given or default_data_dir()).expanduser()
+RedisOption = Annotated[str | None, option("redis")]
+DataDirOption = Annotated[str | None, option("data_dir")]
 
 
-def store_settings(redis: str | None, data_dir: Path | None, replicas: int = 0) -> StoreSettings:
-    return StoreSettings(redis=redis, data_dir=data_folder(data_dir), replicas=replicas)
+def with_every_setting(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command an option for each setting, which arrive as its keyword arguments."""
+    signature = inspect.signature(command)
+    *parameters, _ = signature.parameters.values()
+    for field, flag in FLAGS.items():
+        kind = {bool: bool, tuple[str, ...]: list[str] | None}.get(flag.kind, str | None)
+        parameters.append(
+            inspect.Parameter(
+                field,
+                inspect.Parameter.KEYWORD_ONLY,
+                default=False if kind is bool else None,
+                annotation=Annotated[kind, option(field)],
+            )
+        )
+    vars(command)["__signature__"] = signature.replace(parameters=parameters)
+    return command
+
+
+def typed_for(context: typer.Context, **own: Any) -> dict[str, Any]:
+    """A setting's flag may come after a command's name, or before it."""
+    before = context.find_root().params
+    return {field: value or before[field] or value for field, value in own.items()}
 
 
 def store_for_command(
-    context: typer.Context, redis: str | None, data_dir: Path | None
+    context: typer.Context, redis: str | None, data_dir: str | None
 ) -> StoreSettings:
-    """The store that a command was aimed at, whether its flag came before or after its name."""
-    typed = {
-        name: level.params[name]
-        for level in (context.find_root(), context)
-        for name in ("redis", "data_dir")
-        if (source := level.get_parameter_source(name)) and source.name == "COMMANDLINE"
-    }
-    if redis and typed.keys() == {"data_dir"}:
-        raise OperatorError(
-            f"--data-dir and {variable_for('redis')} name different stores; give only one."
-        )
-    directory = typed.get("data_dir", data_dir)
-    return store_settings(typed.get("redis", redis), Path(directory) if directory else None)
+    typed = typed_for(context, redis=redis, data_dir=data_dir)
+    store = StoreSettings(**read(typed))
+    if store.redis and typed["data_dir"] and not typed["redis"]:
+        raise OperatorError("--data-dir and MILLIGAN_REDIS name different stores; give only one.")
+    return store

@@ -5,15 +5,21 @@ from typing import Annotated
 import typer
 
 from milligan_server.app.cli.data_commands import run
-from milligan_server.app.cli.options import DataDirOption, RedisOption, setting, store_for_command
+from milligan_server.app.cli.options import (
+    DataDirOption,
+    RedisOption,
+    option,
+    store_for_command,
+    typed_for,
+)
+from milligan_server.app.environment import read
 from milligan_server.app.settings import Settings
 
-_DEFAULT = Settings()
 _Player = Annotated[
     str, typer.Argument(metavar="PLAYER", help="An id, or the name of just one member.")
 ]
-_PublicUrl = Annotated[str | None, setting("public-url", "URL", "The address to put in the link.")]
-_Port = Annotated[int, setting("port", "PORT", "For a link to this machine, with no --public-url.")]
+_PublicUrl = Annotated[str | None, option("public_url")]
+_Port = Annotated[str | None, option("port")]
 
 
 def invite(
@@ -24,7 +30,7 @@ def invite(
         str | None, typer.Option(metavar="CODE", help="Make it a link to this room.")
     ] = None,
     public_url: _PublicUrl = None,
-    port: _Port = _DEFAULT.port,
+    port: _Port = None,
     redis: RedisOption = None,
     data_dir: DataDirOption = None,
 ) -> None:
@@ -32,7 +38,7 @@ def invite(
     from milligan_server.app.admin import membership
 
     store = store_for_command(context, redis, data_dir)
-    settings = Settings(store=store, public_url=public_url, port=port)
+    settings = Settings(store=store, **read(typed_for(context, public_url=public_url, port=port)))
     run(membership.invite(settings, uses=uses, days=days, room=room))
 
 
@@ -89,7 +95,7 @@ def link_code(
     context: typer.Context,
     player: _Player,
     public_url: _PublicUrl = None,
-    port: _Port = _DEFAULT.port,
+    port: _Port = None,
     redis: RedisOption = None,
     data_dir: DataDirOption = None,
 ) -> None:
@@ -97,4 +103,5 @@ def link_code(
     from milligan_server.app.admin import membership
 
     store = store_for_command(context, redis, data_dir)
-    run(membership.link_code(Settings(store=store, public_url=public_url, port=port), player))
+    settings = Settings(store=store, **read(typed_for(context, public_url=public_url, port=port)))
+    run(membership.link_code(settings, player))

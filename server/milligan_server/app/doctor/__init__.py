@@ -1,44 +1,34 @@
 """`milligan-server doctor`: checks of a set-up, from inside and from outside. They only read."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Final
+from collections.abc import Mapping
+from typing import Any
 
 from milligan_server.app.doctor import inside, outside
 from milligan_server.app.doctor.report import Report
+from milligan_server.app.environment import read
 from milligan_server.app.errors import OperatorError
-from milligan_server.app.settings import Settings, StoreSettings
+from milligan_server.app.settings import Settings
 
 __all__ = ["examine"]
 
-_OF_STORE: Final = ("redis", "data_dir", "replicas")
 
-
-async def examine(given: Mapping[str, Any], complaints: Sequence[str]) -> bool:
-    """Print what is found, and return whether all is well.
-
-    `given` has the fields of both kinds of settings, and `complaints` the faults found so far.
-    """
-    report = Report()
+async def examine(typed: Mapping[str, Any]) -> bool:
+    """Print what is found with these flags and the environment, and return whether all is well."""
+    report, values, invalid = Report(), dict[str, Any](), set[str]()
     with report.on("Settings", "every value is valid"):
-        for complaint in complaints:
-            report.problem(complaint)
-        valid = {name: value for name, value in given.items() if _is_valid(name, value, report)}
-    store = StoreSettings(**{name: valid.pop(name) for name in _OF_STORE if name in valid})
-    settings = Settings(store=store, **valid)
+        for field, given in typed.items():
+            try:
+                Settings.of(value := read({field: given}))
+                values |= value
+            except OperatorError as error:
+                report.problem(str(error))
+                invalid.add(field)
+    settings = Settings.of(values)
     # A check on a default would say nothing of the port or the store that was meant.
-    if {"host", "port"} <= valid.keys():
+    if invalid.isdisjoint({"host", "port"}):
         await inside.check_port(settings, report)
-    if store.redis == given["redis"]:
-        await inside.check_store(store, report)
+    if invalid.isdisjoint({"redis", "data_dir"}):
+        await inside.check_store(settings.store, report)
     if url := settings.invitation_base():
         await outside.check_public_url(url, settings, report)
     return report.conclude()
-
-
-def _is_valid(name: str, value: Any, report: Report) -> bool:
-    try:
-        (StoreSettings if name in _OF_STORE else Settings)(**{name: value})
-    except OperatorError as error:
-        report.problem(str(error))
-        return False
-    return True

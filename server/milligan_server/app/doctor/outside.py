@@ -103,7 +103,10 @@ async def _check_websocket(url: str) -> None:
 
 async def _check_proxy(url: str, page: fetching.Answer, settings: Settings, report: Report) -> None:
     if "milligan_connections" in (await _get(f"{url}/metrics")).text:
-        report.problem(f"Anyone can read {url}/metrics; have the proxy refuse that path.")
+        report.problem(
+            f"Anyone can read {url}/metrics; have the proxy refuse that path, "
+            "or set X-Forwarded-For."
+        )
     if not settings.proxy_networks():
         report.note("Unless the server has it in --trusted-proxies, all players share one limit.")
     with contextlib.suppress(ValueError):

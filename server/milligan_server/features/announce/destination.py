@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from functools import partial
 from hashlib import sha256
 
 
@@ -14,12 +15,14 @@ class Destination:
         for library in ("apprise", "urllib3"):  # Even their warnings can quote the URL.
             logging.getLogger(library).propagate = False
             logging.getLogger(library).handlers = [logging.NullHandler()]
-        self._sender = apprise.Apprise()
-        if not self._sender.add(url):
+        # A sender serves for one post: it would give every post to Matrix the same transaction id,
+        # and the homeserver would drop all but the first.
+        self._new_sender = partial(apprise.Apprise, url)
+        if not self._new_sender():
             raise ValueError
         self.id = sha256(url.encode()).hexdigest()[:16]
         self.name = f"the {url.partition('://')[0]}:// address of --announce"
 
     async def send(self, title: str, body: str) -> bool:
-        sent = await asyncio.to_thread(self._sender.notify, body, title, body_format="text")
+        sent = await asyncio.to_thread(self._new_sender().notify, body, title, body_format="text")
         return bool(sent)

@@ -35,7 +35,7 @@ def feature(
 ) -> Feature:
     archive, stats = Archive(database), Stats(database)
     handlers = Handlers(files, stats, players, dailies)
-    filing = Filing(archive, stats, rooms, files.worker, keep_ms=policy.races_ms)
+    filing = Filing(archive, stats, rooms, files.worker)
     retention = Retention(archive, stats, players, directory, clock, Health(database), policy)
     return Feature(
         offers=["stats"],

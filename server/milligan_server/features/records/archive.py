@@ -1,5 +1,6 @@
 """Finished races, kept as compressed race files until they are too old or take too much room."""
 
+import sys
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Final
 
@@ -63,15 +64,22 @@ class Archive:
     async def size(self) -> int:
         return int(await self._database.call("HGET", keys.ARCHIVE_SIZES, "total") or 0)
 
-    async def trim(self, *, older_than: int, most_bytes: int) -> None:
-        """Drop races, oldest first, until none is too old and the rest fit."""
-        index = [keys.ARCHIVE_AGES, keys.ARCHIVE_SIZES]
+    async def oldest(self) -> int:
+        """When the oldest race that is kept finished, or 0 if there is none."""
+        first = await self._database.call("ZRANGE", keys.ARCHIVE_AGES, 0, 0, "WITHSCORES")
+        return int(first[1]) if first else 0
+
+    async def trim(self, *, older_than: int = 0, most_bytes: int = sys.maxsize) -> int:
+        """Drop races, oldest first, until none is too old and the rest fit. Returns how many."""
+        index, dropped = [keys.ARCHIVE_AGES, keys.ARCHIVE_SIZES], 0
         while surplus := await self._database.run(
             _SURPLUS_RACES, index, older_than, most_bytes, _TRIMMED_AT_ONCE
         ):
             for race in surplus:
                 await self._database.call("DEL", keys.race_file(race.decode()))
             await self._database.run(_UNINDEX_RACES, index, *surplus)
+            dropped += len(surplus)
+        return dropped
 
     async def export(self) -> AsyncIterator[RaceLine]:
         async def read(indexed: tuple[bytes, float]) -> RaceLine | None:

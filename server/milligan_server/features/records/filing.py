@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Set
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Final
 from weakref import WeakValueDictionary
 
 from milligan_protocol.messages import RecentRace
@@ -19,6 +20,8 @@ from milligan_server.room.model import Room, State
 from milligan_server.room.runs import Placing, placings
 from milligan_server.workers.pool import Worker
 
+_LONGER_THAN_A_RACE_MS: Final = 30 * 86_400_000
+
 
 @dataclass
 class _Queue:
@@ -29,14 +32,11 @@ class _Queue:
 
 
 class Filing:
-    def __init__(
-        self, archive: Archive, stats: Stats, rooms: Rooms, worker: Worker, *, keep_ms: int
-    ) -> None:
+    def __init__(self, archive: Archive, stats: Stats, rooms: Rooms, worker: Worker) -> None:
         self._rooms = rooms
         self._archive = archive
         self._stats = stats
         self._worker = worker
-        self._keep_ms = keep_ms
         self._queues: WeakValueDictionary[str, _Queue] = WeakValueDictionary()
 
     async def file(self, finished: FinishedRace) -> None:
@@ -91,7 +91,7 @@ class Filing:
             came_first=kind.can_be_won and placing.place == 1 and beat_somebody,
             played=bool(finished.turns[player]) or kind.counts_unplayed,
             called_at=finished.called_at,
-            files_since=race.starts_at - 2 * self._keep_ms,
+            files_since=await self._archive.oldest() - _LONGER_THAN_A_RACE_MS,
         )
         await self._stats.count(player, credit)
 
