@@ -20,7 +20,8 @@ test: .venv/.dev ## The quick tests
 	$(BIN)/pytest $(QUICK) $(ARGS)
 
 test-web: .venv/.dev ## The page, in Chromium
-	$(BIN)/pytest -n 2 tests/web $(ARGS)
+	$(BIN)/pytest -n 2 tests/web $(ARGS) \
+		-o asyncio_default_fixture_loop_scope=session -o asyncio_default_test_loop_scope=session
 
 test-newest: .venv/.newest ## The quick tests on conda-forge's newest Python; needs micromamba
 	$(NEWEST)/bin/pytest $(QUICK) $(ARGS)

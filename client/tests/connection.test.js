@@ -13,10 +13,13 @@ const ROOM = {
   players: [],
 };
 
+let players = 0;
+
 async function connected() {
   const session = new Session();
   session.connection.open("Fox");
   await sockets[0].greet();
+  session.playerId = `${++players}`; // Each has kept moves of its own.
   return session;
 }
 
@@ -71,13 +74,15 @@ test("a greeting that is refused for good ends the reconnecting", async (t) => {
   assert.deepEqual([reasons, sockets.length], [["banned"], 2]);
 });
 
-test("a move into silence is sent again on a new socket, after joining", async (t) => {
+test("a move into silence is sent again on a new socket, once the board has come", async (t) => {
   const pass = reset(t);
   const session = await racing();
   session.run.play({ move: "12", auto: false });
   await pass(7000);
   await sockets[1].greet();
   await sockets[1].answer(ROOM);
+  assert.equal(sockets[1].sent.length, 2);
+  sockets[1].receive(board(["8H", "9C"]));
   assert.deepEqual(
     sockets[1].sent.map((request) => request.move ?? request.t),
     ["hello", "join", "12"],

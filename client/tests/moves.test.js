@@ -34,10 +34,20 @@ test("a shorthand comes to what the server listed", () => {
   assert.equal(foreseen(RUN, "21"), undefined);
 });
 
-test("a tap on a buried card is foreseen only if it has one place to go", () => {
-  assert.equal(foreseen(RUN, "1*", { name: "9S", depth: 0 }), "12x3");
-  assert.equal(foreseen(RUN, "1*", { name: "8H", depth: 1 }), undefined);
-  assert.equal(foreseen(RUN, "1*", { name: "7H", depth: 2 }), undefined);
+test("a tap moves the card and those on it to the first place listed, and none under it", () => {
+  const start = { ...RUN, legal: ["12x3", "13", "1rx3", "1rx2", "1r"], best: ["12x3"] };
+  assert.equal(foreseen(start, "1*", { name: "9S", depth: 0 }), "12x3");
+  assert.equal(foreseen(start, "1*", { name: "8H", depth: 1 }), "1rx2");
+  assert.equal(foreseen(start, "1*", { name: "7C", depth: 2 }), "13");
+  assert.equal(foreseen({ ...start, legal: ["12x3"] }, "1*", { name: "7C", depth: 2 }), undefined);
+  assert.equal(foreseen(start, "1*", { name: "7H", depth: 2 }), undefined);
+});
+
+test("a tap on the reserve's last card sends it up, or else the whole run back", () => {
+  const start = board(["9S"], { reserve: ["8H", "7C"], legal: ["rf", "r1x2"] });
+  const last = { name: "7C", depth: 1 };
+  assert.equal(foreseen(start, "r*", last), "rf");
+  assert.equal(foreseen({ ...start, legal: ["r1x2"] }, "r*", last), "r1x2");
 });
 
 test("with no list, only a move of cards that exist to a column or the reserve is drawn", () => {

@@ -4,24 +4,26 @@ import { board, reset, settle } from "./browser.js";
 
 const { Refusal } = await import("../milligan_web/static/net/connection.js");
 const { Run } = await import("../milligan_web/static/net/run.js");
-const { shelfFor } = await import("../milligan_web/static/net/unsent.js");
+const { storageFor } = await import("../milligan_web/static/net/unsent.js");
 
 const START = board(["9S 8H", "9C", "KD 2C", "AC", "TH"], {
   legal: ["12", "4f"],
   best: ["12", "4f"],
 });
 
+let players = 0;
+
 /** A run, and a note of all that it does. */
-function begin(start = START, player = "fox") {
+function begin(start = START, player = `${++players}`) {
   const log = { sent: [], refusers: [], setbacks: [], pings: 0 };
-  const referee = {
+  const server = {
     ping: () => log.pings++,
     request({ seq, move }) {
       log.sent.push(`${seq}:${move}`);
       return new Promise((_, reject) => log.refusers.push(reject));
     },
   };
-  const run = new Run(referee, start, { undo: true, shelf: shelfFor(player, start.race) });
+  const run = new Run(server, start, { undo: true, storage: storageFor(player, start.race) });
   run.onSetback = ({ cause, dropped }) => log.setbacks.push(`${cause} ${dropped}`);
   run.begin();
   log.refuse = (index, code) => {
@@ -98,41 +100,67 @@ test("an unanswered move is a stall within two seconds, until it is answered", a
   assert.equal(run.stalled, false);
 });
 
-test("a later page sends what this one could not, less what did arrive", (t) => {
+test("a later page sends what this one could not, once it knows what did arrive", (t) => {
   reset(t);
-  const [run] = begin();
+  const [run] = begin(START, "fox");
   type(run, "12", "4f");
   touch(run, "1*", "9S", 0);
   assert.deepEqual(begin(START, "owl")[1].sent, []);
 
-  const [next, log] = begin({ ...run.shown, columns: START.columns, seq: 1, legal: ["4f"] });
+  const [next, log] = begin({ ...START, seq: 1, legal: ["4f"] }, "fox");
+  assert.deepEqual(log.sent, ["1:12"]);
+  next.takeAck({ seq: 1, moves: ["12"] });
   next.takeAck({ seq: 2, moves: ["4f"], legal: ["15x2"] });
-  assert.deepEqual([log.sent, log.setbacks], [["2:4f", "3:15x2"], []]);
+  assert.deepEqual([log.sent, log.setbacks], [["1:12", "2:4f", "3:15x2"], []]);
 });
 
-test("moves are dropped with a word if the game went on elsewhere, or went back", (t) => {
-  reset(t);
+/** A run that kept these moves while it was cut off, and then got that board. */
+function resumed(moves, fields) {
   const [run, log] = begin({ ...START, seq: 5 });
-  type(run, "12");
+  run.hold();
+  type(run, ...moves);
+  run.takeBoard({ ...START, ...fields });
+  run.release();
+  return [run, log];
+}
+
+test("kept moves are not played after another device's move", async (t) => {
+  reset(t);
+  const [run, log] = resumed(["12", "u"], { seq: 6 });
+  assert.deepEqual(run.shown.columns, START.columns);
+  await log.refuse(0, "out_of_order");
+  assert.deepEqual([log.sent, log.setbacks, run.queue], [["6:12"], ["outdated 2"], []]);
+});
+
+test("a move that did arrive is not counted among those that were not played", (t) => {
+  reset(t);
+  const [run, log] = resumed(["12"], { seq: 9 });
   touch(run, "1*", "9S", 0);
-  run.takeBoard({ ...START, seq: 9 });
-  type(run, "12", "d");
-  run.takeBoard({ ...START, seq: 8 });
-  assert.deepEqual([log.setbacks, run.queue], [["outdated 1", "outdated 2"], []]);
+  run.takeAck({ seq: 6, moves: ["12"] });
+  assert.deepEqual([log.sent, log.setbacks, run.queue], [["6:12"], ["outdated 1"], []]);
+});
+
+test("kept moves are not played on an earlier board, or on other cards", (t) => {
+  reset(t);
+  for (const fields of [{ seq: 4 }, { seq: 5, reserve: ["2D"] }]) {
+    const [, log] = resumed(["12", "d"], fields);
+    assert.deepEqual([log.sent, log.setbacks], [[], ["outdated 2"]]);
+  }
 });
 
 test("undo is shown at once, and stops at a deal even after a refresh", (t) => {
   reset(t);
-  const [run] = begin();
+  const [run] = begin(START, "elk");
   type(run, "12");
   run.takeAck({ seq: 1, moves: ["12", "4f"], legal: [] });
   assert.equal(run.nothingToUndo, false);
   type(run, "u");
   assert.deepEqual(run.shown.columns, START.columns);
+  run.takeAck({ seq: 2, moves: ["u"] });
   run.takeBoard({ ...START, seq: 2 });
   type(run, "12", "d");
   run.takeAck({ seq: 3, moves: ["12"] });
   run.takeAck({ seq: 4, moves: ["d"], dealt: [] });
   assert.equal(run.nothingToUndo, true);
-  assert.equal(begin(run.board)[0].nothingToUndo, true);
+  assert.equal(begin(run.board, "elk")[0].nothingToUndo, true);
 });

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.data import ENDINGS, sprint_of
-from tests.web.conftest import open_tab  # noqa: F401
+from tests.web.conftest import chromium, open_tab  # noqa: F401
 from tests.web.tab import LAPTOP, PHONE
 
 pytestmark = pytest.mark.timeout(600)

@@ -36,31 +36,43 @@ QUIET = [
 LAN = [f"--host-resolver-rules=MAP {LAN_HOST} 127.0.0.1", "--no-proxy-server"]
 
 
-@pytest.fixture
-async def open_tab():
-    """`await open_tab(url)` is a new person; `beside=tab` is the same person in another tab."""
+def life_of_the_loop(fixture_name, config):
+    return config.getini("asyncio_default_test_loop_scope")
+
+
+@pytest.fixture(scope=life_of_the_loop)
+async def chromium():
+    """It is tied to its event loop. `make test-web` keeps one loop, and so starts it only once."""
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     if path is None:
         pytest.skip("the browser tests need `chromium` on PATH")
     expect.set_options(timeout=PATIENCE_MS)
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=path, args=[*QUIET, *LAN])
+        yield browser
+        await browser.close()
+
+
+@pytest.fixture
+async def open_tab(chromium):
+    """`await open_tab(url)` is a new person; `beside=tab` is the same person in another tab."""
     tabs = []
 
     async def open_tab(url, *, device=LAPTOP, motion="reduce", beside=None):
         context = (
             beside.page.context
             if beside
-            else await browser.new_context(**device, reduced_motion=motion)
+            else await chromium.new_context(**device, reduced_motion=motion)
         )
         context.set_default_timeout(PATIENCE_MS)
         tabs.append(Tab(await context.new_page()))
         await tabs[-1].page.goto(url)
         return tabs[-1]
 
-    async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=path, args=[*QUIET, *LAN])
-        yield open_tab
-        errors = [error for tab in tabs for error in tab.errors]
-        await browser.close()
+    yield open_tab
+    errors = [error for tab in tabs for error in tab.errors]
+    for context in chromium.contexts:
+        await context.close()
     assert errors == []
 
 

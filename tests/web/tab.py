@@ -1,11 +1,14 @@
 """One browser tab, played as a person would play it."""
 
 import re
+import time
 
 from playwright.async_api import expect
 
 LAPTOP = {"viewport": {"width": 1366, "height": 700}}
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True, "is_mobile": True}
+SMALL_PHONE = PHONE | {"viewport": {"width": 320, "height": 568}}
+SMALL_PHONE_ON_ITS_SIDE = PHONE | {"viewport": {"width": 568, "height": 320}}
 PATIENCE_MS = 30_000
 LAN_HOST = "cards.test"
 """Leads to loopback, but like a host on a home network it is no secure context."""
@@ -110,6 +113,21 @@ class Tab:
         await self.page.wait_for_function(_CARDS_AT_REST)
         box = await self.pile(pile).nth(-count).bounding_box()
         return box["x"] + box["width"] / 2, box["y"] + 7
+
+    async def double_tap(self, x, y, *, gap, between=None):
+        """Two taps, the second a little off, stamped `gap` seconds apart however busy we are."""
+        devtools = await self.page.context.new_cdp_session(self.page)
+        start = time.time()
+        for delay, slip in ((0, 0), (gap, 5)):
+            for kind, points in (("Start", [{"x": x + slip, "y": y + slip}]), ("End", [])):
+                event = {"type": f"touch{kind}", "touchPoints": points, "timestamp": start + delay}
+                await devtools.send("Input.dispatchTouchEvent", event)
+            if between and not delay:
+                await between()
+
+    async def fits_its_width(self):
+        width = self.page.viewport_size["width"]
+        return await self.page.evaluate("document.documentElement.scrollWidth") <= width
 
     async def drag(self, start, end):
         await self.page.mouse.move(*start)

@@ -120,3 +120,4 @@ async def test_the_racer_whom_all_wait_for_is_not_hidden_among_many(server, conn
     await fox.sees("Your run is over")
     await expect(fox.page.locator("#rivals li")).to_have_count(4)
     await expect(fox.page.locator("#rivals")).to_contain_text("Racer 5")
+    await fox.sees("and 3 more")

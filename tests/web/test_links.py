@@ -84,7 +84,7 @@ async def test_a_sub_path_that_looks_like_a_link_is_still_a_sub_path(server, ope
 async def test_a_link_that_names_no_room_says_so_and_takes_a_code(server, owl, open_tab):
     room = await owl.create(seed="1")
     fox = await open_tab("about:blank", device=PHONE)
-    box, problem = fox.page.get_by_label("Room code or link"), fox.page.locator("#dead-link")
+    box, problem = fox.page.get_by_label("Code or link"), fox.page.locator("#dead-link")
     for path in ("/r/K7M", "/r/", f"/c/{RACE[:20]}"):
         await fox.page.goto(server.http_url + path)
         await expect(problem).to_contain_text("names no room")

@@ -128,11 +128,9 @@ async def test_a_double_tap_on_a_bots_cross_removes_that_bot_alone(host, owl, wh
     await cross.scroll_into_view_if_needed()
     box = await cross.bounding_box()
     spot = box["x"] + box["width"] / 2, box["y"] + box["height"] - 2
-    await host.page.clock.set_fixed_time(await host.page.evaluate("Date.now() / 1000"))
 
-    await host.page.touchscreen.tap(*spot)
-    await expect(host.page.locator("#seats li")).to_have_count(3)
-    await host.page.touchscreen.tap(*spot)
+    seats = expect(host.page.locator("#seats li"))
+    await host.double_tap(*spot, gap=0.25, between=lambda: seats.to_have_count(3))
 
     await host.page.get_by_label("Undo").click()  # Answered after whatever the taps sent.
     await until(lambda: not owl.room.undo)

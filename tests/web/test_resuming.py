@@ -1,12 +1,13 @@
 """A race outlives a refresh, a broken connection and a restarted server, and has one seat."""
 
+import pytest
 from playwright.async_api import expect
 
 from milligan_client import Client
 from tests.support.data import winning_line
 from tests.support.proxy import TcpProxy
 from tests.support.waiting import until
-from tests.web.tab import PHONE
+from tests.web.tab import PHONE, play
 
 LINE = winning_line("miss-milligan", "1")
 
@@ -55,13 +56,14 @@ async def test_a_phone_that_wakes_with_a_dead_socket_opens_another(server, owl, 
     await owl.start()
     await expect(fox.cards).to_have_count(8)
 
-    upstreams[0].on_message(lambda _: None)  # Nothing arrives any more, and nothing closes.
+    sockets = len(upstreams)
+    upstreams[-1].on_message(lambda _: None)  # Nothing arrives any more, and nothing closes.
     await fox.press("Deal")
     await fox.page.evaluate("() => document.dispatchEvent(new Event('visibilitychange'))")
     await fox.page.clock.fast_forward(6000)
 
     await expect(fox.button("Deal, 11 rows left")).to_be_visible()
-    assert len(upstreams) == 2
+    assert len(upstreams) == sockets + 1
 
 
 async def test_moves_past_the_rate_limit_are_sent_again_in_order(race, owl):
@@ -108,6 +110,33 @@ async def test_a_second_tab_takes_the_seat_and_the_first_stays_out(race, open_ta
     await first.press("Play here instead")
     await second.sees("You are playing elsewhere")
     await expect(first.cards).to_have_count(16)
+
+
+@pytest.mark.parametrize("kept", [["65", "u"], ["65", "d"]])
+async def test_kept_moves_are_not_played_on_a_board_that_the_tab_never_saw(
+    server, race, owl, open_tab, kept
+):
+    async with TcpProxy(server.port) as proxy:
+        first = await race(address=f"http://127.0.0.1:{proxy.port}")
+        await first.page.route("**/healthz", lambda route: route.abort())
+        proxy.cut()
+        await first.sees("Reconnecting")
+        second = await open_tab(first.page.url, beside=first)
+        await second.press("Deal")
+        await second.shows(await play(owl, ["d"]))
+        await first.type_moves(kept)
+        await first.sees("2 moves kept")
+        await second.type_moves(["38"])
+        await second.shows(await play(owl, ["38"]))
+
+        await first.page.unroute("**/healthz")
+        await first.page.evaluate("() => dispatchEvent(new Event('online'))")
+        await first.press("Play here instead")
+
+        await first.sees("2 moves were not played")
+        await first.shows(owl.board)
+        await first.page.context.close()
+    first.forgive_refused_connections()
 
 
 async def test_a_private_server_asks_for_its_password_once(start_server, open_tab):

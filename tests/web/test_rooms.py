@@ -143,7 +143,7 @@ async def test_a_challenge_link_deals_the_same_cards_and_compares_the_runs(serve
     await fox.give_name("Fox")
     await fox.press("Take the challenge")
     await fox.sees("There is no such race")
-    await fox.page.get_by_label("Room code or link").fill(f"{server.http_url}/c/{room.race}")
+    await fox.page.get_by_label("Code or link").fill(f"{server.http_url}/c/{room.race}")
     await fox.press("Join")
     await fox.sees("You have been challenged")
     await fox.page.reload()
@@ -230,7 +230,7 @@ async def test_a_wrong_code_and_a_removal_are_explained(server, owl, open_tab):
     room = await owl.create(seed="1")
     fox = await open_tab(server.http_url)
     await fox.give_name("Fox")
-    code = fox.page.get_by_label("Room code or link")
+    code = fox.page.get_by_label("Code or link")
     await code.fill("222-222")
     await code.press("Enter")
     await expect(fox.page.locator("#notice")).to_contain_text("room")
@@ -242,3 +242,21 @@ async def test_a_wrong_code_and_a_removal_are_explained(server, owl, open_tab):
 
     await fox.sees("The host removed you")
     await expect(fox.button("Host a race")).to_be_visible()
+
+    await fox.page.goto(str(owl.invitation()))
+    await fox.press("Join the race")
+    await expect(fox.page.locator("#dead-link")).to_contain_text("removed")
+    await expect(fox.page.locator("#dead-link")).not_to_contain_text("type it here")
+
+
+async def test_a_watcher_is_told_so_and_can_take_a_seat(server, owl, open_tab):
+    room = await owl.create(seed="1")
+    elk = await open_tab(f"{server.http_url}/r/{room.code}#watch")
+    await elk.sees("You are watching.")
+
+    await elk.press("Take a seat")
+    await elk.page.keyboard.type("Elk\n")
+
+    await expect(elk.page.locator("#seats .mine")).to_contain_text("Elk")
+    await expect(elk.button("Take a seat")).to_be_hidden()
+    assert elk.page.url == f"{server.http_url}/r/{room.code}"

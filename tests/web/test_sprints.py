@@ -25,6 +25,12 @@ def line_adding(cards):
     return REST[: ups[cards - 1]]
 
 
+def dead_ending():
+    dead = (game for game in ENDINGS if game["dead"] and game["moves"][-1] != "d")
+    ending = min(dead, key=lambda game: len(game["moves"]))
+    return ending, *cut(ending["moves"])
+
+
 async def board_of(wire):
     wire.forget_unread()
     await wire.do("join", code=wire.received("room")[-1]["code"])
@@ -111,9 +117,7 @@ async def test_a_restart_needs_a_yes_and_keeps_the_score(sprint):
 
 
 async def test_a_stuck_player_is_offered_a_restart(sprint):
-    dead = (game for game in ENDINGS if game["dead"] and game["moves"][-1] != "d")
-    ending = min(dead, key=lambda game: len(game["moves"]))
-    opening, rest = cut(ending["moves"])
+    ending, opening, rest = dead_ending()
     fox = await sprint(variant=ending["variant"], seed=ending["seed"], opening=opening)
     await fox.type_exactly(rest)
     await fox.sees("A dead end")
@@ -121,6 +125,18 @@ async def test_a_stuck_player_is_offered_a_restart(sprint):
     await fox.press("start again")
 
     await fox.shows(SimpleNamespace(**fox.start))
+
+
+async def test_with_no_undo_a_restart_is_refused_at_once_and_a_dead_end_is_named(sprint):
+    ending, opening, rest = dead_ending()
+    fox = await sprint(variant=ending["variant"], seed=ending["seed"], opening=opening, undo=False)
+    await fox.page.keyboard.press("z")
+    await expect(fox.remark).to_contain_text("no undo")
+    await expect(fox.page.get_by_role("dialog")).to_be_hidden()
+
+    await fox.type_exactly(rest)
+
+    await expect(fox.page.locator("#outcome-title")).to_have_text("A dead end")
 
 
 async def test_the_cards_that_the_foundations_need_are_marked(sprint):
@@ -146,34 +162,25 @@ async def test_a_line_parts_the_run_that_can_be_lifted_from_the_card_under_it(sp
         await fox.page.keyboard.press("Escape")
 
 
-async def test_a_tap_goes_where_the_server_says_or_else_asks(sprint, rival):
+async def test_a_tapped_card_goes_to_its_own_place_and_takes_none_from_under_it(sprint, rival):
     fox = await sprint()
-    (best, *_) = fox.start["best"]
-    await fox.page.touchscreen.tap(*await fox.grip(best[0]))
-    await rival.play(best)
-    await fox.shows(await board_of(rival))
-
-    await fox.page.keyboard.press("u")
-    await rival.play("u")
     for played, move in enumerate(REST, start=1):
         (ack,) = await rival.play(move)
-        # An exposed card that goes up, on a card that has more than one place to go.
-        pairs = [
-            [move for move in ack["legal"] if move[0] == best[0] and move.endswith("x2")]
+        # A run's last card that fits on another card, though the pile's best move is the run's.
+        own = [
+            move
             for best in ack["best"]
-            if best[1] == "f"
+            for move in ack["legal"]
+            if "x" in best and move[0] == best[0] and move[1:].isdigit()
         ]
-        if choices := next((pair for pair in pairs if len(pair) > 1), None):
+        if own:
             await fox.type_exactly(REST[:played])
             break
     await fox.shows(await board_of(rival))
-    source, target = choices[0][:2]
 
-    await fox.page.touchscreen.tap(*await fox.grip(source, count=2))
-    await expect(fox.page.locator("#table .target")).to_have_count(len(choices))
-    await fox.page.locator(f'[data-pile="{target}"] .target').tap()
+    await fox.page.touchscreen.tap(*await fox.grip(own[0][0]))
 
-    await rival.play(choices[0])
+    await rival.play(own[0])
     await fox.shows(await board_of(rival))
 
 

@@ -109,3 +109,34 @@ async def test_a_dailys_result_links_to_its_game_and_says_when_the_replay_opens(
     await fox.sees("open Apr 2, 2026, 12:30")
     shared = await fox.page.get_by_label("To paste into a chat").input_value()
     assert shared.endswith(f"\n{server.http_url}/#daily/millie")
+    for width in (390, 320):
+        await fox.page.set_viewport_size({"width": width, "height": 568})
+        await fox.page.wait_for_function(
+            "(box) => box.scrollHeight <= box.clientHeight",
+            arg=await fox.page.locator("#share-text").element_handle(),
+        )
+
+
+async def test_a_daily_left_open_follows_midnight_and_resume_starts_nothing_unasked(
+    server, open_tab
+):
+    await server.travel_to(datetime(2026, 4, 1, 12, tzinfo=UTC))
+    await server.stock("1", "2", "3")
+    fox = await open_tab(server.http_url)
+    await fox.give_name("Fox")
+    await fox.press("Daily challenge and leaderboards")
+    await fox.choose_race("Classic")
+    await fox.sees("Apr 1, 2026")
+
+    await server.advance(24 * 3600)
+    await fox.page.evaluate("() => dispatchEvent(new Event('online'))")  # Sets the page's clock.
+    await expect(fox.page.locator("#daily-date")).to_have_text("Apr 2, 2026")
+    await expect(fox.page.get_by_label("Date")).to_have_value("2026-04-02")
+
+    await fox.press("Play today\u2019s deal", "Start")
+    await expect(fox.cards).to_have_count(8)
+    await fox.page.go_back()
+    await expect(fox.button("Resume")).to_be_visible()
+    await server.advance(24 * 3600)
+    await fox.page.locator("#daily-play").click()
+    await fox.sees("Start the daily?")

@@ -1,9 +1,10 @@
 """Fingers that are quick or imprecise, and what a race tells a player who is busy with cards."""
 
+import pytest
 from playwright.async_api import expect
 
-from tests.support.data import winning_line
-from tests.web.tab import PHONE, play
+from tests.support.data import ENDINGS, winning_line
+from tests.web.tab import PHONE, SMALL_PHONE, SMALL_PHONE_ON_ITS_SIDE, play
 
 LINE = winning_line("miss-milligan", "1")
 
@@ -18,8 +19,7 @@ async def test_no_tap_is_lost_to_a_slide_to_haste_or_to_a_second_finger(race, ow
     await fox.shows(await play(owl, LINE[1:3]))
     upper, lower = await fox.grip(4, count=2), await fox.grip(4)
 
-    await fox.page.touchscreen.tap(*lower)
-    await fox.page.touchscreen.tap(*lower)
+    await fox.double_tap(*lower, gap=0.4)
     await fox.shows(await play(owl, ["4*", "4*"]))
 
     await fox.type_moves("uu")
@@ -36,6 +36,43 @@ async def test_no_tap_is_lost_to_a_slide_to_haste_or_to_a_second_finger(race, ow
             "Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": fingers}
         )
     await fox.shows(await play(owl, ["4*", "4*"]))
+
+
+async def test_a_double_tap_plays_one_card_and_none_through_a_dialog(race, owl):
+    fox = await race(device=PHONE)
+    await fox.type_moves(LINE[:3])
+    await fox.shows(await play(owl, LINE[:3]))
+    for gap in (0.12, 0.25):
+        await fox.double_tap(*await fox.grip(4), gap=gap)
+        await fox.sees("A double tap counts as one")
+        await fox.shows(await play(owl, ["4*"]))
+        await fox.type_moves("u")
+        await fox.shows(await play(owl, "u"))
+
+    card = await fox.grip(4)
+    await fox.press("Menu")
+    await fox.double_tap(
+        *card, gap=0.12, between=lambda: fox.page.evaluate("() => options.close()")
+    )
+    await fox.sees("A double tap counts as one")
+    assert await fox.columns() == owl.board.columns
+
+
+@pytest.mark.parametrize("device", [SMALL_PHONE, SMALL_PHONE_ON_ITS_SIDE], ids=["upright", "side"])
+async def test_no_message_moves_the_table_or_pushes_anything_off_the_screen(race, device):
+    ending = min((game for game in ENDINGS if game["dead"]), key=lambda game: len(game["moves"]))
+    fox = await race(variant=ending["variant"], seed=ending["seed"], device=device)
+    await expect(fox.page.locator("#race-reactions")).to_be_visible()
+    table = await fox.page.locator("#table").bounding_box()
+    await fox.switch_auto_play_off()
+    await fox.type_exactly(ending["moves"])
+    await fox.sees("A dead end")
+    await fox.send_keys("1<<<<<<<<<<<<fdd")
+    await fox.sees("taken back")
+
+    assert await fox.page.locator("#table").bounding_box() == table
+    for part in ("#stuck", "#remark", "#open-options", "#undo", "#rivals .mine .state"):
+        await expect(fox.page.locator(part)).to_be_in_viewport(ratio=0.98)
 
 
 async def test_the_countdown_and_each_overtaking_are_seen_and_once_asked_for_heard(

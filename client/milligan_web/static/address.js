@@ -3,9 +3,10 @@
 /** Where a link's `/r/`, `/c/` or `/i/` begins. */
 const LINK_START = /\/+[rci]\//gi;
 /** The last link in a text, up to its query. */
-const LINK = /^.*\/([rc])\/+(?=[^/?#&]*[a-z\d])([^/?#&]*)/is;
+const LINK = /^.*\/(r|c|tv)\/+(?=[^/?#&]*[a-z\d])([^/?#&]*)/is;
 const CODE = /^[^a-z\d]*([a-z\d](?:[\s\p{Pd}\u2212\u30fc]*[a-z\d]){5})(?![a-z\d])/iu;
 const CODE_IN_A_SENTENCE = /\b[A-Z\d]{3}\p{Pd}?[A-Z\d]{3}\b/gu;
+const LINK_CODE_IN_A_SENTENCE = /(?<![\w\p{Pd}])[A-Z\d]{4}\p{Pd}[A-Z\d]{4}(?![\w\p{Pd}])/u;
 const RACE = /(?<![a-z\d])[a-f\d]{34}(?![a-z\d])/i;
 const SECRET = /(?:#|%23)(invite|link|token)=([\w-]*)/i;
 const MEMBERSHIP = /\/i\/+([a-z\d-]{16,})/i;
@@ -53,7 +54,8 @@ export function readSecret(link) {
  * @param {string} typed @returns {import("./net/connection.js").Proof | null} */
 export function readProof(typed) {
   const text = typed.normalize("NFKC").replace(/\p{DI}/gu, "");
-  const secret = alphanumerics(Object.values(readSecret(text))[0] ?? text);
+  const found = Object.values(readSecret(text))[0] ?? LINK_CODE_IN_A_SENTENCE.exec(text)?.[0];
+  const secret = alphanumerics(found ?? text);
   if (TOKEN.test(secret.toLowerCase())) return { token: secret.toLowerCase() };
   if (secret.length === LINK_CODE_LENGTH) return { link: secret };
   return secret.length === INVITATION_LENGTH ? { invite: secret } : null;
@@ -74,22 +76,47 @@ const alphanumerics = (text) => text.replace(/[^a-z\d]/gi, "");
 /** @param {string} code */
 export const displayCode = (code) => `${code.slice(0, 3)}-${code.slice(3)}`;
 
+/** What a link's fragment asks for, as in `#daily/millie/sprint`. @param {string} link */
+export function readView(link) {
+  const [, view = "", variant = "", format = ""] = /#(\w*)\/?([a-z-]*)\/?([a-z]*)/.exec(link) ?? [];
+  return { view, variant, format };
+}
+
 export function currentRoute() {
   const link = location.pathname.slice(basePath.length - 1);
-  const [, view = "", variant = "", format = ""] =
-    /^#(\w*)\/?([a-z-]*)\/?([a-z]*)/.exec(location.hash) ?? [];
-  return { ...readInvitation(link), isLink: link.search(LINK_START) === 0, view, variant, format };
+  const isLink = link.search(LINK_START) === 0;
+  return { ...readInvitation(link), ...readView(location.hash), isLink };
 }
 
 /** @param {{variant: string, format?: string}} daily */
 export const dailyPath = ({ variant, format }) =>
   `#daily/${variant}${format === "sprint" ? "/sprint" : ""}`;
 
+/** The address of the history's top entry, while that is a copy made for Back to use up. */
+let spareEntry = "";
+
 /** Name the current screen in the address bar, so that a refresh returns to it.
  * @param {string} path */
 export function setRoute(path, { replace = false } = {}) {
   if (location.pathname + location.hash === basePath + path) return;
-  history[replace ? "replaceState" : "pushState"](null, "", basePath + path);
+  history[replace || spareEntry ? "replaceState" : "pushState"](null, "", basePath + path);
+  spareEntry = "";
+}
+
+/** Make the next Back stay at this address, so that it can close a dialog. */
+export function addSpareEntry() {
+  if (!spareEntry) history.pushState(null, "");
+  spareEntry = location.href;
+}
+
+/** @param {() => boolean} close returns whether anything was open @param {() => void} follow */
+export function onNavigation(close, follow) {
+  addEventListener("popstate", () => {
+    const stayed = spareEntry === location.href;
+    spareEntry = "";
+    if (!stayed) follow();
+    else if (!close()) history.back();
+  });
 }
 
 /** Whether a link leads anywhere only on this computer. @param {string} link */

@@ -1,6 +1,16 @@
 /** Which screen shows, and following the address bar into a room. */
 
-import { currentRoute, readProof, setRoute, takeSecret } from "./address.js";
+import {
+  currentRoute,
+  dailyPath,
+  onNavigation,
+  readInvitation,
+  readProof,
+  readSecret,
+  readView,
+  setRoute,
+  takeSecret,
+} from "./address.js";
 import { byId, motionAllowed, setText, showIf } from "./dom.js";
 import { askForProof, NOT_A_PROOF } from "./identity/barriers.js";
 import { Greeter } from "./identity/greeter.js";
@@ -10,19 +20,22 @@ import { Session } from "./net/session.js";
 import { Company } from "./net/transcript.js";
 import { loadPart } from "./parts.js";
 import { QuickMatch } from "./quick-match.js";
-import { attempt, haveName, notify } from "./widgets/dialogs.js";
+import { attempt, closeDialogs, haveName, notify } from "./widgets/dialogs.js";
 import { hostNote } from "./words.js";
 
 /** @import {Room} from "#messages" */
 /** @import {Create} from "#requests" */
 /** @import {Entrance} from "./net/connection.js" */
-/** @typedef {{open?: (problem: string) => unknown, draw?: (room: Room) => void}} Part */
+/** @typedef {{open?: (problem: string) => unknown, draw?: (room: Room, focused?: Element | null) => void}} Part */
 
 /** Time for the last cards of a win to fly home before the result covers them. */
 const WIN_ANIMATION_MS = 1600;
 const PRACTICE = { kind: "practice", countdown: 0, time_limit: 7200 };
 const DEAD_LINK = ["no_such_room", "no_such_race", "forbidden"];
 const BROKEN_LINK = "That link names no room or challenge. It may have been cut short.";
+const TRY_THE_CODE = "If you have the room’s code, type it here.";
+const UNREADABLE =
+  "Type a room’s code, as in K7M-Q4X, or a device’s link code, or paste a whole link.";
 const RETRY_MS = 1500;
 /** The screens that the address bar names, as in `#daily`. */
 const VIEWS = ["daily", "record", "ratings", "rooms", "devices"];
@@ -58,7 +71,10 @@ export class App {
     this.session.onNewHost = () => notify(hostNote(this.session));
     // Starting over from the address bar asks for a changed password, or says what is wrong.
     this.session.connection.onRejected = () => this.follow();
-    addEventListener("popstate", () => this.follow());
+    onNavigation(closeDialogs, async () => {
+      await this.quickMatch.withdraw();
+      this.follow();
+    });
   }
 
   /** Go where the address bar says, back into the room if it is one that I am in. */
@@ -70,10 +86,10 @@ export class App {
     const t = view === "watch" ? "watch" : "join";
     this.session.detach();
     this.#current = "";
-    closeDialogs("dialog");
+    closeDialogs();
     const returning = code !== "" && (t === "watch" || seatIn(code) !== undefined);
     this.#loading = returning && proof === undefined;
-    if (isLink && !code && !challenge) return this.#leaveDeadLink(BROKEN_LINK);
+    if (isLink && !code && !challenge) return this.#leaveDeadLink(`${BROKEN_LINK} ${TRY_THE_CODE}`);
     this.#draw();
     if (proof !== undefined) return attempt(() => this.present(proof));
     if (challenge && view === "replay") return attempt(() => this.openReplay(challenge));
@@ -99,6 +115,21 @@ export class App {
   async present(typed) {
     const proof = readProof(typed) ?? (await askForProof(NOT_A_PROOF));
     if (proof && (await this.greeter.present(proof))) this.go("");
+  }
+
+  /** Act on any code or link of ours. @param {string} text @param {"join" | "watch"} [t] */
+  async openPasted(text, t = "join") {
+    const { code, challenge } = readInvitation(text);
+    const { invite, link, token } = readSecret(text);
+    const { view, ...daily } = readView(text);
+    const proof = link ?? token;
+    if (proof !== undefined) return this.present(proof);
+    if (invite) remember({ invite });
+    if (challenge && view === "replay") return this.openReplay(challenge);
+    if (challenge) return this.go(`c/${challenge}`);
+    if (code) return this.enter({ t: view === "watch" ? view : t, code });
+    if (VIEWS.includes(view)) return this.go(daily.variant ? dailyPath(daily) : `#${view}`);
+    return invite || readProof(text) ? this.present(text) : notify(UNREADABLE);
   }
 
   /** A screen or a widget, if it has loaded. If `needed`, it loads and is then drawn.
@@ -127,7 +158,7 @@ export class App {
     if (!this.inPlay) open(start);
   }
 
-  /** Whether a race has the screen, so that no other table may cover it. */
+  /** Whether the race is on show. The lesson and replays do not open over it. */
   get inPlay() {
     return this.#current === "race";
   }
@@ -170,7 +201,8 @@ export class App {
       const hadSeat = "code" in request && seatIn(request.code);
       if (hadSeat) dropSeat(request.code);
       else if (!currentRoute().isLink) throw error;
-      this.#leaveDeadLink(error.message);
+      const mistyped = error.code !== "forbidden" && !hadSeat;
+      this.#leaveDeadLink(mistyped ? `${error.message} ${TRY_THE_CODE}` : error.message);
       return false;
     }
     const path = `r/${this.session.room?.code}${this.session.watching ? "#watch" : ""}`;
@@ -211,7 +243,8 @@ export class App {
 
   /** @param {string} [problem] for a screen that opens to show */
   #draw(problem = "") {
-    const { room, interrupted, connection } = this.session;
+    const { room, me, interrupted, connection } = this.session;
+    const focused = document.activeElement;
     const next = this.#wanted();
     const wanted = this.part(`screens/${next}`, true) ? next : "loading";
     if (wanted !== this.#current) {
@@ -228,21 +261,17 @@ export class App {
     }
     const shared = room?.kind === "race" || room?.kind === "quick";
     const isDue = room?.next_at && (room.phase === "lobby" || room.phase === "finished");
-    const news = shared && (isDue ? "Starting soon" : PHASE_TITLES[room.phase]);
+    const sitsOut = room?.phase !== "lobby" && me?.status === "waiting";
+    const news = shared && (isDue ? "Starting soon" : !sitsOut && PHASE_TITLES[room.phase]);
     document.title = news ? `${news} · Milligan` : TITLE;
     showIf({ reconnecting: interrupted && room && !this.inPlay, dealing: connection.awaitsDeal });
     if (!room) return;
+    const hasSeats = room.kind === "race" || (room.kind === "quick" && room.phase === "lobby");
+    document.body.classList.toggle("may-sit", this.session.watching && hasSeats);
     // Fetched during the race, so that it is there at the finish.
     const result = this.part("screens/result", room.phase !== "lobby");
     this.part("widgets/night", result && room.night)?.draw?.(room);
-    this.part("widgets/talk", shared && offers("talk"))?.draw?.(room);
+    this.part("widgets/talk", shared && offers("talk"))?.draw?.(room, focused);
     this.parts[`screens/${wanted}`].draw?.(room);
-  }
-}
-
-/** @param {string} selector */
-function closeDialogs(selector) {
-  for (const dialog of document.querySelectorAll(selector)) {
-    if (dialog instanceof HTMLDialogElement) dialog.close();
   }
 }

@@ -4,7 +4,7 @@ import { App } from "./app.js";
 import { fillMenus } from "./parts.js";
 import { homeScreen } from "./screens/home.js";
 import { lobbyScreen } from "./screens/lobby.js";
-import { onPress } from "./widgets/dialogs.js";
+import { attempt, onPress } from "./widgets/dialogs.js";
 import { offerHelp } from "./widgets/help.js";
 
 fillMenus(document);
@@ -19,5 +19,11 @@ app.parts = {
 
 offerHelp(app);
 onPress("take-back", () => app.follow());
+addEventListener("click", ({ target }) => {
+  const code = app.session.room?.code;
+  if (code && target instanceof HTMLElement && target.matches(".take-seat")) {
+    attempt(() => app.enter({ t: "join", code }), target);
+  }
+});
 
 app.follow();

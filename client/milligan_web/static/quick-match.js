@@ -1,9 +1,17 @@
 /** Quick match: asking for a seat, and asking again for a player who missed the start. */
 
+import { recall } from "./memory.js";
 import { notify } from "./widgets/dialogs.js";
+import { MODES } from "./words.js";
 
 /** @import {App} from "./app.js" */
 /** @import {Room} from "#messages" */
+
+/** What was last chosen on the front page. */
+function chosenGame() {
+  const { variant, mode = "standard" } = recall();
+  return { variant, ...MODES[mode]?.settings };
+}
 
 export class QuickMatch {
   #app;
@@ -17,9 +25,15 @@ export class QuickMatch {
     app.session.connection.listen("room", (room) => this.#follow(room));
   }
 
-  /** @param {{variant?: string, format?: string}} [game] */
-  queue({ variant, format = "sprint" } = {}) {
+  /** @param {{variant?: string, format?: string, length?: string}} [game] */
+  queue({ variant, format } = chosenGame()) {
     return this.#app.load(() => this.#app.enter({ t: "quick", variant, format }));
+  }
+
+  /** Give up the seat in a race that has not begun, so that it is no loss and nobody waits. */
+  async withdraw() {
+    if (this.#awaited) await this.#app.session.connection.request({ t: "leave" }).catch(() => {});
+    this.#awaited = null;
   }
 
   /** Out of a room, with a reason unless it was by choice. @param {string} why */

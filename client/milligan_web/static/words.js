@@ -65,6 +65,26 @@ const ORDINALS = new Intl.PluralRules("en", { type: "ordinal" });
 /** @type {Record<string, string>} */
 const SUFFIXES = { one: "st", two: "nd", few: "rd" };
 
+const RIGHT_TO_LEFT =
+  /[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+
+/** A user's text, made safe to put in a sentence: it cannot reorder the words around it.
+ * @param {string} text */
+export const isolate = (text) => (RIGHT_TO_LEFT.test(text) ? `\u2068${text}\u2069` : text);
+
+/** A label's name, and the " #2" that may be all that tells it from another.
+ * @param {string} label */
+export function splitLabel(label) {
+  const [, name, number = ""] = /^(.*?)( #\d+)?$/s.exec(label) ?? [];
+  return [name, number];
+}
+
+/** @param {string} label */
+export function isolateLabel(label) {
+  const [name, number] = splitLabel(label);
+  return isolate(name) + number;
+}
+
 /** @param {string} variant */
 export const variantTitle = (variant) => VARIANTS[variant]?.title ?? variant;
 /** @param {string} suit */
@@ -75,7 +95,8 @@ export const cardName = (card) => `${RANK_NAMES[RANKS.indexOf(card[0])]} of ${su
 export const pileName = (pile) =>
   ({ r: "the reserve", f: "a foundation" })[pile] ?? `column ${pile}`;
 /** @param {string} status */
-export const statusName = (status) => status.replaceAll("_", " ");
+export const statusName = (status) =>
+  status === "stuck" ? "dead end" : status.replaceAll("_", " ");
 /** @param {number} place */
 export const ordinal = (place) => place + (SUFFIXES[ORDINALS.select(place)] ?? "th");
 /** @param {number} count @param {string} noun */

@@ -3,6 +3,7 @@
 import { GUEST, offers, recall, remember, seats } from "../memory.js";
 import { Refusal } from "../net/connection.js";
 import { askName, confirmed, haveName, notify } from "../widgets/dialogs.js";
+import { isolate } from "../words.js";
 import { askPassword, askWayIn } from "./barriers.js";
 import { keepToken, recoverToken } from "./cookie.js";
 
@@ -94,7 +95,7 @@ export class Greeter {
     const connection = this.#connection;
     const before = await this.#currentPlayer();
     if (proof.token && proof.token === recall().token) return this.open(); // From the cookie.
-    const name = recall().name || GUEST;
+    const name = isolate(recall().name || GUEST);
     const warning =
       `This browser plays as ${name}, who has a record or a membership here. The two are not ` +
       `merged: to be ${name} again you will need another device, or a recovery link from “Your devices”.`;
@@ -111,7 +112,7 @@ export class Greeter {
       const { code } = await connection.request({ t: "link" });
       await connection.open(connection.name, { link: code });
     }
-    notify(`You are ${connection.name} on this device.`);
+    notify(`You are ${isolate(connection.name)} on this device.`);
     return true;
   }
 

@@ -2,6 +2,7 @@
 
 import { basePath, socketUrl } from "../address.js";
 import { credentials, keepWelcome } from "../memory.js";
+import { isolateLabel } from "../words.js";
 
 /** @import {Message, Welcome} from "#messages" */
 /** @import {Create, Daily, Hello, Join, Quick, Request, Watch} from "#requests" */
@@ -42,8 +43,16 @@ export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 const offline = () => new Refusal({ code: "offline", message: "The server cannot be reached." });
 
+/** Done as messages arrive, so that no sentence that names a player can forget it.
+ * @param {string} key @param {any} value */
+function isolateLabels(key, value) {
+  if (key === "label") return isolateLabel(value);
+  if (key === "labels") for (const id in value) value[id] = isolateLabel(value[id]);
+  return value;
+}
+
 /** Firefox holds a WebSocket back for up to a minute after several have failed, so one is tried
- * again only once plain HTTP gets through. A proxy may refuse the path, and that will do. */
+ * again only once plain HTTP gets through. A proxy's 403 or 404 counts as getting through. */
 async function answersHttp() {
   const signal = AbortSignal.timeout(2 * SILENCE_MS);
   const response = await fetch(`${basePath}healthz`, { cache: "no-store", signal }).catch(
@@ -138,7 +147,7 @@ export class Connection {
   async #greet(proof) {
     const socket = new WebSocket(socketUrl, "milligan.json");
     this.#socket = socket;
-    socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
+    socket.onmessage = ({ data }) => this.#receive(JSON.parse(data, isolateLabels));
     this.#dropIfSilentFor(2 * SILENCE_MS);
     const claimed = credentials(this.name);
     try {
@@ -150,7 +159,7 @@ export class Connection {
         };
       });
       this.#socketFailed = false;
-      // Still far too long, so that the server refuses the name and not the whole frame.
+      // A huge name is cut to fit a frame, but stays long enough to be refused as a name.
       const name = [...this.name].slice(0, 200).join("");
       const abilities = { v: 1, legal: true, formats: ["sprint"] };
       this.welcome = await this.request({
@@ -176,7 +185,7 @@ export class Connection {
 
   /** @param {Message & {ref?: number}} message */
   #receive(message) {
-    clearTimeout(this.#silenceTimer);
+    this.#clearSilence();
     const awaited = this.#awaited.get(message.ref ?? 0);
     this.#awaited.delete(message.ref ?? 0);
     awaited?.settle(message.t === "error" ? new Refusal(message) : message);
@@ -185,7 +194,7 @@ export class Connection {
   }
 
   #discardSocket() {
-    clearTimeout(this.#silenceTimer);
+    this.#clearSilence();
     if (this.#socket) this.#socket.onmessage = null;
     this.#socket?.close();
     this.#socket = this.welcome = null;
@@ -243,9 +252,13 @@ export class Connection {
     if (roundTrip < 2000) this.#clockOffset = pong.now + roundTrip / 2 - Date.now();
   }
 
-  /** @param {number} ms */
+  /** A deadline that is already running stands. @param {number} ms */
   #dropIfSilentFor(ms) {
+    this.#silenceTimer ||= setTimeout(() => this.#handleLoss(), ms);
+  }
+
+  #clearSilence() {
     clearTimeout(this.#silenceTimer);
-    this.#silenceTimer = setTimeout(() => this.#handleLoss(), ms);
+    this.#silenceTimer = 0;
   }
 }

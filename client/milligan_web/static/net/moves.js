@@ -6,7 +6,7 @@
 /** @typedef {{name: string, depth: number}} CardAt `depth` cards lie under it in its pile */
 /**
  * A move as the player made it. With a `card`, it moves that card and whatever is on it by then.
- * @typedef {{move: string, auto: boolean, card?: CardAt, seq?: number}} Input
+ * @typedef {{move: string, auto: boolean, card?: CardAt, seq?: number, acked?: boolean}} Input
  */
 
 export const RANKS = "A23456789TJQK";
@@ -43,7 +43,7 @@ export function countFrom(position, { move, card }) {
 
 /**
  * The transfer that an input comes to, if that can be told without the server. A board with no
- * `legal` is itself foreseen, and there a move to a named pile is taken on trust.
+ * `legal` is itself a prediction, and on it a move to a named pile is assumed to be legal.
  * @param {Board} board @param {Omit<Input, "auto">} input @returns {Transfer | undefined}
  */
 export function foresee(board, input) {
@@ -54,9 +54,10 @@ export function foresee(board, input) {
   if (count === 0) return undefined;
   const listed = movesFrom(board, source);
   if (target === "*") {
-    const choices = listed.filter((move) => move.count >= (count ?? 1));
-    const best = choices.find((move) => board.best?.includes(writeTransfer(move)));
-    return best ?? (choices.length === 1 ? choices[0] : undefined);
+    if (!count) return listed.find((move) => board.best?.includes(writeTransfer(move)));
+    // The server lists the best first. The reserve's run goes back to a column only as a whole.
+    const whole = source === "r" ? listed.find((move) => move.count > count) : undefined;
+    return listed.find((move) => move.count === count) ?? whole;
   }
   if (board.legal) {
     const fitting = listed.filter((move) => move.target === target);

@@ -3,23 +3,28 @@
  *
  * An input that names piles is sent at once. One that was made on a card waits until every move
  * before it is answered, so that it can only ever move that card.
+ *
+ * A board may arrive that has passed the numbers of unacknowledged inputs: they were stored, or
+ * another device has moved. Those inputs are *in doubt*, and are sent again by themselves, since the
+ * server acknowledges a repeat only if it is the same move. The rest wait for that answer.
  */
 
 import { Refusal } from "./connection.js";
-import { afterMoves, countFrom, foresee, movesFrom, writeTransfer } from "./moves.js";
+import { afterMoves, countFrom, foresee, writeTransfer } from "./moves.js";
 
 /** @import {Input} from "./moves.js" */
 /** @import {Ack, Board} from "#messages" */
 /** @import {Move} from "#requests" */
 /**
- * @typedef {{request: (move: Move) => Promise<unknown>, ping: () => void}} Referee
- * @typedef {{seq: number, queue: Input[], nothingToUndo: boolean}} Unsent
- * @typedef {{load: () => Unsent | undefined, save: (unsent: Unsent) => void}} Shelf
+ * @typedef {{request: (move: Move) => Promise<unknown>, ping: () => void}} Server
+ * @typedef {{seq: number, cards?: string}} Origin the position on which the first input was made
+ * @typedef {Origin & {queue: Input[], nothingToUndo: boolean}} Unsent
+ * @typedef {{load: () => Unsent | undefined, save: (unsent: Unsent) => void}} Storage
  */
 /**
  * What was not played: an `input`, and `dropped` others.
  * @typedef {object} Setback
- * @property {"refused" | "moved" | "nowhere" | "unclear" | "outdated"} cause
+ * @property {"refused" | "moved" | "nowhere" | "outdated"} cause
  * @property {number} dropped
  * @property {Input} [input]
  * @property {string} [message] the server's reason
@@ -28,6 +33,9 @@ import { afterMoves, countFrom, foresee, movesFrom, writeTransfer } from "./move
 /** Stands for whichever move auto-play would make next. */
 export const SAFE = "safe";
 const STALL_MS = 1500;
+
+/** @param {Board} board @returns {Origin} */
+const originAt = ({ seq, columns, reserve }) => ({ seq, cards: [...columns, reserve].join("/") });
 
 export class Run {
   onChange = () => {};
@@ -48,20 +56,24 @@ export class Run {
   #trail = [];
   #trailIsWhole = false;
   #held = true;
-  // Errors that answer an earlier round of sending are only echoes of the first of them.
+  /** @type {WeakSet<Input>} */
+  #sent = new WeakSet();
+  /** Counts fresh starts at sending. Errors for moves sent before the latest are ignored. */
   #round = 0;
   #retryTimer = 0;
   #stallTimer = 0;
+  #origin;
   #connection;
   #undo;
-  #shelf;
+  #storage;
 
-  /** @param {Referee} connection @param {Board} board
-   * @param {{undo: boolean, shelf?: Shelf}} options */
-  constructor(connection, board, { undo, shelf }) {
+  /** @param {Server} connection @param {Board} board
+   * @param {{undo: boolean, storage?: Storage}} options */
+  constructor(connection, board, { undo, storage }) {
     this.#connection = connection;
     this.#undo = undo;
-    this.#shelf = shelf;
+    this.#storage = storage;
+    this.#origin = originAt(board);
     this.board = board;
     /** The board with the queue shown as played, up to `unseen`. */
     this.shown = board;
@@ -69,15 +81,20 @@ export class Run {
 
   /** Take up what an earlier page left unsent, and begin to send. */
   begin() {
-    const { seq, queue = [], nothingToUndo = false } = this.#shelf?.load() ?? this.#unsent();
+    const { seq, cards, queue, nothingToUndo } = this.#storage?.load() ?? this.#unsent();
     this.queue = queue;
     this.#trailIsWhole = this.board.seq === 0 || (nothingToUndo && seq === this.board.seq);
-    this.#catchUp(seq);
+    this.#origin = { seq, cards };
+    this.#catchUp();
     this.release();
   }
 
   get nothingToUndo() {
     return this.#trailIsWhole && !this.#trail.length;
+  }
+
+  get #inDoubt() {
+    return (this.queue[0]?.seq ?? Number.POSITIVE_INFINITY) <= this.board.seq;
   }
 
   /** @param {Input} input */
@@ -90,6 +107,7 @@ export class Run {
   hold() {
     clearTimeout(this.#retryTimer);
     this.#held = true;
+    this.#sent = new WeakSet();
     this.#round++;
   }
 
@@ -97,33 +115,32 @@ export class Run {
   release() {
     if (!this.#held) return;
     this.#held = false;
-    for (const input of this.queue) if (input.seq) this.#send(input);
     this.#changed();
   }
 
-  /** The race has gone on without me, so what is unsent never will be. */
+  /** Drop what is unsent, because its race is over. */
   abandon() {
     this.hold();
     this.#dropAsOutdated(this.queue.length);
-    this.#shelf?.save(this.#unsent());
+    this.#storage?.save(this.#unsent());
   }
 
   /** @param {Board} board */
   takeBoard(board) {
     const before = this.board;
     this.board = board;
-    if (board.seq !== before.seq) {
-      this.#extendTrail(before);
-      this.#answered();
-    }
-    this.#catchUp(before.seq);
+    if (board.seq !== before.seq) this.#extendTrail(before);
+    this.#catchUp();
     this.#changed();
   }
 
   /** @param {Omit<Ack, "t" | "foundation">} ack */
   takeAck({ seq, moves, dealt, legal, best, safe }) {
+    const input = this.queue.find((input) => input.seq === seq);
+    if (input) input.acked = true;
+    if (seq <= this.board.seq) return input && this.takeBoard(this.board);
     // Where an undo or a restart leads is told by the board that follows it.
-    if (seq <= this.board.seq || ["u", "z"].includes(moves[0])) return;
+    if (["u", "z"].includes(moves[0])) return;
     if (seq > this.board.seq + 1) return this.onOutOfSync();
     this.takeBoard({ ...afterMoves(this.board, moves, dealt), seq, legal, best, safe });
   }
@@ -131,18 +148,22 @@ export class Run {
   /** @param {Board} before */
   #extendTrail(before) {
     const { seq } = this.board;
-    const move = seq === before.seq + 1 && this.queue[0]?.move;
+    const move = seq === before.seq + 1 && this.queue[0]?.acked && this.queue[0].move;
     if (move === "u") this.#trail.pop();
     else if (move && move !== "d" && move !== "z") this.#trail.push(before);
     else [this.#trail, this.#trailIsWhole] = [[], Boolean(move) || seq === 0];
   }
 
-  /** Forget what the board has taken in since it stood at `seq`. @param {number} seq */
-  #catchUp(seq) {
-    const [played, sent] = [this.board.seq - seq, this.queue.filter((input) => input.seq).length];
-    if (played < 0) this.#dropAsOutdated(this.queue.length);
-    else if (played > sent) this.#dropAsOutdated(this.queue.length - sent);
-    else this.queue.splice(0, played);
+  /** Remove the inputs that the board includes, and all others if it is not where they began. */
+  #catchUp() {
+    while (this.#inDoubt && this.queue[0].acked) {
+      this.#origin = { seq: this.queue.shift()?.seq ?? 0 };
+      this.#answered();
+    }
+    if (this.#inDoubt) return;
+    const here = originAt(this.board);
+    const { seq, cards = here.cards } = this.#origin;
+    if (seq !== here.seq || cards !== here.cards) this.#dropAsOutdated(this.queue.length);
   }
 
   /** @param {number} dropped */
@@ -156,6 +177,7 @@ export class Run {
   async #send(input) {
     const { seq = 0, move, auto } = input;
     const round = this.#round;
+    this.#sent.add(input);
     try {
       await this.#connection.request({ t: "move", seq, move, auto, race: this.board.race });
     } catch (error) {
@@ -168,7 +190,7 @@ export class Run {
     }
   }
 
-  /** Later inputs on cards still mean what they did. The rest counted on the refused one.
+  /** Taps and drags after an illegal move are kept, up to the first key, deal or undo.
    * @param {Input} input @param {Refusal} refusal */
   #takeRefusal(input, { code, message }) {
     const later = this.queue.splice(this.queue.indexOf(input)).slice(1);
@@ -190,11 +212,16 @@ export class Run {
   }
 
   #changed() {
-    const setbacks = this.#number();
+    const setbacks = this.#inDoubt ? [] : this.#number();
+    if (!this.#inDoubt) this.#origin = originAt(this.board);
+    for (const input of this.#held ? [] : this.queue) {
+      if (!input.seq || (this.#inDoubt && input.seq > this.board.seq)) break;
+      if (!this.#sent.has(input)) this.#send(input);
+    }
     this.#foresee();
     if (!this.queue.length) this.#answered();
     else this.#stallTimer ||= setTimeout(() => this.#stall(), STALL_MS);
-    this.#shelf?.save(this.#unsent());
+    this.#storage?.save(this.#unsent());
     this.onChange();
     for (const setback of setbacks) this.onSetback(setback);
   }
@@ -206,10 +233,10 @@ export class Run {
   }
 
   #unsent() {
-    return { seq: this.board.seq, queue: this.queue, nothingToUndo: this.nothingToUndo };
+    return { ...this.#origin, queue: this.queue, nothingToUndo: this.nothingToUndo };
   }
 
-  /** Number and send every input that need wait no longer. Returns those that came to nothing. */
+  /** Number every input that need wait no longer. Returns those that came to nothing. */
   #number() {
     /** @type {Setback[]} */
     const setbacks = [];
@@ -219,13 +246,13 @@ export class Run {
         const move = this.#spellOut(input);
         if (!move) {
           this.queue.shift();
-          if (input.card) setbacks.push({ cause: this.#obstacleTo(input), input, dropped: 0 });
+          const cause = countFrom(this.board, input) ? "nowhere" : "moved";
+          if (input.card) setbacks.push({ cause, input, dropped: 0 });
           continue;
         }
         input.move = move;
       }
       input.seq = this.board.seq + this.queue.indexOf(input) + 1;
-      if (!this.#held) this.#send(input);
     }
     return setbacks;
   }
@@ -239,18 +266,11 @@ export class Run {
     return transfer?.count ? writeTransfer(transfer) : undefined;
   }
 
-  /** @param {Input} input @returns {Setback["cause"]} */
-  #obstacleTo(input) {
-    const count = countFrom(this.board, input);
-    if (!count) return "moved";
-    const canMove = movesFrom(this.board, input.move[0]).some((move) => move.count >= count);
-    return canMove ? "unclear" : "nowhere";
-  }
-
   #foresee() {
     const trail = this.#undo ? [...this.#trail] : [];
     this.shown = this.board;
     this.unseen = [...this.queue];
+    if (this.#inDoubt) return;
     for (const input of this.queue) {
       const transfer = foresee(this.shown, input);
       if (transfer) {

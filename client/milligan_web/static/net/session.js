@@ -3,7 +3,7 @@
 import { dropSeat, keepSeat, seatIn } from "../memory.js";
 import { Connection, pause, Refusal } from "./connection.js";
 import { Run } from "./run.js";
-import { shelfFor } from "./unsent.js";
+import { storageFor } from "./unsent.js";
 
 /** @import {Board, Final, Message, NightTable, Result, Rival, Room} from "#messages" */
 /** @import {Request} from "#requests" */
@@ -63,7 +63,7 @@ export class Session {
   onExit = () => {};
   /** A failover has taken back something that the server had confirmed. */
   onRollback = () => {};
-  /** The role has moved, or may have come back to me while I was away. */
+  /** The host has changed, or I have returned to a room as its host. */
   onNewHost = () => {};
 
   #rivalId = "";
@@ -128,8 +128,14 @@ export class Session {
 
   /** @param {Entrance} request */
   async enter(request) {
+    const wasWatching = this.watching;
     this.watching = request.t === "watch";
-    const { code, kind, phase } = await this.ask(request);
+    const { code, kind, phase } = await this.ask(request).catch((error) => {
+      this.watching = wasWatching;
+      // A watcher who was refused a seat may be on a new connection, under a new name.
+      if (wasWatching) this.resume();
+      throw error;
+    });
     if (this.watching) return;
     // A challenge is a race room too, but must not take the place of the friends' room.
     const keptAs = "challenge" in request ? "challenge" : (seatIn(code)?.kind ?? kind);
@@ -147,7 +153,7 @@ export class Session {
     if (this.room) this.#exit("");
   }
 
-  /** Walk away as a closed tab would, keeping the seat. */
+  /** Disconnect and forget the room, but keep the seat. */
   detach() {
     this.connection.close();
     this.run?.hold();
@@ -174,7 +180,6 @@ export class Session {
     this.run?.hold();
     try {
       await this.#rejoin(code);
-      this.run?.release();
       if (this.rival) this.spectate(this.#rivalId).catch(() => {});
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -209,7 +214,9 @@ export class Session {
       case "board":
         if (!this.run) return this.#beginRun(message);
         if (message.seq < this.run.board.seq) this.onRollback();
-        return this.run.takeBoard(message);
+        this.run.takeBoard(message);
+        // Kept moves wait for this board, which says whether they still apply.
+        return this.run.release();
       case "ack":
         return this.run?.takeAck(message);
       case "left":
@@ -234,7 +241,7 @@ export class Session {
         this.nightTable = message;
         break;
     }
-    // My run may have been given back to me while I was looking in on another.
+    // A failover may have reopened my run while I was spectating.
     if (this.racing) this.rival = null;
     this.onChange();
   }
@@ -263,7 +270,7 @@ export class Session {
   #beginRun(board) {
     this.run = new Run(this.connection, board, {
       undo: this.room?.undo ?? false,
-      shelf: shelfFor(this.playerId, board.race),
+      storage: storageFor(this.playerId, board.race),
     });
     this.run.onChange = () => this.onChange();
     this.run.onOutOfSync = () => this.resume();

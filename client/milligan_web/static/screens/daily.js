@@ -1,7 +1,7 @@
 /** The daily challenge and its leaderboards. */
 
 import { currentRoute, dailyPath, setRoute, shareLink } from "../address.js";
-import { byId, setText, showIf, tableRow } from "../dom.js";
+import { byId, setText, showIf, tableRow, whileShown } from "../dom.js";
 import { recall, remember } from "../memory.js";
 import { confirmed, onPress } from "../widgets/dialogs.js";
 import { everyEntry, saveCsv } from "../widgets/files.js";
@@ -10,6 +10,8 @@ import { dayName, gameTitle, localTime, ordinal, plural, replayNote, VARIANTS } 
 
 /** @import {App} from "../app.js" */
 /** @import {DailyInfo, Entry} from "#messages" */
+
+const RECHECK_MS = 5000;
 
 /** @param {App} app */
 export default function dailyScreen(app) {
@@ -23,9 +25,16 @@ export default function dailyScreen(app) {
   let today;
   /** The day whose table is on show. @type {DailyInfo | undefined} */
   let shown;
+  let askedAt = 0;
 
   async function load() {
     if (!(await app.connect())) return app.go("");
+    await loadToday();
+    await loadPage(0);
+  }
+
+  async function loadToday() {
+    const before = today?.date;
     today = await session.ask({
       t: "daily_info",
       variant: recall().dailyVariant,
@@ -33,7 +42,8 @@ export default function dailyScreen(app) {
     });
     variant.value = today.variant;
     date.max = today.date;
-    if (!date.value && !date.validity.badInput) date.value = today.date;
+    // Unless another day was chosen, the table follows today past midnight.
+    if (date.value ? date.value === before : !date.validity.badInput) date.value = today.date;
     const streak = today.streak ? ` Your streak: ${plural(today.streak, "day")}.` : "";
     setText("daily-date", dayName(today.date));
     setText("daily-state", describeAttempt(today) + streak);
@@ -41,7 +51,6 @@ export default function dailyScreen(app) {
     setText("daily-next", `The next deal opens ${localTime(today.next_at)}.${replay}`);
     setText("daily-play", today.attempt === "running" ? "Resume" : "Play today’s deal");
     showIf({ "daily-play": ["open", "running"].includes(today.attempt) });
-    await loadPage(0);
   }
 
   /** @param {number} first */
@@ -102,7 +111,8 @@ export default function dailyScreen(app) {
   }
 
   async function play() {
-    if (!today) return;
+    await load(); // The attempt to resume may have ended, and the request would start a new one.
+    if (!today || !["open", "running"].includes(today.attempt)) return;
     const text =
       `This starts your only attempt at today’s ${gameTitle(today)} on ` +
       `${new URL(shareLink("", session.publicUrl)).host}. The clock does not stop.`;
@@ -126,6 +136,17 @@ export default function dailyScreen(app) {
   for (const control of [date, period]) {
     control.addEventListener("change", () => app.load(load));
   }
+  whileShown("daily", () => {
+    const now = session.connection.now();
+    const mayBeStale = today && (today.attempt === "running" || now >= today.next_at);
+    if (!mayBeStale || now - askedAt < RECHECK_MS) return;
+    askedAt = now;
+    const before = `${today?.date} ${today?.attempt}`;
+    app.load(async () => {
+      await loadToday();
+      if (`${today?.date} ${today?.attempt}` !== before) await loadPage(0);
+    });
+  });
   onPress("daily-play", play);
   onPress("board-practise", practise);
   onPress("board-csv", saveBoard);
@@ -139,6 +160,7 @@ export default function dailyScreen(app) {
         remember({ dailyVariant: linked.variant, dailyFormat });
       }
       format.value = recall().dailyFormat ?? "sprint";
+      today = undefined;
       date.value = "";
       period.value = "day";
       showIf({ "daily-play": false });

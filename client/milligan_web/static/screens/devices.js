@@ -61,7 +61,7 @@ export default function devicesScreen(app) {
 
   whileShown("devices", tick);
   onPress("make-link", makeLink);
-  onPress("use-link", () => app.present(typed.value));
+  onPress("use-link", () => app.openPasted(typed.value));
   onPress("show-recovery", showRecovery);
   onPress("save-recovery", () =>
     saveFile("milligan-recovery-link.txt", `${recovery.value}\n`, "text/plain"),

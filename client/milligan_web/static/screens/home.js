@@ -1,11 +1,11 @@
 /** The front page, which is also where an invitation or a challenge is accepted. */
 
-import { currentRoute, displayCode, readInvitation, readSecret, shareLink } from "../address.js";
+import { currentRoute, displayCode, shareLink } from "../address.js";
 import { byId, make, setText, showIf } from "../dom.js";
 import { offers, recall, remember, seats } from "../memory.js";
 import { makeCard } from "../table/cards.js";
 import { attempt, notify, onPress } from "../widgets/dialogs.js";
-import { gistOf, MODES } from "../words.js";
+import { gistOf, isolate, MODES } from "../words.js";
 
 /** @import {App} from "../app.js" */
 /** @import {Seat} from "../memory.js" */
@@ -35,35 +35,33 @@ export function homeScreen(app) {
   mode.value = recall().mode ?? mode.value;
 
   const game = () => ({ variant: variant.value, ...MODES[mode.value]?.settings });
-  const describeGame = () => setText("home-gist", gistOf(mode.value, variant.value));
+  function describeGame() {
+    setText("home-gist", gistOf(mode.value, variant.value));
+    setText("quick-gist", `${MODES[mode.value]?.title}, against whoever is here`);
+  }
   variant.onchange = mode.onchange = () => {
     remember({ variant: variant.value, mode: mode.value });
     describeGame();
   };
-  name.addEventListener("input", () => remember({ name: name.value.trim(), renamed: true }));
+
+  /** A name is kept only once it is finished: by Enter, or by going on to something else. */
+  async function keepName() {
+    const [before, typed] = [recall().name, name.value.trim()];
+    if (!typed || typed === before) return;
+    remember({ name: typed, renamed: true });
+    const refusal = before ? await app.greeter.probe() : null;
+    if (!refusal) notify(`Your name is ${isolate(recall().name ?? "")}.`);
+    else if (refusal.code === "bad_name") notify(refusal.message);
+  }
 
   /** @param {() => Promise<unknown>} action */
   const named = (action) => async () => {
     name.value = name.value.trim();
-    remember({ name: name.value });
     if (!name.reportValidity()) return;
     await action().finally(() => {
       name.value = recall().name ?? ""; // The server may have asked for another.
     });
   };
-
-  /** @param {"join" | "watch"} t */
-  async function enterByCode(t) {
-    const invitation = readInvitation(code.value);
-    const { invite, link, token } = readSecret(code.value);
-    if (invite) remember({ invite });
-    const proof = link ?? token ?? (invitation.code ? undefined : invite);
-    if (proof) return app.present(proof);
-    if (invitation.challenge) return app.go(`c/${invitation.challenge}`);
-    if (invitation.code) return app.enter({ t, code: invitation.code });
-    notify("Type the room’s code, six letters and digits as in K7M-Q4X, or paste its whole link.");
-    code.focus();
-  }
 
   /** @param {Seat} seat */
   function returnButton({ code, kind }) {
@@ -80,7 +78,7 @@ export function homeScreen(app) {
     if (challenge) await app.enter({ t: "create", challenge });
     else if (code) await app.enter({ t: "join", code });
     else {
-      if (await app.connect()) notify(`Welcome, ${recall().name}.`);
+      if (await app.connect()) notify(`Welcome, ${isolate(recall().name ?? "")}.`);
       app.go("");
     }
   }
@@ -104,11 +102,11 @@ export function homeScreen(app) {
 
   const actions = {
     accept: named(accept),
-    quick: named(() => app.quickMatch.queue({ variant: variant.value })),
+    quick: named(() => app.quickMatch.queue(game())),
     host: named(() => app.enter({ t: "create", ...game() })),
     practise: named(() => app.practise(game())),
-    join: named(() => enterByCode("join")),
-    watch: () => enterByCode("watch"),
+    join: () => app.openPasted(code.value),
+    watch: () => app.openPasted(code.value, "watch"),
     "watch-invited": () => app.enter({ t: "watch", code: currentRoute().code }),
     decline() {
       if (!currentRoute().isLink) remember({ invite: undefined });
@@ -120,9 +118,18 @@ export function homeScreen(app) {
     onPress(`open-${view}`, () => app.go(`#${view}`));
   }
   for (const [id, action] of Object.entries(actions)) onPress(id, action);
+  // A press on the browser's own reload button is a `change` too, but outside the page.
+  name.addEventListener("change", () => document.hasFocus() && keepName());
+  const onButton = (/** @type {Event} */ { target }) =>
+    target instanceof Element && target.closest("button") && keepName();
+  byId("home").addEventListener("click", onButton, { capture: true });
   name.addEventListener("keydown", ({ key, keyCode }) => {
-    const main = byId(byId("invitation").hidden ? "quick" : "accept");
-    if (key === "Enter" && keyCode !== INPUT_METHOD_KEY && !main.hidden) main.click();
+    if (key !== "Enter" || keyCode === INPUT_METHOD_KEY) return;
+    const invited = !byId("invitation").hidden;
+    const renaming = recall().name && recall().name !== name.value.trim();
+    const main = byId(invited ? "accept" : "quick");
+    keepName();
+    if (!main.hidden && (invited || !renaming)) main.click();
   });
 
   return {
@@ -147,7 +154,7 @@ export function homeScreen(app) {
       setText("invited-title", title);
       setText("invited-text", code ? `Room ${displayCode(code)}` : text);
       setText("accept", action);
-      setText("dead-link", `${problem} If you have the room’s code, type it here.`);
+      setText("dead-link", problem);
       byId("returns").replaceChildren(...live.map(returnButton));
       setText(
         "terminal-command",

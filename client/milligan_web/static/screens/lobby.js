@@ -9,6 +9,7 @@ import {
   gameTitle,
   gistOf,
   hostNote,
+  isolate,
   modeOf,
   plural,
   secondsUntil,
@@ -27,7 +28,12 @@ export function lobbyScreen(app) {
   whileShown("lobby", () => session.room && setText("lobby-wait", waitNote(session.room)));
 
   /** @param {Room} room */
-  function waitNote({ kind, host, lent_by, next_at = 0 }) {
+  function waitNote(room) {
+    return `${session.watching ? "You are watching. " : ""}${startNote(room)}`;
+  }
+
+  /** @param {Room} room */
+  function startNote({ kind, host, lent_by, next_at = 0 }) {
     if (kind === "quick") {
       const seconds = secondsUntil(next_at, session.connection.now());
       return `The countdown begins in ${seconds} s. Bots fill the room to three.`;
@@ -92,7 +98,7 @@ function terms(room) {
     `${clock(room.time_limit * 1000)} on the clock`,
     room.grace != null && `${room.grace}\u00a0s more after a win`,
     room.rounds && `a night of ${plural(room.rounds, "round")}`,
-    room.seed && `seed ${room.seed}`,
+    room.seed && `seed ${isolate(room.seed)}`,
     !room.undo && "no undo",
     !room.spectate && "no spectating",
     rated ? "rated" : "not rated",

@@ -9,7 +9,7 @@ import { listenToKeys } from "../table/keyboard.js";
 import { listenToPointer } from "../table/pointer.js";
 import { Table, UNDEALT } from "../table/table.js";
 import { cues, sound } from "../widgets/cues.js";
-import { attempt, confirmed, notify, onPress } from "../widgets/dialogs.js";
+import { attempt, confirmed, notify, onPress, openDialog } from "../widgets/dialogs.js";
 import { drawRivals, graceStarter } from "../widgets/rivals.js";
 import {
   cardName,
@@ -25,6 +25,8 @@ import {
 /** @import {Room} from "#messages" */
 
 const WAITING_NAMED = 3;
+/** @type {Record<string, string>} */
+const OUTCOMES = { won: "You cleared the table!", stuck: "A dead end" };
 const UNDEALT_SPRINT = { ...UNDEALT, rows_left: 0 };
 
 /** @param {App} app */
@@ -74,7 +76,8 @@ export default function raceScreen({ session }) {
 
   /** A restart cannot be undone, so it needs a yes unless there is nothing to lose. */
   async function restart() {
-    if (session.room?.format !== "sprint") return;
+    if (session.room?.format !== "sprint") return say("Only a sprint can be started again.");
+    if (!session.room.undo) return say("This race has no undo, so you cannot start again.");
     const text = "The cards go back to the start. Your best score stands, and the clock runs on.";
     const stuck = session.me?.status === "stuck";
     if (stuck || (await confirmed("Start again?", text, "Start again"))) hand.restart();
@@ -106,7 +109,7 @@ export default function raceScreen({ session }) {
     remember({ sound: sounds.checked });
     sound("ahead");
   });
-  onPress("open-options", () => options.showModal());
+  onPress("open-options", () => openDialog(options));
   // The menu makes way, before the button acts, for whatever dialog that opens.
   const closeMenu = (/** @type {Event} */ { target }) =>
     target instanceof HTMLButtonElement && options.close();
@@ -206,14 +209,12 @@ export default function raceScreen({ session }) {
       setText("countdown-deal", goal + dealSummary(room));
       setText("options-deal", dealSummary(room));
       if (me?.ended) {
-        setText(
-          "outcome-title",
-          me.status === "won" ? "You cleared the table!" : "Your run is over",
-        );
+        setText("outcome-title", OUTCOMES[me.status] ?? "Your run is over");
         setText("outcome-score", `${plural(me.score, "card")} up in ${clock(me.ms)}`);
       }
       showIf({
         outcome: run && me?.ended && !rival && room.phase === "racing",
+        "outcome-why": me?.status === "stuck",
         countdown: counting,
         stuck: racing && me?.status === "stuck",
         grace: winner,

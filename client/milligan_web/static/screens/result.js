@@ -6,11 +6,12 @@ import { makeCard } from "../table/cards.js";
 import { keyNames } from "../table/keyboard.js";
 import { copies, onPress } from "../widgets/dialogs.js";
 import { saveFile } from "../widgets/files.js";
-import { nameCell, timeCell } from "../widgets/rankings.js";
+import { fillTable, nameCell, timeCell } from "../widgets/rankings.js";
 import {
   byRank,
   clock,
   gameTitle,
+  isolate,
   localTime,
   ordinal,
   placeAmong,
@@ -60,6 +61,12 @@ export default function resultScreen(app) {
       place + streak,
       shareLink(dailyPath(room), session.publicUrl),
     ].join("\n");
+    fitShareBox();
+  }
+
+  function fitShareBox() {
+    share.style.height = "0";
+    share.style.height = `${share.scrollHeight + share.offsetHeight - share.clientHeight}px`;
   }
 
   const myStanding = () => session.result?.standings.find(({ id }) => id === session.me?.id);
@@ -87,6 +94,7 @@ export default function resultScreen(app) {
       return;
     if (keyNames(event).includes("n")) byId("again").click();
   });
+  addEventListener("resize", fitShareBox);
   onPress("save", save);
   onPress("watch-replay", () => app.openReplay(session.room?.race ?? ""));
   onPress("find-slip", () => app.openReplay(session.room?.race ?? "", { slip: true }));
@@ -131,7 +139,7 @@ export default function resultScreen(app) {
       const kind = ghosts.length && !daily ? "challenge" : room.kind;
       const occasion = series || room.night ? race : kind.replace("quick", "quick match");
       setText("result-kind", `${gameTitle(room)} · ${final ? "final table" : occasion}`);
-      setText("result-seed", seed ? `Seed: ${seed}` : "");
+      setText("result-seed", seed ? `Seed: ${isolate(seed)}` : "");
       setText("rematch", room.kind === "practice" ? "New deal" : "Rematch");
       if (!daily)
         setText("result-note", hosted && !session.isHost ? `${host} can call a rematch.` : "");
@@ -141,8 +149,9 @@ export default function resultScreen(app) {
       );
       byId("standings").classList.toggle("no-series", !series);
       byId("standings").classList.toggle("solo", runs.length === 1);
-      byId("standings-rows").replaceChildren(
-        ...runs.map((run, at) => standingRow(run, runs[at - 1], placeOf(run), room)),
+      fillTable(
+        "standings",
+        runs.map((run, at) => standingRow(run, runs[at - 1], placeOf(run), room)),
       );
       showIf({
         trophy:

@@ -3,6 +3,7 @@
 import { recall } from "../memory.js";
 import { cardsOf, countFrom, foresee, movesFrom, RANKS, writeTransfer } from "../net/moves.js";
 import { SAFE } from "../net/run.js";
+import { isDoubleTap } from "../widgets/double-tap.js";
 import { cardName, pileName, plural } from "../words.js";
 
 /** @import {CardAt, Input, Transfer} from "../net/moves.js" */
@@ -16,7 +17,6 @@ const LONG_AGO = Number.NEGATIVE_INFINITY; // Not 0: an event's time counts from
 const OBSTACLES = {
   moved: "had already moved",
   nowhere: "has nowhere to go",
-  unclear: "has several places to go, so it stayed",
 };
 /** @type {Record<string, string>} */
 const ACTIONS = { d: "deal", u: "undo", z: "restart", [SAFE]: "safe cards" };
@@ -45,7 +45,7 @@ export class Hand {
   /** Whether I have made a move myself in this run. */
   hasPlayed = false;
 
-  /** The run whose start has been seen to. @type {Run | null} */
+  /** The run for which auto-play has had its first turn. @type {Run | null} */
   #begun = null;
   /** @type {{move: Transfer, seq: number} | null} */
   #hint = null;
@@ -82,7 +82,7 @@ export class Hand {
     const { run } = this;
     if (!run) {
       this.picked = this.#hint = null;
-      this.#dealPressedAt = LONG_AGO; // A double click on the last screen may end on the stock.
+      this.#dealPressedAt = LONG_AGO;
     }
     if (run && run !== this.#begun) {
       this.#begun = run;
@@ -149,11 +149,12 @@ export class Hand {
   tap(source, count) {
     const [board, hinted] = [this.#settled, this.#hint?.move];
     const input = { move: `${source}*`, card: this.#cardAt(source, count) };
-    if (hinted?.source === source && hinted.count >= count) return this.put(hinted);
+    const isLit = hinted?.source === source && hinted.count >= count;
+    if (isLit && (hinted.count === count || hinted.target !== "r")) return this.put(hinted);
     const choices = this.movesFrom(source).filter((move) => move.count >= count);
     if (!board || !choices.length || foresee(board, input))
       return this.#play(input.move, input.card);
-    // The pile's best move leaves this card behind, so the player chooses.
+    // The card can move only with some under it, so they are picked up and the player decides.
     this.lift(source, Math.min(...choices.map((choice) => choice.count)));
     this.#describePick();
   }
@@ -163,15 +164,17 @@ export class Hand {
     this.#play(writeTransfer(transfer), this.#cardAt(transfer.source, transfer.count));
   }
 
-  /** A deal cannot be undone, so with cards in hand it only puts them down, and a press does
-   * nothing until the row of the last one has been seen. @param {UIEvent} press */
+  /** A deal cannot be undone, so a press does not deal with cards in hand, right after another,
+   * or while the last row is on its way. Only a typist who has moved since may deal ahead.
+   * @param {UIEvent} press */
   deal({ timeStamp, detail: clicks }) {
     const last = this.#dealPressedAt;
-    const hasty = last !== null && (clicks > 1 || timeStamp - last < DEAL_PAUSE_MS);
-    const blind = last !== null || clicks > 0 || this.run?.stalled;
+    const soon = last !== null && (clicks > 1 || timeStamp - last < DEAL_PAUSE_MS);
+    const hasty = soon || isDoubleTap();
+    const mustWait = last !== null || clicks > 0 || this.run?.stalled;
     if (this.picked) this.cancel();
     else if (hasty) this.say("One row at a time: pause a moment before dealing again.");
-    else if (blind && this.run?.queue.some(({ move }) => move === "d")) {
+    else if (mustWait && this.run?.queue.some(({ move }) => move === "d")) {
       this.say("One row at a time: the last has not arrived yet.");
     } else this.#play("d");
     this.#dealPressedAt = timeStamp;

@@ -1,6 +1,7 @@
 /** Playing by finger or mouse: a tap sends a card to its best place, a drag puts it somewhere. */
 
 import { COLUMNS } from "../net/moves.js";
+import { isDoubleTap } from "../widgets/double-tap.js";
 import { CARD_RATIO } from "./layout.js";
 
 /** @import {Hand} from "./hand.js" */
@@ -9,7 +10,6 @@ import { CARD_RATIO } from "./layout.js";
 const DRAG_THRESHOLD = 7;
 /** A finger that slides no further than this meant to tap. */
 const TAP_SLIDE = 16;
-const DOUBLE_CLICK_MS = 350;
 /** A browser may send a gesture's `click` this long after its end. */
 const CLICK_LAG_MS = 500;
 
@@ -20,33 +20,12 @@ const CLICK_LAG_MS = 500;
  */
 export function listenToPointer(table, hand) {
   let gestureEndedAt = Number.NEGATIVE_INFINITY;
-  /** @type {PointerEvent | undefined} */
-  let lastTap;
-
-  /** The rest of a double click would play the card underneath. @param {PointerEvent} up */
-  function isDoubleClick(up) {
-    const { x, y, timeStamp } = lastTap ?? { x: 0, y: 0, timeStamp: -DOUBLE_CLICK_MS };
-    const still = Math.hypot(up.x - x, up.y - y) < DRAG_THRESHOLD;
-    const repeats =
-      up.pointerType === "mouse" && still && up.timeStamp - timeStamp < DOUBLE_CLICK_MS;
-    if (repeats) hand.say("A double click plays one card.");
-    else lastTap = up;
-    return repeats;
-  }
-
-  // Two clicks with something else done between them are two moves, however quick.
-  for (const type of ["keydown", "pointerdown"]) {
-    addEventListener(type, ({ target }) => {
-      if (type === "keydown" || !table.element.contains(/** @type {Node} */ (target))) {
-        lastTap = undefined;
-      }
-    });
-  }
 
   /** @param {Element | null} element @param {boolean} byKeyboard */
   function press(element, byKeyboard) {
     const at = table.locate(element);
-    if (!at) hand.cancel();
+    if (!byKeyboard && isDoubleTap()) hand.say("A double tap counts as one.");
+    else if (!at) hand.cancel();
     else if (byKeyboard || hand.picked) hand.choose(at.pile, at.count > 1 ? at.count : undefined);
     else if (element?.matches(".folded")) table.unfold(at.pile, at.count);
     else if (at.count && at.pile !== "f") hand.tap(at.pile, at.count);
@@ -92,7 +71,7 @@ export function listenToPointer(table, hand) {
       // An answer from the server may have moved these cards while they were held.
       const now = table.locate(card);
       if (event.type !== "pointerup" || !hand.run || !now || now.pile === "f") return hand.cancel();
-      if (furthest <= TAP_SLIDE) return isDoubleClick(event) || press(card, false);
+      if (furthest <= TAP_SLIDE) return press(card, false);
       const target = now.pile === at.pile && pileUnder(table, hand, now);
       if (target && target !== now.pile) hand.put({ source: now.pile, target, count: now.count });
       else hand.cancel();

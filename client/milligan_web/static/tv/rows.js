@@ -1,7 +1,7 @@
 /** Everybody's row. One element follows a player through every scene, and slides to its place. */
 
 import { byId, make, motionAllowed, setText, syncList } from "../dom.js";
-import { ordinal } from "../words.js";
+import { ordinal, plural, splitLabel } from "../words.js";
 
 /** @import {Row, Scene} from "./scenes.js" */
 /** @typedef {{left: number, top: number, width: number, height: number}} Slot in percent */
@@ -69,7 +69,7 @@ export function drawRows(scene) {
     element.style.setProperty("--hue", hueOf(row.id));
     setText(part("place"), row.place ? `${row.place}` : "");
     // A long name is cut before the number that tells it from another.
-    const [, name, number = ""] = /^(.*?)( #\d+)?$/s.exec(row.label) ?? [];
+    const [name, number] = splitLabel(row.label);
     setText(part("name"), name);
     setText(part("number"), number);
     setText(part("runner"), initial(row));
@@ -100,7 +100,12 @@ export function drawPodium(steps) {
   if (list.dataset.key === key) return;
   list.dataset.key = key;
   const items = steps.map((row, index) => {
-    const block = make("div", "step", make("b", "", ordinal(row.place ?? 1)), `${row.value} pts`);
+    const block = make(
+      "div",
+      "step",
+      make("b", "", ordinal(row.place ?? 1)),
+      plural(Number(row.value), "pt"),
+    );
     const item = make(
       "li",
       "",

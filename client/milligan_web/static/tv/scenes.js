@@ -103,7 +103,7 @@ function outcome(room, { standings }, lowest) {
       place: run.place,
       share: share(run.score),
       value: run.status === "won" ? clock(run.ms) : `${run.score}`,
-      note: run.points ? `+${run.points} ${run.points === 1 ? "pt" : "pts"}` : "",
+      note: run.points ? `+${plural(run.points, "pt")}` : "",
       mood: run.status === "won" ? "done" : undefined,
     })),
   };

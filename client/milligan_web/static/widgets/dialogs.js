@@ -1,5 +1,6 @@
 /** Questions, notices, and the glue between a button and a request. */
 
+import { addSpareEntry } from "../address.js";
 import { byId, setText, showIf } from "../dom.js";
 import { recall, remember } from "../memory.js";
 import { Refusal } from "../net/connection.js";
@@ -12,6 +13,21 @@ export function notify(text) {
   setText("notice", text);
   clearTimeout(noticeTimer);
   noticeTimer = setTimeout(() => setText("notice", ""), NOTICE_MS);
+}
+
+/** Back closes it. @param {HTMLDialogElement} dialog */
+export function openDialog(dialog) {
+  addSpareEntry();
+  dialog.showModal();
+}
+
+/** Returns whether any was open. */
+export function closeDialogs(selector = "dialog") {
+  const open = /** @type {NodeListOf<HTMLDialogElement>} */ (
+    document.querySelectorAll(`${selector}[open]`)
+  );
+  for (const dialog of open) dialog.close();
+  return open.length > 0;
 }
 
 /**
@@ -36,7 +52,7 @@ export function askUser({ title, text, action, other = "", field, value = "" }) 
   dialog.returnValue = "";
   byId("question-no").onclick = () => dialog.close();
   byId("question-other").onclick = () => dialog.close("other");
-  dialog.showModal();
+  openDialog(dialog);
   return new Promise((resolve) => {
     dialog.onclose = () => resolve(dialog.returnValue ? input.value : null);
   });

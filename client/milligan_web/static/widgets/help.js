@@ -4,7 +4,7 @@ import { byId, make, setText } from "../dom.js";
 import { recall, remember } from "../memory.js";
 import { keyNames } from "../table/keyboard.js";
 import { VARIANTS, variantTitle } from "../words.js";
-import { attempt } from "./dialogs.js";
+import { attempt, openDialog } from "./dialogs.js";
 
 /** @import {App} from "../app.js" */
 
@@ -41,7 +41,7 @@ export function offerHelp(app) {
     const rules = VARIANTS[variant]?.rules ?? [];
     setText("help-title", `How to play ${variantTitle(variant)}`);
     byId("help-rules").replaceChildren(...rules.map((rule) => make("li", "", rule)));
-    dialog.showModal();
+    openDialog(dialog);
   }
 
   /** Whoever has opened the lesson, or made a move, finds it only in the help. */

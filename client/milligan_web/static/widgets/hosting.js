@@ -4,12 +4,11 @@ import { readProof } from "../address.js";
 import { byId, setText, showIf, syncList } from "../dom.js";
 import { offers } from "../memory.js";
 import { attempt, confirmed, onPress } from "./dialogs.js";
+import { ignoreDoubleTap } from "./double-tap.js";
 import { settingsForm } from "./settings.js";
 
 /** @import {App} from "../app.js" */
 /** @import {Player, Room} from "#messages" */
-
-const DOUBLE_TAP = { ms: 500, pixels: 24 };
 
 /** @param {App} app */
 export default function hosting({ session }) {
@@ -23,6 +22,10 @@ export default function hosting({ session }) {
 
   async function start() {
     if (!(await settings.applied())) return;
+    const { rounds, players = [] } = session.room ?? {};
+    const reset = "A night starts from 0, so the points from this room’s earlier races go.";
+    const losesPoints = rounds && players.some(({ points }) => points);
+    if (losesPoints && !(await confirmed("Start the night?", reset, "Start"))) return;
     const away = session.room?.players.filter(({ kind, online }) => kind === "human" && !online);
     const names = new Intl.ListFormat("en").format(away?.map(({ label }) => label) ?? []);
     const text = "Whoever is offline races only if they are back before the countdown ends.";
@@ -55,8 +58,8 @@ export default function hosting({ session }) {
       part("promote").onclick = () => attempt(() => handOver(player));
       part("remove").hidden = !mayManage || player.kind === "ghost";
       part("remove").ariaLabel = `Remove ${player.label}`;
-      part("remove").onclick = (tap) => {
-        ignoreRepeatOf(tap);
+      part("remove").onclick = () => {
+        ignoreDoubleTap();
         attempt(() => remove(player));
       };
     });
@@ -91,19 +94,4 @@ export default function hosting({ session }) {
       settings.draw(room);
     },
   };
-}
-
-/** The second half of a double tap on × would land on whatever moves up into that row.
- * @param {MouseEvent} tap */
-function ignoreRepeatOf(tap) {
-  if (!tap.detail) return; // By keyboard.
-  const until = Date.now() + DOUBLE_TAP.ms;
-  /** @param {MouseEvent} next */
-  const ignore = (next) => {
-    const near = Math.hypot(next.x - tap.x, next.y - tap.y) < DOUBLE_TAP.pixels;
-    if (!near || Date.now() > until) return removeEventListener("click", ignore, true);
-    next.stopPropagation();
-    next.preventDefault();
-  };
-  addEventListener("click", ignore, true);
 }

@@ -5,7 +5,7 @@ import { byId, make, setText, showIf, tableRow, whileShown } from "../dom.js";
 import { clock, ordinal, plural, secondsUntil, withKind } from "../words.js";
 import { confirmed, onPress } from "./dialogs.js";
 import { saveCsv } from "./files.js";
-import { nameCell } from "./rankings.js";
+import { fillTable, nameCell } from "./rankings.js";
 
 /** @import {App} from "../app.js" */
 /** @import {Final, NightStanding, NightTable, Room} from "#messages" */
@@ -56,8 +56,9 @@ export default function night({ session }) {
       `${t === "final" ? "Final table, after" : "After"} ${plural(rounds, "round")}`,
     );
     byId("podium").replaceChildren(...(t === "final" ? podium(placed) : []));
-    byId("night-rows").replaceChildren(
-      ...standings.map((standing) => {
+    fillTable(
+      "night-table",
+      standings.map((standing) => {
         const { id, label, kind, place, points, rounds } = standing;
         const scored = kind === "human";
         const note = scored ? rounds.map((each) => each ?? "–").join(" + ") : "takes no points";

@@ -8,6 +8,7 @@ import { attempt, onPress } from "./dialogs.js";
 
 const RACES_TO_BE_RANKED = 5;
 export const PAGE = 10;
+const MOST_UNFOLDED = 8;
 
 /** A name, with notes beneath it. @param {string} label @param {string[]} notes */
 export const nameCell = (label, ...notes) =>
@@ -42,6 +43,25 @@ export function ratingNote({ rating, races, place }) {
   if (place) return `${yours}: ${ordinal(place)} on the table.`;
   if (races >= RACES_TO_BE_RANKED) return `${yours}. Race again to return to the table.`;
   return `${yours}. It is provisional for ${RACES_TO_BE_RANKED - races} more.`;
+}
+
+/** Fill a table. A long one shows its top and my row until asked, so that what follows is in reach.
+ * @param {string} id of the table; `ID-rows` is its body and `ID-all` its button
+ * @param {HTMLElement[]} rows */
+export function fillTable(id, rows) {
+  const [table, button] = [byId(id), byId(`${id}-all`)];
+  const draw = () => {
+    const whole = button.ariaExpanded === "true";
+    button.hidden = rows.length <= MOST_UNFOLDED;
+    setText(button, whole ? "Show fewer" : `Show all ${rows.length}`);
+    table.classList.toggle("folded-rows", !button.hidden && !whole);
+  };
+  byId(`${id}-rows`).replaceChildren(...rows);
+  button.onclick = () => {
+    button.ariaExpanded = `${button.ariaExpanded !== "true"}`;
+    draw();
+  };
+  draw();
 }
 
 /** Work the Previous and Next of a table. Returns a function to be told each page that is shown.

@@ -1,7 +1,7 @@
 /** Everyone's progress, as bars, and the turns of a race that are worth a word. */
 
 import { byId, make, setText, syncList } from "../dom.js";
-import { byRank, placeAmong, plural, statusName, withKind } from "../words.js";
+import { byRank, ordinal, placeAmong, plural, splitLabel, statusName, withKind } from "../words.js";
 import { attempt } from "./dialogs.js";
 
 /** @import {Player, Room} from "#messages" */
@@ -9,6 +9,7 @@ import { attempt } from "./dialogs.js";
 
 const CARDS = 104;
 const cramped = matchMedia("(max-aspect-ratio: 1/1), (max-width: 500px), (max-height: 450px)");
+const tiny = matchMedia("(max-width: 379px), (max-height: 379px)");
 
 /** @param {Session} session */
 function racers({ players, room }) {
@@ -22,7 +23,8 @@ export function drawRivals(session, room, { showAll }) {
   const { me } = session;
   const ranked = racers(session);
   const maySpectate = me && room.spectate && room.phase === "racing" && !session.racing;
-  const rows = showAll || maySpectate ? undefined : cramped.matches ? 4 : 8;
+  const rows = showAll || maySpectate ? undefined : tiny.matches ? 3 : cramped.matches ? 4 : 8;
+  byId("rivals").classList.toggle("choosing", Boolean(maySpectate));
   const awaited = ranked.filter(
     ({ kind, ended, retire_at }) => retire_at || (me?.ended && kind === "human" && !ended),
   );
@@ -37,7 +39,7 @@ export function drawRivals(session, room, { showAll }) {
     row.classList.toggle("mine", player === me);
     row.classList.toggle("out", player.ended && player.status !== "won");
     row.classList.toggle("looking", looking);
-    setText(part("place"), player.score ? `${placeAmong(player, ranked)}` : "–");
+    setText(part("place"), player.score ? ordinal(placeAmong(player, ranked)) : "–");
     setLabel(part("name"), player.label);
     setText(part("count"), `${player.score}`);
     setText(part("state"), withKind(player, condition(player, room)));
@@ -52,9 +54,9 @@ export function drawRivals(session, room, { showAll }) {
 
 /** A label is cut short before its "#2", which may be all that tells it from another.
  * @param {HTMLElement} element @param {string} label */
-export function setLabel(element, label) {
+function setLabel(element, label) {
   if (element.textContent === label) return;
-  element.replaceChildren(...label.split(/(?= #\d+$)/).map((part) => make("span", "", part)));
+  element.replaceChildren(...splitLabel(label).map((part) => make("span", "", part)));
 }
 
 /** @param {Player} player @param {Room} room */

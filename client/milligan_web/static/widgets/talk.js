@@ -2,7 +2,7 @@
 
 import { byId, make, setText, showIf, syncList, whileShown } from "../dom.js";
 import { offers, recall, remember } from "../memory.js";
-import { attempt, notify, onPress } from "./dialogs.js";
+import { attempt, notify, onPress, openDialog } from "./dialogs.js";
 
 /** @import {App} from "../app.js" */
 /** @import {Reacted, Room, Said} from "#messages" */
@@ -19,16 +19,21 @@ const REACTIONS = {
 const LONGEST = 200;
 const MUTES_KEPT = 200;
 const LATEST_MS = 5000;
+/** An empty box is still in use for this long after a key, as another line may follow. */
+const TYPING_MS = 3000;
 
 /** @param {App} app */
 export default function talk({ session, company }) {
-  const log = byId("talk-log");
+  const log = byId("talk-lines");
   const text = byId("talk-text", HTMLInputElement);
   const dialog = byId("talk-dialog", HTMLDialogElement);
   const latest = make("p", "latest");
   let muted = new Set(recall().muted);
   /** The rows of the log. @type {Map<Said | Reacted, HTMLElement>} */
   let rows = new Map();
+
+  let typedAt = Number.NEGATIVE_INFINITY;
+  let sending = Promise.resolve();
 
   const audible = () => company.lines.filter(({ player }) => !muted.has(player));
 
@@ -50,13 +55,20 @@ export default function talk({ session, company }) {
     });
   }
 
-  async function send() {
+  /** The box is free for the next line at once. A line that is refused comes back to it. */
+  function send() {
     const typed = text.value;
     const line = typed.replace(/\s+/g, " ").trim().normalize();
     const length = [...line].length;
     if (length > LONGEST) return notify(`That has ${length} characters; the most is ${LONGEST}.`);
-    if (line) await session.ask({ t: "say", text: line });
-    if (text.value.startsWith(typed)) text.value = text.value.slice(typed.length);
+    if (!line) return dialog.close();
+    text.value = "";
+    const say = () =>
+      session.ask({ t: "say", text: line }).catch((refusal) => {
+        text.value = `${typed} ${text.value}`.trimEnd();
+        throw refusal;
+      });
+    sending = sending.then(() => attempt(say));
   }
 
   /** @param {string} player @param {boolean} silent */
@@ -69,15 +81,12 @@ export default function talk({ session, company }) {
 
   /** Rows that stay are left alone, so that a screen reader hears only what is new. */
   function drawLog() {
-    const atEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 30;
     const before = rows;
     rows = new Map(audible().map((line) => [line, before.get(line) ?? logRow(line)]));
     for (const [line, row] of before) if (!rows.has(line)) row.remove();
     for (const [index, row] of [...rows.values()].entries()) {
       if (log.children[index] !== row) log.insertBefore(row, log.children[index] ?? null);
     }
-    if (atEnd && [...rows.keys()].some((line) => !before.has(line)))
-      log.scrollTop = log.scrollHeight;
   }
 
   /** @param {Said | Reacted} line */
@@ -119,9 +128,15 @@ export default function talk({ session, company }) {
   function placePanel() {
     const screen = document.querySelector("main:not([hidden])")?.id;
     const slot = document.getElementById(`${screen}-talk`);
-    if (!slot || byId("talk").parentElement === slot) return;
-    slot.append(byId("talk"));
-    log.scrollTop = log.scrollHeight;
+    if (slot && byId("talk").parentElement !== slot) slot.append(byId("talk"));
+  }
+
+  /** A change of screen has taken the focus from the box, and its keys would become moves. */
+  function resumeTyping() {
+    if (!text.value && performance.now() - typedAt > TYPING_MS) return;
+    placePanel();
+    if (!byId("race").hidden) openDialog(dialog);
+    text.focus();
   }
 
   byId("talk-reactions").append(...reactionButtons());
@@ -129,14 +144,18 @@ export default function talk({ session, company }) {
   whileShown("race-reactions", drawLatest);
   onPress("talk-send", send);
   onPress("open-talk", () => {
-    dialog.showModal();
+    openDialog(dialog);
     session.onChange();
-    log.scrollTop = log.scrollHeight;
   });
+  for (const type of ["focus", "keydown"]) {
+    text.addEventListener(type, () => {
+      typedAt = performance.now();
+    });
+  }
 
   return {
-    /** @param {Room} room */
-    draw(room) {
+    /** @param {Room} room @param {Element | null} [focused] before the screen was drawn */
+    draw(room, focused) {
       const words = room.kind === "race";
       const on = offers("talk") && (words || room.kind === "quick");
       const rivals = session.players.some(
@@ -148,14 +167,17 @@ export default function talk({ session, company }) {
       const title = words ? "Talk" : "Reactions";
       setText("talk-title", title);
       setText("open-talk", title);
+      setText("talk-hurry", session.racing ? "The race is on." : "The race is about to begin.");
       showIf({
+        "talk-hurry": session.racing || (room.phase === "countdown" && session.me),
         talk: on,
         "open-talk": on,
         "talk-form": words,
         "race-reactions": on && (rivals || !session.me),
       });
       drawLatest();
-      // The log measures itself, which every move would otherwise pay for.
+      if (focused === text && document.activeElement !== text) resumeTyping();
+      // Skipped while out of sight, since a race draws on every move.
       if (!byId("race").hidden && !dialog.open) return;
       placePanel();
       drawLog();

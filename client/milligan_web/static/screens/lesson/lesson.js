@@ -8,6 +8,7 @@ import { Hand } from "../../table/hand.js";
 import { listenToKeys } from "../../table/keyboard.js";
 import { listenToPointer } from "../../table/pointer.js";
 import { Table } from "../../table/table.js";
+import { openDialog } from "../../widgets/dialogs.js";
 import { VARIANTS } from "../../words.js";
 import { lessonFor } from "./script.js";
 
@@ -64,7 +65,7 @@ export default function lessonStage({ session }) {
     run = lesson;
     say("");
     showIf({ "lesson-done": false });
-    dialog.showModal();
+    openDialog(dialog);
     lesson.begin();
   };
 }

@@ -5,6 +5,7 @@ import { byId, make, setText, showIf, syncList } from "../../dom.js";
 import { Refusal } from "../../net/connection.js";
 import { cardsOf, readTransfer } from "../../net/moves.js";
 import { Table } from "../../table/table.js";
+import { openDialog } from "../../widgets/dialogs.js";
 import { cardName, clock, gameTitle, ordinal, pileName, plural, VARIANTS } from "../../words.js";
 import { colourOf, drawChart } from "./chart.js";
 import { positionsOf, recordingsOf, stepAt } from "./recording.js";
@@ -97,7 +98,7 @@ class Replay {
     const lost = this.#mine >= 0 && this.#recordings[this.#mine].status !== "won";
     showIf({ "replay-link": false, "replay-slip": lost });
     this.#listen();
-    this.#dialog.showModal();
+    openDialog(this.#dialog);
     this.#choose(
       Math.max(
         0,
