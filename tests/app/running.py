@@ -32,3 +32,14 @@ async def fails(*arguments, **options):
     done = await milligan_server(*arguments, **options)
     assert done.returncode != 0, done.stdout
     return done.stderr
+
+
+def problems_in(text):
+    return [line.split(None, 1)[1] for line in text.splitlines() if line.startswith("PROBLEM")]
+
+
+async def doctor_finds(*flags, **options):
+    done = await milligan_server("doctor", "--port", 0, *flags, **options)
+    problems = problems_in(done.stdout.decode())
+    assert done.returncode == bool(problems), done.stderr
+    return problems

@@ -78,6 +78,15 @@ async def test_it_never_replaces_a_file_of_another_kind(filled, tmp_path):
     assert (tmp_path / "notes").read_text() == "Buy milk"
 
 
+async def test_it_never_replaces_or_prunes_the_backup_of_another_store(server, settings, tmp_path):
+    theirs = tmp_path / "milligan-20010101T000000Z.jsonl.gz"
+    theirs.write_bytes(BACKUP.read_bytes())
+    with pytest.raises(OperatorError, match="is the backup of another store"):
+        await save(settings, theirs)
+    await save(settings, tmp_path, keep_days=1)
+    assert theirs.read_bytes() == BACKUP.read_bytes()
+
+
 @pytest.mark.parametrize(
     ("name", "keep_days", "complaint"),
     [
@@ -105,7 +114,7 @@ async def test_a_folder_gets_a_dated_file_and_loses_only_old_dated_files(filled,
 
     kept = {dated(6), dated(1), "milligan-before-upgrade.jsonl.gz", dated(30) + ".copy"}
     for name in {*kept, dated(8), dated(400)}:
-        (tmp_path / name).touch()
+        (tmp_path / name).write_bytes(BACKUP.read_bytes())
     await save(filled, tmp_path, keep_days=7)
     names = {path.name for path in tmp_path.iterdir()}
     (new,) = names - kept

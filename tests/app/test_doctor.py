@@ -6,12 +6,8 @@ from types import SimpleNamespace
 import pytest
 
 from milligan_server.app.doctor import examine, inside
-from tests.app.running import milligan_server
+from tests.app.running import milligan_server, problems_in
 from tests.support.processes import RedisProcess, ServerProcess
-
-
-def problems_in(text):
-    return [line.split(None, 1)[1] for line in text.splitlines() if line.startswith("PROBLEM")]
 
 
 @pytest.fixture
@@ -34,7 +30,7 @@ async def test_a_running_server_is_well_from_inside_and_outside(tmp_path):
         done = await milligan_server("--data-dir", tmp_path, "doctor", *flags)
     lines = done.stdout.decode().splitlines()
     assert (done.returncode, lines.pop()) == (0, "All is well.")
-    subjects = ["Settings", "Port", "Disk", "Redis", "Clock", "Page", "WebSocket"]
+    subjects = ["Settings", "Port", "Disk", "Redis", "Backups", "Page", "WebSocket"]
     assert [line.partition(":")[0].split() for line in lines] == [["ok", s] for s in subjects]
 
 
@@ -68,6 +64,9 @@ async def test_it_changes_nothing(doctor, tmp_path):
         ("CONFIG SET appendonly no", "set appendonly yes"),
         ("CONFIG SET appendfsync everysec", "set appendfsync always"),
         ("CONFIG SET maxmemory-policy allkeys-lru", "noeviction"),
+        ("CONFIG SET no-appendfsync-on-rewrite yes", "set no-appendfsync-on-rewrite no"),
+        ("CONFIG SET min-replicas-to-write 1", "Not enough good replicas"),
+        ("REPLICAOF 127.0.0.1 0", "name its primary"),
         ("CONFIG SET maxmemory 1", "raise maxmemory"),
         ("CONFIG SET requirepass sesame", "put it in --redis"),
         ("ACL SETUSER default resetchannels", "&milligan:*"),
@@ -83,6 +82,11 @@ async def test_a_fault_of_redis_comes_with_its_cure(doctor, tmp_path, command, c
         await redis.call(*command.split())
         problems = await doctor(redis=redis.url)
     assert {cure in problem for problem in problems} == {True}
+
+
+async def test_settings_that_stop_a_server_are_problems(doctor, tmp_path):
+    assert "needs --redis" in (await doctor(replicas=1))[0]
+    assert "--backup-dir" in (await doctor(backup_dir=tmp_path / "unmounted" / "backups"))[0]
 
 
 async def test_what_does_not_answer_is_a_problem(doctor):

@@ -16,7 +16,7 @@ from milligan_server.app.settings import Settings, StoreSettings
 from milligan_server.gateway import limits
 from milligan_server.live.peer import Budget
 from milligan_server.store.health import Health
-from tests.app.running import succeeds
+from tests.app.running import fails, succeeds
 from tests.gateway.test_routes import fetch
 from tests.support.processes import RedisProcess, ServerProcess, free_port
 from tests.support.proxy import TcpProxy
@@ -62,6 +62,7 @@ async def test_json_logs_are_all_json_and_hold_no_secret(tmp_path, connect):
         env = {
             "MILLIGAN_REDIS": f"redis://:red-secret@127.0.0.1:{redis.port}",
             "MILLIGAN_PASSWORD": "open-secret",
+            "MILLIGAN_ACCEPT_DATA_LOSS": "1",
             "MILLIGAN_LOG_FORMAT": "json",
             "MILLIGAN_LOG_LEVEL": "debug",
         }
@@ -77,37 +78,40 @@ async def test_json_logs_are_all_json_and_hold_no_secret(tmp_path, connect):
         "info",
         f"Milligan {VERSION} is serving {server.http_url} with Redis at {redis.url}",
     ) in (said)
-    assert any(level == "warning" and "nothing on disk" in message for level, message in said)
+    assert any(level == "warning" and "set appendonly yes" in message for level, message in said)
     assert "secret" not in server.output
     assert fox.token not in server.output
 
 
 @pytest.mark.parametrize(
-    ("options", "warnings"),
+    ("options", "cure"),
     [
-        ({}, []),
-        ({"maxmemory_policy": "allkeys-lru"}, ["Redis may evict races (allkeys-lru)"]),
-        ({"appendonly": "no"}, ["Redis keeps nothing on disk"]),
-        ({"appendonly": "no", "save": "60 1"}, ["Redis keeps at most snapshots on disk"]),
-        ({"appendfsync": "everysec"}, ["A power cut can lose Redis's latest moves"]),
+        ({"maxmemory_policy": "allkeys-lru"}, "set maxmemory-policy noeviction."),
+        ({"appendonly": "no", "save": "60 1"}, "set appendonly yes."),
+        ({"appendonly": "no", "appendfsync": "no"}, "set appendonly yes and appendfsync always."),
+        ({"appendfsync": "everysec"}, "set appendfsync always."),
+        ({"no_appendfsync_on_rewrite": "yes"}, "set no-appendfsync-on-rewrite no."),
     ],
 )
-async def test_a_redis_that_could_lose_data_is_warned_of(
-    tmp_path, start_server, caplog, options, warnings
+async def test_a_redis_that_could_lose_data_is_refused_unless_that_is_accepted(
+    tmp_path, start_server, caplog, options, cure
 ):
     async with RedisProcess(tmp_path, **options) as redis:
-        await (await start_server(redis=redis.url)).stop()
-    assert [message.partition(";")[0] for message in caplog.messages] == warnings
+        with pytest.raises(OperatorError, match=f"{cure} To start anyway, add --accept-data-loss"):
+            await start_server(redis=redis.url)
+        assert await redis.call("DBSIZE") == 0
+        accepting = StoreSettings(redis=redis.url, accept_data_loss=True)
+        await (await start_server(store=accepting)).stop()
+    (warning,) = caplog.messages
+    assert warning.endswith(cure)
 
 
-async def test_a_redis_that_hides_its_config_is_warned_of_too(tmp_path, start_server, caplog):
+async def test_a_redis_that_hides_its_config_is_refused_for_what_it_does_show(tmp_path):
     async with RedisProcess(tmp_path, maxmemory_policy="volatile-lru", appendonly="no") as redis:
         await redis.call("ACL", "SETUSER", "default", "-config")
-        await (await start_server(redis=redis.url)).stop()
-    assert [message.partition(";")[0] for message in caplog.messages] == [
-        "Redis may evict races (volatile-lru)",
-        "Redis keeps at most snapshots on disk",
-    ]
+        refusal = await fails("--redis", redis.url, "--port", 0)
+    assert "maxmemory-policy noeviction" in refusal
+    assert "appendonly yes" in refusal
 
 
 async def test_an_appendfsync_that_cannot_be_read_is_not_taken_on_trust(
@@ -160,7 +164,7 @@ async def test_a_signal_that_is_swallowed_during_the_start_still_stops_it(redis_
             await asyncio.Event().wait()
         return []
 
-    monkeypatch.setattr(Health, "risks", swallow_a_signal)
+    monkeypatch.setattr(Health, "findings", swallow_a_signal)
     monkeypatch.setattr(asyncio.get_running_loop(), "add_signal_handler", lambda *_: None)
     settings = Settings(store=StoreSettings(redis=redis_url), port=0, deal_pool=0)
     serving = asyncio.create_task(serve._serve(settings))

@@ -4,8 +4,10 @@ from contextlib import AsyncExitStack
 import pytest
 
 from tests.faults.balancer import Balancer
+from tests.faults.cluster import is_following
 from tests.faults.racers import Racer
 from tests.support.processes import RedisProcess, ServerProcess
+from tests.support.waiting import until
 
 _NAMES = ("Fox", "Owl", "Elk", "Hare", "Lynx", "Wren")
 
@@ -20,6 +22,15 @@ async def keep():
 @pytest.fixture
 async def redis(keep, tmp_path):
     return await keep(RedisProcess(tmp_path / "redis"))
+
+
+@pytest.fixture
+async def replica(keep, redis, tmp_path):
+    await redis.call("CONFIG", "SET", "repl-diskless-sync-delay", 0)
+    replica = await keep(RedisProcess(tmp_path / "replica"))
+    await replica.call("REPLICAOF", "127.0.0.1", redis.port)
+    await until(lambda: is_following(replica))
+    return replica
 
 
 @pytest.fixture

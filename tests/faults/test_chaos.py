@@ -41,7 +41,7 @@ async def test_every_fault_of_the_network_loses_and_doubles_nothing():
 
 async def test_failovers_lose_moves_on_servers_that_wait_for_no_replica():
     faults = failovers(networked=not network.obstacle())
-    rig = Rig("Fox", partial(cluster_site, flags=()), faults)
+    rig = Rig("Fox", partial(cluster_site, flags=("--replicas", 0)), faults)
     verdict = await run_chaos([rig], seed=1, racer_count=16, pause=0.2)
     assert verdict.lost > 0
 

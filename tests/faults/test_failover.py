@@ -1,25 +1,18 @@
-"""One Redis with a replica, behind an address that an operator moves from one to the other."""
+"""One Redis with a replica, behind an address that an operator moves from one to the other.
+
+The server is told to wait for no replica, so a failover can take writes back.
+"""
 
 import pytest
 
 from tests.faults.cluster import is_following, until_copied
 from tests.faults.racers import racing
 from tests.support.data import winning_line
-from tests.support.processes import RedisProcess
 from tests.support.proxy import TcpProxy
 from tests.support.waiting import until
 from tests.support.wire import start_race
 
 pytestmark = pytest.mark.slow
-
-
-@pytest.fixture
-async def replica(keep, redis, tmp_path):
-    await redis.call("CONFIG", "SET", "repl-diskless-sync-delay", 0)
-    replica = await keep(RedisProcess(tmp_path / "replica"))
-    await replica.call("REPLICAOF", "127.0.0.1", redis.port)
-    await until(lambda: is_following(replica))
-    return replica
 
 
 @pytest.fixture
@@ -29,7 +22,7 @@ async def address(keep, redis):
 
 @pytest.fixture
 async def server(serve, address):
-    return await serve("--redis", f"redis://127.0.0.1:{address.port}")
+    return await serve("--redis", f"redis://127.0.0.1:{address.port}", "--replicas", 0)
 
 
 async def stop_copying(redis, replica):

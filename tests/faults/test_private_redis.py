@@ -98,20 +98,6 @@ async def test_a_record_torn_at_any_byte_is_dropped_whole(tmp_path, padding):
 
 
 @pytest.mark.slow
-async def test_damage_before_the_last_record_is_refused_and_left_as_it_is(keep, tmp_path):
-    await count_a_start(tmp_path)
-    harm.append_to_file(tmp_path / "redis", b"rot\r\n" + RECORD)
-    file = harm.append_only_file(tmp_path / "redis")
-    damaged = file.read_bytes()
-    server = ServerProcess("--data-dir", tmp_path)
-    with pytest.raises(AssertionError, match="exited with 1"):
-        await keep(server)
-    assert server.output.startswith("Redis did not start")
-    assert "-check-aof" in server.output
-    assert file.read_bytes() == damaged
-
-
-@pytest.mark.slow
 async def test_sigterm_stops_the_redis_too_and_the_next_start_resumes(serve, racers, tmp_path):
     server = await serve("--data-dir", tmp_path)
     async with racing(await racers(server, 3)):

@@ -1,7 +1,6 @@
 import pytest
 
-from tests.app.running import milligan_server
-from tests.app.test_doctor import problems_in
+from tests.app.running import doctor_finds
 from tests.hosting.proxies import Caddy, Nginx
 from tests.support.processes import free_port
 
@@ -11,12 +10,9 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def doctor(redis_url):
     async def run(proxy, *, url=None, trusting=True):
-        flags = ["--redis", redis_url, "--port", 0, "--public-url", url or proxy.url]
+        flags = ["--redis", redis_url, "--public-url", url or proxy.url]
         env = {"SSL_CERT_FILE": str(proxy.ca_file)} if trusting else {}
-        done = await milligan_server("doctor", *flags, env=env)
-        problems = problems_in(done.stdout.decode())
-        assert done.returncode == bool(problems), done.stderr
-        return problems
+        return await doctor_finds(*flags, env=env)
 
     return run
 

@@ -5,14 +5,12 @@ import contextlib
 import gc
 import ipaddress
 import logging
-import shlex
-import shutil
 import signal
 import sys
-from pathlib import Path
 from typing import Final
 
 from milligan_protocol import names
+from milligan_server.app.installed import installed_command
 from milligan_server.app.logs import LogFormat
 from milligan_server.app.server import Server, running_server
 from milligan_server.app.settings import Settings
@@ -90,7 +88,7 @@ def _announce(settings: Settings, server: Server) -> None:
     local = f"http://localhost:{server.port}" if _is_every_address(settings.host) else address
     url = settings.invitation_base() or local
     print(headline)
-    print(f"  Play in a terminal:  {_client_command()} host --server {url}")
+    print(f"  Play in a terminal:  {installed_command('milligan')} host --server {url}")
     print(f"  Play in a browser:   {url}/", flush=True)
 
 
@@ -103,15 +101,6 @@ def _is_every_address(host: str) -> bool:
         return ipaddress.ip_address(host).is_unspecified
     except ValueError:
         return not host
-
-
-def _client_command() -> str:
-    """How to run the client that was installed with this server, from where we are."""
-    beside = Path(sys.executable).with_name("milligan")
-    if not beside.exists() or shutil.which("milligan") == str(beside):
-        return "milligan"
-    here = Path.cwd()
-    return shlex.quote(str(beside.relative_to(here) if beside.is_relative_to(here) else beside))
 
 
 def _allow_more_open_files() -> None:

@@ -1,7 +1,6 @@
 """Wiring a server together, and taking it apart again in the right order."""
 
 import errno
-import logging
 import os
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -11,12 +10,11 @@ from milligan_server.app.errors import OperatorError
 from milligan_server.app.features import assemble
 from milligan_server.app.settings import Settings
 from milligan_server.app.storage import open_store
+from milligan_server.app.upkeep import Upkeep
 from milligan_server.gateway.gateway import Gateway
 from milligan_server.gateway.listening import bind
 from milligan_server.gateway.origins import Origins
 from milligan_server.live.kernel import Kernel
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +28,8 @@ class Server:
 async def running_server(settings: Settings) -> AsyncIterator[Server]:
     async with open_store(settings.store) as store:
         kernel = assemble(store, settings).kernel
+        upkeep = Upkeep(store, settings)
+        kernel.install([upkeep.feature()])
         origins = settings.allowed_origins()
         gateway = Gateway(
             kernel,
@@ -44,13 +44,12 @@ async def running_server(settings: Settings) -> AsyncIterator[Server]:
                 sockets = bind(settings.host, settings.port)
                 port = sockets[0].getsockname()[1]
                 await gateway.listen(sockets)
-            for risk in await store.health.risks():
-                log.warning("%s", risk)
             kernel.start()
             yield Server(kernel, gateway, port)
         finally:
             await gateway.drain()
             await kernel.stop()
+            await upkeep.finish()
 
 
 @contextmanager

@@ -65,9 +65,9 @@ async def restore(
             raise
         await for_each(partial(database.call, "UNLINK"), await _content(store))
         await database.call("SET", keys.FORMAT, keys.DATA_FORMAT)
-        if server_id:
-            await database.call("SET", keys.SERVER_ID, server_id)
         await for_each(lambda record: put[type(record)](record), records)
+        if server_id:  # Last, since a server that has lost its store is waiting for this.
+            await database.call("SET", keys.SERVER_ID, server_id)
         await database.call("DEL", keys.RESTORING)
 
 
@@ -77,7 +77,7 @@ async def _content(store: Store) -> list[str]:
 
 
 async def _has_data(store: Store, dispensable: Sequence[str]) -> bool:
-    patterns = (keys.EVERY_PROBE, keys.SERVER_ID, *dispensable)
+    patterns = (keys.EVERY_PROBE, keys.EVERY_NODE_KEY, keys.SERVER_ID, *dispensable)
     return not all(any(fnmatchcase(key, p) for p in patterns) for key in await _content(store))
 
 

@@ -1,11 +1,11 @@
 """The connection to Redis, and the one place where its failures become `Unavailable`."""
 
-import hashlib
 import logging
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, auto
-from importlib import resources
+from functools import partial
+from itertools import chain
 from typing import Any, Final, TypeVar
 from urllib.parse import urlsplit
 
@@ -14,6 +14,8 @@ from redis.exceptions import AskError, MovedError, NoScriptError, ReadOnlyError
 from milligan_server.store import keys
 from milligan_server.store.nodes import Cluster, Node, OneNode
 from milligan_server.store.pipeline import FAILURES, Argument, Command, Pipeline
+from milligan_server.store.script import Script
+from milligan_server.store.survey import Survey
 
 __all__ = ["FAILURES", "Argument", "Database", "Lane", "Script", "Unavailable", "describe"]
 
@@ -38,15 +40,6 @@ class Unavailable(Exception):
     """Redis did not confirm the call. It may or may not have taken effect."""
 
 
-class Script:
-    """The file `scripts/NAME.lua` of a package."""
-
-    def __init__(self, package: str | None, name: str) -> None:
-        assert package is not None
-        self.source = resources.files(package).joinpath("scripts", f"{name}.lua").read_bytes()
-        self.sha = hashlib.sha1(self.source, usedforsecurity=False).hexdigest()
-
-
 _DESPITE_FULL_MEMORY: Final = Script(__package__, "despite_full_memory")
 # Without these marks, no server could start on a full Redis and no restore could empty it.
 _MARKS: Final = (keys.FORMAT, keys.SERVER_ID, keys.RESTORING)
@@ -61,7 +54,9 @@ def describe(url: str) -> str:
 class Database:
     """No call that may have run is sent twice from here: only the caller knows if that is safe."""
 
-    def __init__(self, url: str, *, replicas: int = 0) -> None:
+    def __init__(self, url: str, *, replicas: int | None = 0) -> None:
+        """With `replicas=None`, each primary's own are waited for, as they come and go."""
+        self.url = url
         self.address = describe(url)
         self.clustered = "+cluster" in urlsplit(url).scheme
         self.errors = 0
@@ -71,6 +66,7 @@ class Database:
         self.client = self._nodes.client
         """For what is not about one key: subscribing, scanning, asking a node about itself."""
         self.primaries = self._nodes.primaries
+        self.survey = Survey(self._nodes, replicas)
         self._pipelines: dict[tuple[str, Lane], Pipeline] = {}
         self._complained_at = -_COMPLAINT_SECONDS
 
@@ -113,12 +109,12 @@ class Database:
         try:
             name, _ = node = await self._nodes.node_of(key)
             try:
-                return await self._pipeline(node, lane).send(key, command)
+                return await self._pipeline(node, lane).send(command)
             except AskError as redirection:  # The slot has moved, or is moving. Nothing was run.
                 pipeline = self._pipeline(await self._nodes.redirected(redirection), lane)
                 if not isinstance(redirection, MovedError):
-                    pipeline.send(key, ("ASKING",)).cancel()
-                return await pipeline.send(key, command)
+                    pipeline.send(("ASKING",)).cancel()
+                return await pipeline.send(command)
         except NoScriptError:
             raise
         except FAILURES as error:
@@ -133,18 +129,17 @@ class Database:
     def _pipeline(self, node: Node, lane: Lane) -> Pipeline:
         name, new_connection = node
         if (pipeline := self._pipelines.get((name, lane))) is None:
-            replicas = 0 if lane is Lane.UPKEEP else self.replicas
-            pipeline = Pipeline(new_connection(), replicas=replicas, fence=_fence)
+            survey = partial(self.survey.take, name, replicated=lane is not Lane.UPKEEP)
+            pipeline = Pipeline(new_connection(), survey=survey, fences=partial(self._fences, name))
             self._pipelines[name, lane] = pipeline
         return pipeline
+
+    def _fences(self, node: str) -> Iterator[Command]:
+        for tag in chain(self._nodes.tags_on(node), [keys.META]):
+            yield "EVAL", _DESPITE_FULL_MEMORY.source, 1, f"{tag}:probe", "SET", 1, "PX", _FENCE_MS
 
     def _complain(self, cause: str) -> None:
         self.errors += 1
         if self.log_failures and time.monotonic() - self._complained_at >= _COMPLAINT_SECONDS:
             self._complained_at = time.monotonic()
             log.warning("Redis at %s failed: %s", self.address, cause)
-
-
-def _fence(key: str) -> Command:
-    probe = f"{keys.tag_of(key)}:probe"
-    return "EVAL", _DESPITE_FULL_MEMORY.source, 1, probe, "SET", 1, "PX", _FENCE_MS

@@ -17,16 +17,20 @@ DATA_FORMAT: Final = 1
 PROCESS_PREFIX: Final = f"format{DATA_FORMAT}."
 """How the id of every process of this format begins."""
 
+META: Final = PREFIX + "{meta}"
 FORMAT: Final = PREFIX + "{meta}:format"
 SERVER_ID: Final = PREFIX + "{meta}:id"
 PROCESSES: Final = PREFIX + "{meta}:processes"
 MIGRATION: Final = PREFIX + "{meta}:migration"
 RESTORING: Final = PREFIX + "{meta}:restoring"
+SHARDS_MARKED: Final = PREFIX + "{meta}:node:marked"
 PLAYER_TOPIC: Final = PREFIX + "{meta}:players"
 
 # Patterns, as for SCAN.
 EVERY_KEY: Final = PREFIX + "*"
 EVERY_PROBE: Final = PREFIX + "{*}:probe"
+EVERY_NODE_KEY: Final = PREFIX + "{*}:node:*"
+EVERY_FORGOTTEN: Final = PREFIX + "{*}:forgotten:*"
 _SHORT_LIVED: Final = (
     "room",
     "due",
@@ -41,6 +45,7 @@ _SHORT_LIVED: Final = (
 NOT_BACKED_UP: Final = (
     PROCESSES,
     EVERY_PROBE,
+    EVERY_NODE_KEY,
     *(f"{PREFIX}{{*}}:{name}{rest}" for name in _SHORT_LIVED for rest in ("", ":*")),
 )
 
@@ -66,6 +71,9 @@ def is_race_id(text: str) -> bool:
 
 def in_shard(shard: int, name: str) -> str:
     return f"{PREFIX}{{{shard}}}:{name}"
+
+
+SHARD_TAGS: Final = tuple(in_shard(shard, "").removesuffix(":") for shard in range(SHARDS))
 
 
 def tag_of(key: str) -> str:
@@ -130,6 +138,16 @@ def room_receipt(code: str, receipt_id: str) -> str:
 def forgotten(player: str) -> str:
     """String: when a player asked to be forgotten. It outlasts any race that was running then."""
     return in_shard(shard_of(player), f"forgotten:{sha256(player.encode()).hexdigest()[:24]}")
+
+
+def store_id(tag: str) -> str:
+    """String: `SERVER_ID`. Each shard of a cluster has a copy, to show a node that has lost it."""
+    return SERVER_ID if tag == META else f"{tag}:node:id"
+
+
+def replicas(tag: str) -> str:
+    """Hash: the replicas of the primary that holds this tag. See `count_replicas.lua`."""
+    return f"{tag}:node:replicas"
 
 
 def probe(shard: int) -> str:

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Final
 
 from redis.asyncio import Redis, RedisCluster
@@ -47,9 +47,13 @@ class OneNode:
         pool = self.client.connection_pool
         self._node = "", lambda: _connection(pool.connection_class, pool.connection_kwargs)
 
-    def primaries(self) -> list[dict[str, Any]]:
-        """For each primary, the keyword arguments that aim a call of `client` at it."""
-        return [{}]
+    async def primaries(self) -> dict[str, dict[str, Any]]:
+        """By name, the keyword arguments that aim a call of `client` at each primary."""
+        return {"": {}}
+
+    def tags_on(self, node: str) -> Iterator[str]:
+        """Hash tags that the node holds. The first is for the keys that describe the node."""
+        yield keys.META
 
     async def node_of(self, key: str) -> Node:
         return self._node
@@ -72,22 +76,24 @@ class Cluster:
     def __init__(self, url: str) -> None:
         self.client = RedisCluster.from_url(url, require_full_coverage=False, **_options())
         self._map = self.client.nodes_manager
-        self._slots: dict[str, int] = {}
+        (self._named_node,) = self._map.startup_nodes.values()
+        self._slots = {tag: self.client.keyslot(tag) for tag in keys.SHARD_TAGS}
         self._remapping: asyncio.Task[None] | None = None
 
-    def primaries(self) -> list[dict[str, Any]]:
-        return [{"target_nodes": node} for node in self.client.get_primaries()]
+    async def primaries(self) -> dict[str, dict[str, Any]]:
+        await self._require_map()
+        return {node.name: {"target_nodes": node} for node in self.client.get_primaries()}
+
+    def tags_on(self, node: str) -> Iterator[str]:
+        for tag in self._slots:
+            if (holders := self._holders(tag)) and holders[0].name == node:
+                yield tag
 
     async def node_of(self, key: str) -> Node:
-        if not self._map.slots_cache:
-            async with asyncio.timeout(_FIRST_MAP_SECONDS):
-                await self.client.initialize()
-        tag = keys.tag_of(key)
-        if tag not in self._slots:  # There are few tags, and redis-py hashes them in Python.
-            self._slots[tag] = self.client.keyslot(tag)
-        if not (nodes := self._map.slots_cache.get(self._slots[tag])):
+        await self._require_map()
+        if not (holders := self._holders(tag := keys.tag_of(key))):
             raise SlotNotCoveredError(f"No node of the cluster holds slot {self._slots[tag]}.")
-        return _reach(nodes[0])
+        return _reach(holders[0])
 
     async def redirected(self, error: AskError) -> Node:
         """Where a command that was not run must go."""
@@ -106,6 +112,18 @@ class Cluster:
             self._remapping.cancel()
             await asyncio.wait([self._remapping])
         await self.client.aclose()
+
+    async def _require_map(self) -> None:
+        if not self._map.slots_cache:
+            async with asyncio.timeout(_FIRST_MAP_SECONDS):
+                # Left to itself, redis-py asks the first primary for this, which may be down.
+                await self.client.commands_parser.initialize(self._named_node)
+                await self.client.initialize()
+
+    def _holders(self, tag: str) -> list[ClusterNode] | None:
+        if tag not in self._slots:  # There are few tags, and redis-py hashes them in Python.
+            self._slots[tag] = self.client.keyslot(tag)
+        return self._map.slots_cache.get(self._slots[tag])
 
     def _remap(self, failed_node: str | None) -> None:
         async def ask_the_cluster() -> None:

@@ -45,7 +45,7 @@ def _parse_arguments():
     parser.add_argument(
         "--no-replicas",
         action="store_true",
-        help="leave --replicas off the clusters' servers; the run should then fail",
+        help="give the clusters' servers --replicas 0; the run should then fail",
     )
     parser.add_argument(
         "--hasty",
@@ -64,7 +64,7 @@ def _rigs(arguments, turns):
     if arguments.hasty:
         private = partial(private_site, module="tests.faults.hasty_server")
     if arguments.no_replicas:
-        cluster = partial(cluster_site, flags=())
+        cluster = partial(cluster_site, flags=("--replicas", 0))
     choose = failovers if arguments.failovers else on_a_cluster
     for kind, count, open_site, faults in (
         ("private", arguments.private, private, ON_A_PRIVATE_REDIS),

@@ -92,7 +92,7 @@ async def private_site(data_dir, _network, *, module="milligan_server"):
 
 
 @asynccontextmanager
-async def cluster_site(directory, network, *, flags=("--replicas", 1)):
+async def cluster_site(directory, network, *, flags=()):
     hosts = [await network.add_host() if network else LOOPBACK for _ in range(NODES + 2)]
 
     def make_node(path, **options):

@@ -1,6 +1,7 @@
 """`backup` and `restore`: the files' side of the work."""
 
 import contextlib
+import dataclasses
 import os
 import shutil
 import sys
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import IO, Any, Final
 
 from milligan_server.app.admin.words import counted, say
+from milligan_server.app.backup_folder import describe
 from milligan_server.app.errors import OperatorError
 from milligan_server.app.features import assemble
 from milligan_server.app.settings import Settings, StoreSettings
@@ -30,14 +32,18 @@ async def save(settings: StoreSettings, destination: str, *, keep_days: int | No
     now = datetime.now(UTC)
     try:
         path = _target(destination, now, dated_only=keep_days is not None)
-        async with reach_existing_store(settings) as store:
+        # A backup is wanted most when replicas are failing, so it waits for none.
+        async with reach_existing_store(dataclasses.replace(settings, replicas=0)) as store:
+            store_id = await store.stored_id()
+            if path and not _is_replaceable(path, store_id):
+                raise OperatorError(f"{path} is the backup of another store; choose another name.")
             with _replacing(path) if path else _to_standard_output() as stream:
                 await _write(store, stream, now)
                 contents = _contents(stream)  # A backup that would not restore is no backup.
         report = f"Saved {contents} from {store.name} to {path or 'standard output'}."
         say(report, file=sys.stdout if path else sys.stderr)
         if path and keep_days:
-            _delete_older(path.parent, now, keep_days)
+            _delete_older(path.parent, now, keep_days, store_id)
     except OSError as error:
         raise OperatorError(f"Cannot write {destination}: {error.strerror}.") from None
     except BadBackup as fault:
@@ -53,7 +59,7 @@ def check(path: Path) -> None:
 async def load(settings: StoreSettings, path: Path, *, replace: bool) -> None:
     with _reading(path) as stream:
         contents, header = _contents(stream), read_header(stream)
-        async with reach_store(settings, share=True) as store:
+        async with reach_store(settings, share=True, restoring=True) as store:
             features = assemble(store, Settings()).kernel.features
             dispensable = [pattern for feature in features for pattern in feature.dispensable]
             kinds = _kinds(store)
@@ -110,17 +116,18 @@ def _target(destination: str, now: datetime, *, dated_only: bool) -> Path | None
         if sys.stdout.isatty():
             raise OperatorError("A backup is not text; send it to a file or a pipe.")
         return None
-    if path.exists() and not _is_replaceable(path):
+    if not (_holds_nothing(path) or describe(path)):
         raise OperatorError(f"{path} exists and is not a Milligan backup; choose another name.")
     return path.resolve() if path.is_symlink() else path
 
 
-def _is_replaceable(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as stream, contextlib.suppress(BadBackup):
-        return not stream.read(1) or bool(read_header(stream))
-    return False
+def _holds_nothing(path: Path) -> bool:
+    return not path.exists() or (path.is_file() and not path.stat().st_size)
+
+
+def _is_replaceable(path: Path, store_id: str) -> bool:
+    found = describe(path)
+    return found.store_id == store_id if found else _holds_nothing(path)
 
 
 @contextlib.contextmanager
@@ -172,13 +179,13 @@ def _reading(path: Path) -> Iterator[IO[bytes]]:
         raise OperatorError(f"{name} {fault}.") from None
 
 
-def _delete_older(folder: Path, now: datetime, days: int) -> None:
+def _delete_older(folder: Path, now: datetime, days: int, store_id: str) -> None:
     """By age and not by number, so that a burst of backups cannot push out the good ones."""
     for path in sorted(folder.iterdir()):
         try:
             made_at = datetime.strptime(path.name, _DATED_NAME).replace(tzinfo=UTC)
         except ValueError:
             continue
-        if (now - made_at) / timedelta(days=1) > days:
+        if (now - made_at) / timedelta(days=1) > days and _is_replaceable(path, store_id):
             path.unlink()
             say(f"Deleted {path}, which was over {counted(days, 'day')} old.")

@@ -10,7 +10,7 @@ from milligan_server.app.cli import data_commands, offline, player_commands
 from milligan_server.app.cli.options import typed_for, with_every_setting
 from milligan_server.app.environment import read
 from milligan_server.app.errors import OperatorError
-from milligan_server.app.logs import configure_logging
+from milligan_server.app.logs import LogLevel, configure_logging
 from milligan_server.app.settings import Settings
 from milligan_server.version import version
 
@@ -71,6 +71,7 @@ def doctor(context: typer.Context, **typed: Any) -> None:
 
     from milligan_server.app.doctor import examine
 
+    configure_logging(level=LogLevel.ERROR)
     if not asyncio.run(examine(typed_for(context, **typed))):
         raise typer.Exit(1)
 

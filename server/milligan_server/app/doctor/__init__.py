@@ -1,8 +1,10 @@
 """`milligan-server doctor`: checks of a set-up, from inside and from outside. They only read."""
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
+from milligan_server.app import checks
 from milligan_server.app.doctor import inside, outside
 from milligan_server.app.doctor.report import Report
 from milligan_server.app.environment import read
@@ -23,11 +25,12 @@ async def examine(typed: Mapping[str, Any]) -> bool:
             except OperatorError as error:
                 report.problem(str(error))
                 invalid.add(field)
-    settings = Settings.of(values)
+        settings = Settings.of(values)
+        checks.check_settings(settings.store)
     # A check on a default would say nothing of the port or the store that was meant.
     if invalid.isdisjoint({"host", "port"}):
         await inside.check_port(settings, report)
-    if invalid.isdisjoint({"redis", "data_dir"}):
+    if invalid.isdisjoint({"redis", "data_dir"}) and (settings.store.redis or os.name == "posix"):
         await inside.check_store(settings.store, report)
     if url := settings.invitation_base():
         await outside.check_public_url(url, settings, report)

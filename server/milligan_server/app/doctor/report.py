@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from milligan_server.app.admin.words import counted, say
 from milligan_server.app.errors import OperatorError
+from milligan_server.store.store import UnusableStore
 
 
 class Report:
@@ -18,23 +19,23 @@ class Report:
         outer, self._subject, before = self._subject, subject, self._problems
         try:
             yield
-        except OperatorError as error:
+        except (OperatorError, UnusableStore) as error:
             self.problem(str(error))
         if self._problems == before:
-            self._say("ok", f"{if_well}.")
+            self.say("ok", subject, f"{if_well}.")
         self._subject = outer
 
     def problem(self, with_cure: str) -> None:
         self._problems += 1
-        self._say("PROBLEM", with_cure)
+        self.say("PROBLEM", self._subject, with_cure)
 
     def note(self, remark: str) -> None:
         """Something that may be wrong, but cannot be told from here."""
-        self._say("note", remark)
+        self.say("note", self._subject, remark)
 
     def conclude(self) -> bool:
         say(f"Found {counted(self._problems, 'problem')}." if self._problems else "All is well.")
         return not self._problems
 
-    def _say(self, verdict: str, text: str) -> None:
-        say(f"{verdict:<8}{self._subject}: {text}")
+    def say(self, verdict: str, subject: str, text: str) -> None:
+        say(f"{verdict:<8}{subject}: {text}")

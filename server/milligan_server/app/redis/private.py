@@ -13,18 +13,22 @@ import logging
 import os
 import signal
 import tempfile
+from collections.abc import Callable
+from enum import Enum, auto
 from pathlib import Path
 from typing import IO, Final
 from urllib.parse import quote
 
-from milligan_server.app.append_only import drop_torn_record
+from milligan_server.app.append_only import Damaged
 from milligan_server.app.errors import OperatorError
+from milligan_server.app.redis.files import RedisFiles
 from milligan_server.app.redis.program import find_redis
 
 log = logging.getLogger(__name__)
 
 _LONGEST_SOCKET_PATH: Final = 100
 _POLL_SECONDS: Final = 0.02
+_NOTE_SECONDS: Final = 1.0
 _STOP_SECONDS: Final = 5.0
 _FIRST_BACKOFF_SECONDS: Final = 0.1
 _LONGEST_BACKOFF_SECONDS: Final = 5.0
@@ -42,13 +46,22 @@ class DirectoryInUse(OperatorError):
     """Another server is running on this data directory."""
 
 
+class IfDamaged(Enum):
+    """What a start does about damaged files. Unless it refuses, it first keeps a copy of them."""
+
+    REFUSE = auto()
+    SALVAGE = auto()
+    DISCARD = auto()
+
+
 class PrivateRedis:
-    def __init__(self, data_dir: Path) -> None:
+    def __init__(self, data_dir: Path, *, explain: Callable[[Damaged], str] = str) -> None:
+        self._explain = explain
         self._data_dir = data_dir.expanduser().resolve()
         self._dir = self._data_dir / "redis"
         self._socket = _socket_path(self._dir)
         self._pid_file = self._dir / "redis.pid"
-        self._log_file = self._dir / "redis.log"
+        self._files = RedisFiles(self._dir)
         self._server_lock: IO[bytes] | None = None
         self._process: asyncio.subprocess.Process | None = None
         self._supervisor: asyncio.Task[None] | None = None
@@ -57,7 +70,7 @@ class PrivateRedis:
     def url(self) -> str:
         return f"unix://{quote(str(self._socket))}"
 
-    async def start(self) -> None:
+    async def start(self, if_damaged: IfDamaged = IfDamaged.REFUSE) -> None:
         try:
             self._data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._server_lock = _try_lock(self._data_dir / "server.lock")
@@ -66,7 +79,12 @@ class PrivateRedis:
             _make_private_dir(self._dir)
             _make_private_dir(self._socket.parent)
             program = await find_redis()
-            await self._launch(program)
+            try:
+                await self._launch(program)
+            except Damaged as damage:
+                if if_damaged is IfDamaged.REFUSE:
+                    raise OperatorError(self._explain(damage)) from None
+                await self._recover(program, damage, if_damaged)
         except BaseException as error:
             await self.stop()
             if isinstance(error, OSError):
@@ -86,15 +104,40 @@ class PrivateRedis:
             except TimeoutError:  # Every write is on disk already.
                 self._process.kill()
                 await self._process.wait()
+            if self._supervisor and self._process.returncode == 0:
+                self._files.note(self._files.measure())
         if self._server_lock:
             self._server_lock.close()
+
+    async def _recover(self, program: Path, damage: Damaged, how: IfDamaged) -> None:
+        copy = await asyncio.to_thread(self._files.set_aside)
+        log.warning("The data is damaged: %s. Its files are set aside in %s.", damage, copy)
+        if how is IfDamaged.SALVAGE:
+            with contextlib.suppress(Damaged):
+                await self._launch(program)
+                return
+        self._files.discard()
+        await self._launch(program)
+
+    async def _watch(self, process: asyncio.subprocess.Process) -> None:
+        """Until Redis exits, keep a record of how much it has acknowledged."""
+        exited = asyncio.ensure_future(process.wait())
+        try:
+            while not exited.done():
+                written = self._files.measure()
+                if await self.answers():  # It answers only once what it has written is on disk.
+                    await asyncio.to_thread(self._files.note, written)
+                await asyncio.wait([exited], timeout=_NOTE_SECONDS)
+        finally:
+            exited.cancel()
 
     async def _supervise(self, program: Path) -> None:
         """Restart Redis whenever it exits, as it does on a full disk."""
         clock, backoff = asyncio.get_running_loop().time, _FIRST_BACKOFF_SECONDS
         while self._process:
             started = clock()
-            status = await self._process.wait()
+            await self._watch(self._process)
+            status = self._process.returncode
             if clock() - started > _LONGEST_BACKOFF_SECONDS:
                 backoff = _FIRST_BACKOFF_SECONDS
             log.warning("The private Redis exited with status %d; restarting it.", status)
@@ -102,6 +145,8 @@ class PrivateRedis:
             backoff = min(2 * backoff, _LONGEST_BACKOFF_SECONDS)
             try:
                 await self._launch(program)
+            except Damaged as damage:
+                log.warning("%s", self._explain(damage))
             except (OperatorError, OSError) as error:
                 log.warning("%s", error)
 
@@ -113,9 +158,9 @@ class PrivateRedis:
             "dir": str(self._dir),
             "pidfile": str(self._pid_file),
         }
-        with await self._take_redis_lock() as lock, self._log_file.open("wb") as output:
+        with await self._take_redis_lock() as lock, self._files.log.open("wb") as output:
             self._pid_file.unlink(missing_ok=True)
-            await asyncio.to_thread(drop_torn_record, self._dir)
+            await asyncio.to_thread(self._files.mend)
             self._process = await asyncio.create_subprocess_exec(
                 program,
                 *(word for name, value in options.items() for word in (f"--{name}", value)),
@@ -127,8 +172,10 @@ class PrivateRedis:
             )
         while not await self.answers():
             if self._process.returncode is not None:
-                last_words = self._log_file.read_text(errors="replace").strip().rpartition("\n")[2]
-                raise OperatorError(f"Redis did not start; {self._log_file} ends: {last_words}")
+                last_words = self._files.log.read_text(errors="replace").strip().rpartition("\n")[2]
+                raise self._files.damage_in_log() or OperatorError(
+                    f"Redis did not start; {self._files.log} ends: {last_words}"
+                )
             await asyncio.sleep(_POLL_SECONDS)
 
     async def _take_redis_lock(self) -> IO[bytes]:

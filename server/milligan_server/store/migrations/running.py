@@ -14,7 +14,7 @@ from typing import Final, TypeVar
 
 from milligan_server.store import keys
 from milligan_server.store.bulk import for_each, scan_keys
-from milligan_server.store.database import Argument, Database, Script
+from milligan_server.store.database import Argument, Database, Lane, Script
 
 log = logging.getLogger(__name__)
 
@@ -91,11 +91,17 @@ class Migration:
 
     async def old_format(self) -> int | None:
         """The format of a store on which no step has been begun, if it needs any."""
-        stored = int(await self._database.call("GET", keys.FORMAT) or keys.DATA_FORMAT)
+        stored = int(
+            await self._database.call("GET", keys.FORMAT, lane=Lane.UPKEEP) or keys.DATA_FORMAT
+        )
         return stored if stored < keys.DATA_FORMAT else None
 
     async def older_is_running(self) -> bool:
-        return bool(await self._database.run(_OLDER, [keys.PROCESSES], keys.PROCESS_PREFIX))
+        return bool(
+            await self._database.run(
+                _OLDER, [keys.PROCESSES], keys.PROCESS_PREFIX, lane=Lane.UPKEEP
+            )
+        )
 
     async def begin(self, old_format: int) -> None:
         """Claim the store for this format, as soon as no process of an older one is alive."""
@@ -112,7 +118,7 @@ class Migration:
 
     async def finish(self) -> None:
         """Run whichever steps are left."""
-        while stored := await self._database.call("GET", keys.MIGRATION):
+        while stored := await self._database.call("GET", keys.MIGRATION, lane=Lane.UPKEEP):
             step = self._steps[number := int(stored)]
             log.info("Migrating the data to format %d. %s.", step.format, step.doing)
             work, is_last = Work(self._database, number, step.doing), number + 1 == len(self._steps)

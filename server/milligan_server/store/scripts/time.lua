@@ -1,0 +1,3 @@
+#!lua flags=no-writes
+-- The clock of the node that holds KEYS[1].
+return redis.call('TIME')
