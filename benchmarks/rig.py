@@ -28,9 +28,6 @@ PEERS = HERE.parent.parent / "shared" / "peers"
 CACHE = platformdirs.user_cache_path("milligan-bench")
 PEER_SCRIPTS = {"colyseus": "colyseus_server.mjs", "bgio": "bgio_server.cjs"}
 OLDEST_NODE = 22
-RELEASED = "5695584"
-OURS = ("milligan", "released")
-SOURCES = ("protocol", "server", "client", "seeds")
 
 Report = dict[str, Any]
 
@@ -53,7 +50,7 @@ class Server:
 
     def target(self, name: str, connections: int, *, seats: int = 4, **more: int) -> Report:
         where = {"kind": self.kind, "port": self.port, "pid": self.pid, "redis_pid": self.redis_pid}
-        lead = {} if self.kind in OURS else {"lead": 1}
+        lead = {} if self.kind == "milligan" else {"lead": 1}
         return where | lead | {"name": name, "connections": connections, "seats": seats} | more
 
 
@@ -70,11 +67,7 @@ def running(kind: str, *flags: str, limited: bool = False) -> Iterator[Server]:
     port = free_port()
     with tempfile.TemporaryDirectory() as data_dir:
         environment = os.environ | {"NODE_ENV": "production"}
-        if kind == "released":
-            source = released_source()
-            assert source is not None
-            environment["PYTHONPATH"] = os.pathsep.join(str(source / name) for name in SOURCES)
-        if kind in OURS:
+        if kind == "milligan":
             command = [sys.executable, "-m", "milligan_server", "--port", str(port), *flags]
             command += ["--data-dir", data_dir, "--deal-pool", "0", "--log-level", "warning"]
             command += [] if limited else ["--no-rate-limit"]
@@ -159,20 +152,6 @@ def load(
     )
     reports: dict[str, Report] = json.loads(done.stdout)
     return reports
-
-
-@cache
-def released_source() -> Path | None:
-    """The source of the last release, if this is a clone that has it."""
-    folder = CACHE / f"released-{RELEASED}"
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        command = ["git", "archive", RELEASED, *SOURCES]
-        archive = subprocess.check_output(command, cwd=HERE.parent, stderr=subprocess.DEVNULL)
-    except (OSError, subprocess.CalledProcessError):
-        return None
-    subprocess.run(["tar", "x"], cwd=folder, input=archive, check=True)
-    return folder
 
 
 @cache

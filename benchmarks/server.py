@@ -9,11 +9,9 @@ from fairness import fairness, guests
 from rig import (
     PEER_SCRIPTS,
     PEERS,
-    RELEASED,
     Report,
     load,
     one_node_cluster,
-    released_source,
     replicated,
     running,
 )
@@ -50,9 +48,7 @@ def beside(*peers: str) -> list[str]:
     """This tree, and whichever of those to compare it with are at hand."""
     kinds = ["milligan"]
     for peer in peers:
-        if peer == "released" and released_source() is None:
-            print(f"  (leaving out the release: this is not a clone that has commit {RELEASED})")
-        elif peer in PEER_SCRIPTS and not PEERS.exists():
+        if peer in PEER_SCRIPTS and not PEERS.exists():
             print(f"  (leaving out {peer}: the peers' servers are not at ../shared/peers)")
         else:
             kinds.append(peer)
@@ -62,9 +58,7 @@ def beside(*peers: str) -> list[str]:
 def flat_out() -> None:
     """400 connections, each moving as soon as its last move is acknowledged."""
     with ExitStack() as stack:
-        servers = [
-            stack.enter_context(running(kind)) for kind in beside("echo", "released", "bgio")
-        ]
+        servers = [stack.enter_context(running(kind)) for kind in beside("echo", "bgio")]
         targets = [server.target(server.kind, 400) for server in servers]
         targets.append(
             stack.enter_context(running("milligan")).target("rooms of 64", 384, seats=64)
@@ -73,7 +67,6 @@ def flat_out() -> None:
     compare(
         reports,
         ("milligan", "echo"),
-        ("milligan", "released"),
         ("milligan", "bgio"),
         ("rooms of 64", "milligan"),
     )
@@ -82,12 +75,10 @@ def flat_out() -> None:
 def paced() -> None:
     """2,000 connections, one move a second each."""
     with ExitStack() as stack:
-        servers = [
-            stack.enter_context(running(kind)) for kind in beside("echo", "released", "colyseus")
-        ]
+        servers = [stack.enter_context(running(kind)) for kind in beside("echo", "colyseus")]
         targets = [server.target(server.kind, 2000) for server in servers]
         reports = load(targets, interval_ms=1000, rounds=20, slice_ms=2000)
-    compare(reports, ("milligan", "echo"), ("milligan", "released"), ("milligan", "colyseus"))
+    compare(reports, ("milligan", "echo"), ("milligan", "colyseus"))
 
 
 def cluster() -> None:
@@ -105,7 +96,7 @@ def cluster() -> None:
 
 
 def replicas() -> None:
-    """The same pace on a Redis that has a replica, with and without `--replicas 1`."""
+    """The same pace on a Redis that has a replica, with and without waiting for it."""
     with ExitStack() as stack:
         targets = []
         for name, count in (("no wait", "0"), ("waiting", "1")):
@@ -117,18 +108,12 @@ def replicas() -> None:
 
 def memory() -> None:
     """5,000 racers in mid-game, who then all reconnect at once, three times."""
-    with ExitStack() as stack:
-        servers = [stack.enter_context(running(kind)) for kind in beside("released")]
-        targets = [server.target(server.kind, 5000) for server in servers]
-        reports = load(targets, interval_ms=3000, rounds=1, slice_ms=3000, reconnects=3)
-    totals = {}
-    for kind, report in reports.items():
-        print(f"  {kind}: {report['kib_each']:.1f} KiB for each racer")
-        for each in report["reconnects"]:
-            print(f"    {each['right']} boards right, the last after {each['seconds']:.1f} s")
-        totals[kind] = sum(each["seconds"] for each in report["reconnects"])
-    if "released" in totals:
-        print(f"  milligan / released: {totals['milligan'] / totals['released']:.2f}")
+    with running("milligan") as server:
+        targets = [server.target("milligan", 5000)]
+        (report,) = load(targets, interval_ms=3000, rounds=1, slice_ms=3000, reconnects=3).values()
+    print(f"  {report['kib_each']:.1f} KiB for each racer")
+    for each in report["reconnects"]:
+        print(f"  {each['right']} boards right, the last after {each['seconds']:.1f} s")
 
 
 def capacity() -> None:

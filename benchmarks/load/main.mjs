@@ -13,7 +13,7 @@ const plan = await json(process.stdin);
 
 async function opener(kind) {
   if (kind === "echo") return echoTable;
-  if (kind === "milligan" || kind === "released") return milliganTable;
+  if (kind === "milligan") return milliganTable;
   const { drivers } = await import(plan.peer_drivers);
   return (options) => peerTable({ ...options, driver: drivers[kind] });
 }

@@ -7,7 +7,6 @@ import shutil
 import pytest
 
 from milligan_server.store import keys
-from tests.app.released import BACKUP
 from tests.app.running import doctor_finds, fails, succeeds
 from tests.faults import harm
 from tests.faults.cluster import Cluster
@@ -107,10 +106,10 @@ async def test_a_file_that_is_cut_under_a_running_server_is_not_served(serve, tm
 
 
 async def test_a_server_whose_redis_comes_back_empty_serves_nobody_until_it_is_restored(
-    serve, redis, connect
+    serve, redis, connect, tmp_path
 ):
-    await succeeds("restore", BACKUP, "--redis", redis.url)
     server = await serve("--redis", redis.url)
+    await succeeds("backup", tmp_path / "backup", "--redis", redis.url)
     await redis.kill()
     shutil.rmtree(redis.directory)
     await redis.start()
@@ -124,7 +123,7 @@ async def test_a_server_whose_redis_comes_back_empty_serves_nobody_until_it_is_r
     (problem,) = await doctor_finds("--redis", redis.url, "--port", server.port)
     assert "has lost its store" in problem
 
-    await succeeds("restore", BACKUP, "--redis", redis.url)
+    await succeeds("restore", tmp_path / "backup", "--redis", redis.url)
     await until(server.is_ready)
 
 

@@ -14,7 +14,7 @@ from tests.support.data import winning_line
 from tests.support.processes import RedisProcess
 from tests.support.proxy import TcpProxy
 from tests.support.waiting import until
-from tests.support.wire import start_race
+from tests.support.wire import start, start_race
 
 pytestmark = pytest.mark.slow
 
@@ -172,13 +172,13 @@ async def test_a_race_follows_its_slot_to_another_primary(
     cluster = await keep(Cluster(tmp_path))
     fox = await connect(await serve("--redis", cluster.url), "Fox")
     # Shard 0 is the first on its primary, so the writes that `WAIT` counts are made there.
-    while (
-        keys.shard_of(code := (await fox.do("create", seed="1", countdown=0))["code"]) == 0
-    ) != fenced_there:
+    while True:
+        code = (await fox.do("create", seed="1", countdown=0))["code"]
+        if (keys.shard_of(code) == 0) == fenced_there:
+            break
         await fox.do("leave")
+    await start(fox)
     key = keys.room(code)
-    await fox.do("start")
-    await fox.expect("board")
     source = await cluster.primary_of(key)
     target = next(node for node in cluster.nodes[:3] if node is not source)
     slot = await source.call("CLUSTER", "KEYSLOT", key)
