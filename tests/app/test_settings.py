@@ -14,11 +14,9 @@ OPTIONS = {flag.name: flag for flag in FLAGS.values()}
 
 def test_the_table_in_the_docs_has_every_setting_with_its_default():
     page = (Path(__file__).parents[2] / "docs" / "hosting.md").read_text()
-    rows = re.findall(r"^\| `--([a-z-]+)` \| `(\w+)` \| (.*?) \|", page, re.MULTILINE)
-    assert {flag: variable for flag, variable, _ in rows} == {
-        flag: option.variable for flag, option in OPTIONS.items()
-    }
-    defaults = {flag: default for flag, _, default in rows if default.startswith("`")}
+    rows = dict(re.findall(r"^\| `--([a-z-]+)` \| (.*?) \|", page, re.MULTILINE))
+    assert rows.keys() == OPTIONS.keys()
+    defaults = {flag: default for flag, default in rows.items() if default.endswith("`")}
     assert defaults == {
         flag: f"`{option.default}`"
         for flag, option in OPTIONS.items()

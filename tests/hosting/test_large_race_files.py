@@ -4,11 +4,11 @@ import json
 import sys
 
 import pytest
-from tests.race.test_files import race
 
 from milligan_protocol import limits
 from milligan_protocol.cards import CARDS_IN_PLAY
 from tests.hosting.tools import run
+from tests.room.test_files import race
 
 pytestmark = pytest.mark.slow
 
