@@ -55,19 +55,22 @@ class Terminal:
         """
         for key in keys:
             name = _character_to_key(key) if len(key) == 1 and not key.isalnum() else key
-            event = events.Key(name, key if len(key) == 1 else None)
-            start = max(self._stamp, time.monotonic()) if after >= 1 else self._stamp
-            self._stamp = event.time = start + after
-            self.app.post_message(event)
+            self._post(events.Key(name, key if len(key) == 1 else None), after)
 
-    def mouse(self, kind, position):
+    def mouse(self, kind, position, after=1.0):
         x, y = position
-        self.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False, x, y))
+        self._post(kind(None, x, y, 0, 0, 1, False, False, False, x, y), after)
 
-    async def click(self, target):
+    def _post(self, event, after):
+        start = max(self._stamp, time.monotonic()) if after >= 1 else self._stamp
+        self._stamp = event.time = start + after
+        self.app.post_message(event)
+
+    async def click(self, target, times=1, gap=0.12):
         position = await self.find(target)
-        self.mouse(events.MouseDown, position)
-        self.mouse(events.MouseUp, position)
+        for number in range(times):
+            self.mouse(events.MouseDown, position, gap if number else 1.0)
+            self.mouse(events.MouseUp, position, 0)
 
     async def find(self, target):
         """Where a card, a pile or some words are on the screen."""

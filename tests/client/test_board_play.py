@@ -4,7 +4,7 @@ import pytest
 from textual import events
 from textual._xterm_parser import XTermParser
 
-from milligan_client.ui import activities, cards
+from milligan_client.ui import activities
 from milligan_client.ui.tableau import STOCK, Spot
 from milligan_protocol.messages import Ack
 from tests.support.data import ENDINGS, winning_line
@@ -113,12 +113,49 @@ async def test_nothing_deals_by_accident(server, practice):
 
 async def test_a_double_click_deals_one_row(server, practice):
     fox = await practice(server)
-    stock = await fox.find(Spot(STOCK))
-    for kind in (events.MouseDown, events.MouseUp) * 2:
-        fox.mouse(kind, stock)
+    await fox.click(Spot(STOCK), times=2)
     await fox.sees("One row at a time")
     await until(lambda: not fox.client.pending)
     assert fox.played == ["d"]
+
+
+@pytest.mark.parametrize("gap", [0.12, 0.25])
+async def test_the_tail_of_a_double_click_begins_no_other_move(server, practice, gap):
+    fox = await practice(server, variant="millie")
+    await fox.click(Spot(5, 1))
+    await fox.click(Spot(4, 1), times=3, gap=gap)
+    fox.type("u")
+    await until(lambda: fox.played == ["65", "u"])
+    await fox.click(Spot(5, 1), times=4, gap=gap)
+    fox.type("u")
+    await fox.reaches(4)
+    assert fox.played == ["65", "u", "65", "u"]
+
+
+async def test_a_held_column_key_makes_one_move(server, practice):
+    fox = await practice(server, variant="millie")
+    fox.type("6")
+    fox.type("6", after=0.5)
+    fox.type(*"6" * 20, after=0.03)
+    fox.type("u")
+    await until(lambda: fox.played == ["65", "u"])
+    assert "is empty" not in fox.text
+
+
+async def test_the_best_place_is_for_the_cards_chosen_and_none_under_them(server, practice):
+    fox = await practice(server, variant="millie")
+    await fox.play_by_keys(["65"])
+    await fox.click(Spot(4, 1), times=2)
+    fox.type("u", *"5+5", "u", *"55")
+    await until(lambda: fox.played == ["65", "56", "u", "56", "u", "56x2"])
+
+
+async def test_a_card_with_no_place_of_its_own_stays(server, practice):
+    fox = await practice(server)
+    await fox.play_by_keys(["65"])
+    await fox.click(Spot(4, 1), times=2)
+    await fox.sees("2♡ has no place of its own to go to.")
+    assert fox.played == ["65"]
 
 
 async def test_auto_play_acts_at_the_start_and_can_be_switched_off_for_good(server, practice):
@@ -167,6 +204,22 @@ async def test_a_break_in_mid_race_is_shown_and_costs_no_move(server, practice):
         await until(lambda: fox.played == LINE[:7])
 
 
+async def test_moves_kept_while_the_game_went_on_elsewhere_are_counted(server, practice, player):
+    async with TcpProxy(server.port) as proxy:
+        fox = await practice(proxy)
+        proxy.filter = lambda data, upstream: None
+        proxy.cut()
+        await fox.sees("Reconnecting")
+        fox.type(*"65u")
+        await fox.sees("2 moves kept")
+        twin = await player(server, "Fox", token=fox.client.welcome.token)
+        await twin.join(fox.client.room.code)
+        await twin.move("d")
+        await twin.close()
+        proxy.filter = None
+        await fox.sees("The game had moved on", "2 moves made here went unplayed.", "11 rows")
+
+
 async def test_a_hint_is_shown_and_a_second_press_plays_it(server, practice):
     fox = await practice(server, bots=["beginner"])
     fox.type("h")
@@ -180,7 +233,7 @@ async def test_a_dead_end_offers_undo_or_resigning(server, practice):
     fox = await practice(server, dead["seed"], dead["variant"])
     for move in dead["moves"]:
         fox.client.move(move)
-    await fox.sees("Dead end", "Undo (u) or resign (q)")
+    await fox.sees("A dead end", "Undo (u) or resign (q)")
 
 
 async def test_the_help_tells_this_variant_s_rules(server, practice):
@@ -209,19 +262,18 @@ async def test_escape_run_together_with_the_next_key_still_cancels_the_pick(serv
     await until(lambda: fox.played == ["65"])
 
 
-async def test_a_long_message_hides_no_card(server, practice):
+async def test_a_long_message_neither_hides_nor_moves_a_card(server, practice):
     fox = await practice(server)
     for move in LINE:
         await fox.client.move(move)
         columns = fox.client.board.columns
         if max(map(len, columns)) >= 18:
             break
+    await fox.settle()
+    table = fox.lines[1:-2]
     fox.room_page.say("All these words take two lines. " * 4)
     await fox.sees("two lines")
-    assert "two lines" in fox.lines[-3]
-    for number, column in enumerate(columns):
-        x, y = await fox.find(Spot(number, 1))
-        assert cards.name(column[-1]) in fox.lines[y][x : x + 5]
+    assert [line[:50] for line in fox.lines[1:-2]] == [line[:50] for line in table]
 
 
 async def test_the_screen_says_when_to_deal_and_when_the_reserve_opens(server, practice):

@@ -3,9 +3,13 @@
 import ast
 import asyncio
 import json
+import os
+import pty
+import signal
 import stat
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -95,6 +99,25 @@ async def test_an_identity_is_carried_read_and_removed(server, player):
     assert (await milligan("identity", "forget", "--yes")).returncode == 0
     board = json.loads((await milligan("leaderboard", "--json", "--period", "week")).stdout)
     assert ([entry["name"] for entry in board["entries"]], board["me"]) == (["Owl"], None)
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+def test_a_signal_leaves_the_terminal_as_it_was(number):
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "milligan_client", "--name", "Fox"]
+    streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
+    with subprocess.Popen(command, **streams) as process, os.fdopen(ours, "rb", 0) as screen:
+        os.close(theirs)
+        drawn = b""
+        while b"Leaderboard" not in drawn:
+            drawn += screen.read(4096)
+        process.send_signal(number)
+        with suppress(OSError):  # Linux reports a terminal's end as an error.
+            while more := screen.read(4096):
+                drawn += more
+    assert process.returncode == 128 + number
+    for mode, last in ((b"1049", b"l"), (b"1000", b"l"), (b"25", b"h")):  # screen, mouse, cursor
+        assert drawn.rpartition(b"\x1b[?" + mode)[2][:1] == last
 
 
 def test_a_profile_is_private_and_two_terminals_do_not_undo_each_other():

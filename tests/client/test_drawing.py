@@ -16,9 +16,8 @@ from rich.style import Style
 from milligan_client.ui import cards, standings, tableau
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.look import Look
-from milligan_client.ui.room.commentary import Commentary
 from milligan_protocol.cards import CARD_NAMES
-from milligan_protocol.messages import Board, Player, Room
+from milligan_protocol.messages import Board, Player
 
 LOOKS = [Look("dark"), Look("terminal"), Look("plain"), Look("light", ascii_only=True)]
 BODY = Box(0, 1, 80, 21)
@@ -154,6 +153,22 @@ def test_any_text_stays_in_its_box(text, width):
     assert "\x1b" not in before.text
 
 
+@pytest.mark.parametrize(
+    ("text", "sent"),
+    [
+        ("דנה: 2 cards left", "<דנה>: 2 cards left"),
+        ("דנה כהן: שלום, עולם!", "<דנה כהן>: <שלום, עולם>!"),
+        ("1  علي  104  ليلى", "1  <علي>  104  <ليلى>"),
+    ],
+)
+def test_right_to_left_text_is_fenced_in(text, sent):
+    canvas = Canvas(40, 1, Look())
+    canvas.put(0, 0, text)
+    (line,) = lines_of(canvas)
+    assert line.rstrip() == sent.replace("<", "\u2067").replace(">", "\u2069")
+    assert cell_len(line) == 40
+
+
 def test_a_full_room_shows_the_leaders_and_me():
     canvas = Canvas(23, 20, Look())
     players = [racer(f"P{number}", score=70 - number) for number in range(1, 65)]
@@ -166,23 +181,6 @@ def test_bars_tell_low_counts_apart():
     canvas = Canvas(23, 20, Look(ascii_only=True))
     standings.draw_standings(canvas, Box(0, 0, 23, 20), [racer("A", 7), racer("B", 5)], me="A")
     assert [line.count("#") for line in lines_of(canvas) if "#" in line] == [9, 6]
-
-
-def test_events_are_announced_once():
-    unused = dict.fromkeys(Room.__struct_fields__)
-    room = Room(**unused | {"phase": "racing", "ends_at": 600_000, "host": "Fox", "leavers": []})
-
-    def having(*players):
-        return replace(room, players=list(players))
-
-    commentary = Commentary(having(racer("Fox", 5), racer("Owl", 4)), "Fox", 0)
-    later = having(racer("Fox", 5), racer("Owl", 6, rows_left=0))
-    assert commentary.update(later, 1000) == [
-        "Owl dealt the last row.",
-        "Owl takes the lead.",
-    ]
-    assert commentary.update(later, 480_000) == ["Two minutes left."]
-    assert commentary.update(later, 481_000) == []
 
 
 def test_a_narrow_panel_keeps_the_name_of_someone_offline():

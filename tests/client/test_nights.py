@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from milligan_client import Refused
+from milligan_client import Invitation, Refused
 from milligan_client.app import audit, replays, reports, sheets
 from milligan_client.app.profile import Profile
 from milligan_client.ui import activities
@@ -85,8 +85,51 @@ async def test_talk_stays_text_and_reactions_leave_the_board_alone(server, termi
     await fox.sees("Muted Owl.")
     await owl.say("unheard")
     await until(lambda: fox.client.said[-1].text == "unheard")
-    assert not any("unheard" in news for news in fox.room_page.news)
+    await fox.settle()
+    assert "unheard" not in fox.text
     assert Profile("Fox").saved.servers[server.http_url].muted == [owl.welcome.player]
+
+
+@pytest.mark.parametrize("typed_before", [0, 1, 6])
+async def test_a_sentence_never_reaches_the_table(server, terminal, player, typed_before):
+    owl = await player(server, "Owl")
+    link = Invitation(owl.address, (await owl.create(seed="1", countdown=0)).code)
+    fox = await terminal(None, "Fox", activities.join, link)
+    await fox.sees("2 players")
+    keys = "mgood luck and have fun"
+    fox.type(*keys[:typed_before])
+    await fox.sees("Talk" if typed_before else "2 players")
+    await owl.start()
+    await fox.sees("The race is on!" if typed_before else "New to the game?")
+    fox.type(*keys[typed_before:])
+    await fox.sees("The race is on!")
+    fox.type("escape")
+    await fox.sees("New to the game?")
+    fox.type("m")
+    await fox.sees("good luck and have fun")
+    assert (fox.client.board.seq, fox.client.pending) == (0, [])
+
+
+async def test_the_host_keeps_order_during_a_night(server, terminal, player):
+    await server.stock("1", "2")
+    fox, link = await hosted(terminal, server, {"countdown": 0, "rounds": 3, **STOCKED})
+    owl, elk = await player(server, "Owl"), await player(server, "Elk")
+    for guest in (owl, elk):
+        await guest.join(link.code)
+    fox.type("s")
+    await fox.sees("New to the game?")
+    fox.type("e", "y")
+    await fox.sees("Round 2 starts by itself", "p people")
+    fox.type("p")
+    await fox.sees("People", "3 players", "Owl", "Elk")
+    fox.type("c", "down", "x")
+    await fox.sees("Remove Owl from the room?")
+    assert fox.app.clipboard == f"milligan join {link}"
+    fox.type("y")
+    await fox.sees("2 players", "1 removed")
+    fox.type("down", "h", "y")
+    await elk.wait_until(lambda: elk.room.host == elk.welcome.player)
+    await owl.wait_until(lambda: owl.room is None)
 
 
 async def test_a_leaderboard_is_saved_whole(server, player, monkeypatch):

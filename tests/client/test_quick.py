@@ -5,7 +5,8 @@ import json
 import pytest
 
 from milligan_client import Refused
-from milligan_client.app import reports, words
+from milligan_client.app import words
+from milligan_client.app.table import clipped
 from milligan_client.ui import activities
 from milligan_client.ui.menu import menu
 from tests.client.test_cli import milligan
@@ -94,4 +95,4 @@ async def test_what_a_server_does_not_offer_is_not_offered(start_server, termina
 def test_a_bot_is_shown_as_one_however_it_is_named():
     assert words.named("Abbot", "bot") == "Abbot bot"
     assert words.named("Expert bot", "bot") == "Expert bot"
-    assert reports.clipped(words.named("W" * 24, "bot"), 14) == "WWWWWWW... bot"
+    assert clipped(words.named("W" * 24, "bot"), 14) == "WWWWWWW... bot"

@@ -69,6 +69,26 @@ async def finished(client):
     return (await client.daily_info()).me
 
 
+@pytest.mark.parametrize("running", [False, True])
+async def test_a_daily_left_open_turns_to_the_new_day_and_starts_nothing(server, terminal, running):
+    tomorrow = datetime.datetime.now(datetime.UTC) + datetime.timedelta(days=1)
+    await server.travel_to(late := tomorrow.replace(hour=23, minute=50))
+    if running:
+        first = await terminal(server, "Fox", activities.daily, auto=False)
+        await first.sees("Start it now?")
+        first.type("y")
+        await first.sees("New to the game?")
+    fox = await terminal(server, "Fox", activities.daily)
+    await fox.sees(f"{late:%A}", "under way" if running else "Start it now?")
+    client = fox.app.screen._visit.client
+    await server.advance(3600)
+    client._session._clock_offset += 3600
+    if running:
+        fox.type("enter")
+    await fox.sees(f"{late + datetime.timedelta(days=1):%A}", "Start it now?")
+    assert (await client.daily_info()).attempt == "open"
+
+
 async def test_a_daily_left_running_is_resumed(server, terminal):
     fox = await terminal(server, "Fox", activities.daily, auto=False)
     await fox.sees("Start it now?")

@@ -38,7 +38,7 @@ async def test_three_players_race_and_then_race_again(server, terminal):
     for racer in (fox, owl, elk):
         await racer.sees("New to the game?")
     await owl.play_by_keys(LINE[:40])
-    await fox.sees("Owl takes the lead")
+    await fox.sees("1 Owl")
     await fox.play_by_keys(LINE[:10])
     for racer in (elk, fox):
         racer.type("q", "y")
@@ -73,7 +73,7 @@ async def test_the_host_changes_settings_seats_a_bot_and_removes_a_player(server
     fox.type("down", "x")
     await fox.sees("Remove Owl from the room?")
     fox.type("y")
-    await owl.sees("The host removed you.")
+    await owl.sees("The host removed you. Only they can let you back in.")
     assert not owl.app.user.seats()
 
 
@@ -159,7 +159,7 @@ async def test_first_use_asks_for_a_name_and_renaming_keeps_the_identity(server,
         (["q"], "Options"),
         (["o"], "These are remembered"),
         (["n"], "What name"),
-        ([*"Tod", "enter"], "Name Tod"),
+        ([*"Tod", "enter"], "You are now Tod."),
         (["q"], "Options"),
         (["s"], "Stats · Tod"),
     ):
@@ -175,6 +175,8 @@ async def test_first_use_asks_for_a_name_and_renaming_keeps_the_identity(server,
         ([*"Owk", "backspace", "l"], "Owl"),
         (["left", "left", "delete", "i", "end", *" £™"], "Fix £™"),
         ([*"猫 cat", "ctrl+w", "home", "q"], "q猫"),
+        ([*"gg 🇫🇷🇫🇷", "backspace"], "gg 🇫🇷"),
+        ([*"a👩\u200d👧e\u0301", "left", "left", "delete", "right", "b"], "aéb"),
     ],
 )
 async def test_keys_that_arrive_together_edit_a_line_in_order(terminal, keys, name):
@@ -183,6 +185,41 @@ async def test_keys_that_arrive_together_edit_a_line_in_order(terminal, keys, na
     fox.type(*keys, "enter")
     await fox.exits()
     assert fox.app.user.name == name
+
+
+async def test_pasted_tabs_and_line_breaks_part_words(terminal):
+    fox = await terminal(None, "Fox", activities.ask_name)
+    await fox.sees("What name")
+    fox.app.post_message(events.Paste("a\tb\r\nc\u2028d\u200e\n"))
+    fox.type("enter")
+    await fox.exits()
+    assert fox.app.user.name == "a b c d"
+
+
+async def test_the_menu_s_box_takes_a_device_s_code_and_a_recovery_link(server, terminal, player):
+    owl, elk = await player(server, "Owl"), await player(server, "Elk")
+    await elk.link()  # Only then does the server keep a name.
+    fox = await terminal(server, "Fox", menu)
+    for key, code, player_meant in (
+        ("j", (await owl.link()).code.lower(), owl),
+        ("w", f"{server.http_url}/#token={elk.welcome.token}", elk),
+    ):
+        await fox.sees("Join a race")
+        fox.type(key)
+        await fox.sees("Paste the link")
+        fox.type(*code, "enter")
+        await fox.sees(f"You are now {player_meant.welcome.name}")
+    assert fox.app.user.known.token == elk.welcome.token
+
+
+async def test_a_watcher_is_told_so_and_can_take_a_seat(server, terminal):
+    fox, link = await hosted(terminal, server)
+    bat = await terminal(None, "Bat", activities.watch, link)
+    await bat.sees("You are watching, without a seat.", "j take a seat")
+    bat.type("j")
+    await fox.sees("Bat not ready")
+    await bat.sees("r ready")
+    await until(bat.app.user.unfinished_seat)
 
 
 async def test_a_pasted_line_longer_than_its_field_joins_the_room(server, terminal):
@@ -290,13 +327,13 @@ async def test_the_host_s_role_is_lent_taken_back_and_handed_over(server, termin
     await away.close()
     await fox.sees("host, offline")
     await server.advance(31)
-    await fox.sees("You are the host until Owl is back.", "Fox acting host")
+    await fox.sees("Fox acting host", "s start")
 
     owl = await player(server, "Owl", token=away.welcome.token)
     await owl.join(link.code)
-    await fox.sees("Owl is the host again.")
+    await fox.sees("Waiting for Owl")
     await owl.hand_over(fox.client.welcome.player)
-    await fox.sees("You are the host now.")
+    await fox.sees("Fox host", "s start")
     fox.type("up", "h")
     await fox.sees("Make Owl the host?")
     fox.type("y")

@@ -113,9 +113,19 @@ async def test_a_restart_asks_first_and_is_replayed(practice):
 async def test_a_stuck_player_is_offered_the_start(practice):
     fox = await practice()
     await fox.play_by_keys(DEAD_END)
-    await fox.sees("Dead end", "Undo (u), restart (z) or resign (q)")
+    await fox.sees("A dead end", "Undo (u), restart (z) or resign (q)")
     fox.type("z")
     await until(lambda: fox.client.board.columns == START.columns)
+
+
+async def test_with_undo_off_z_refuses_at_once_and_a_dead_end_says_so(practice):
+    fox = await practice(undo=False)
+    await fox.play_by_keys(DEAD_END[:1])
+    fox.type("z")
+    await fox.sees("Undo is off in this room")
+    for move in DEAD_END[1:]:
+        fox.client.move(move)
+    await fox.sees("A dead end: no more cards can go up.", "stuck")
 
 
 async def test_a_sprint_is_tried_again_and_taken_up_as_a_challenge(practice, terminal):

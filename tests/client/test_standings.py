@@ -23,11 +23,10 @@ async def test_a_leader_who_leaves_stays_in_the_standings(server, terminal, play
     fox.type("s")
     await owl.wait_for_board()
     lead = (await asyncio.gather(*map(owl.move, LINE[:60])))[-1].foundation
-    await fox.sees("Owl takes the lead")
+    await fox.sees(f"1 Owl {lead}")
     await owl.leave()
     await fox.play_by_keys(LINE[:40])
     await fox.sees(f"1 Owl left {lead}", "2 Fox you")
-    assert "You take the lead." not in fox.room_page.news
     fox.type("e", "y")
     await fox.sees("Owl takes the race", "resigned +2 2", "stopped +1 1")
 

@@ -4,13 +4,11 @@ from milligan_client import Invitation, MilliganError, Refused
 from milligan_client.app import reports
 from milligan_client.app.profile import server_name
 from milligan_client.app.user import User
-from milligan_protocol.names import shown
-from milligan_protocol.text import printable
 from milligan_protocol.vocabulary import Barrier
 
 
 async def link_device(user: User, link: Invitation, *, ask: bool = True) -> str:
-    """Use a link code. Returns what happened, as a sentence."""
+    """Use a link code or a recovery link. Returns what happened, as a sentence."""
     server = str(link.server) if link.server else user.server
     key = user.key_for(server)
     if ask and await _has_something_to_lose(user, server):
@@ -20,8 +18,8 @@ async def link_device(user: User, link: Invitation, *, ask: bool = True) -> str:
             raise MilliganError(f"{loss}; to go ahead, use `milligan identity link` with --yes.")
         if not answer:
             return "Nothing has changed."
-    async with user.visit(server, link=link.link) as visit:
-        name = printable(shown(visit.client.welcome.name))
+    async with user.visit(server, link=link) as visit:
+        name = visit.name
     with user.profile.editing() as saved:
         saved.seats = [seat for seat in saved.seats if seat.server != key]
     await user.offer_as_default(key)

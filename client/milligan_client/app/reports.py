@@ -1,69 +1,27 @@
-"""Tables and summaries as plain lines, for a screen or for standard output."""
+"""The server's answers as tables and sentences, the same on a screen and on standard output."""
 
 import itertools
 import math
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Final
 
-from rich.cells import cell_len, set_cell_size
-
 from milligan_client.app import words
+from milligan_client.app.table import Row, Table
+from milligan_protocol import messages
 from milligan_protocol.cards import CARDS_IN_PLAY
-from milligan_protocol.messages import (
-    DailyInfo,
-    Entry,
-    Leaderboard,
-    NightTable,
-    Stats,
-    VariantStats,
-)
-from milligan_protocol.names import labels
-from milligan_protocol.text import exact_clock, printable
-from milligan_protocol.vocabulary import Length, Period, RaceFormat
+from milligan_protocol.text import display_code, exact_clock, printable
+from milligan_protocol.vocabulary import Length, Period, Phase, RaceFormat, RoomKind
 
-_WIDEST_CELL: Final = 28
-_NARROWEST_NAME: Final = 14
-_NIGHT_WITHOUT_ROUNDS: Final = 32
-_MARK: Final = re.compile(r"( #[0-9]{1,3})?( bot| ghost)?$")
 TOTALS_KEY: Final = "Mean loss: cards up when not cleared. Streak: clearances in a row, now/best."
-
-
-def table(alignment: str, rows: Sequence[Sequence[object]], width: int | None = None) -> list[str]:
-    """Line up rows, the first being the headings. `alignment` has a `<` or `>` for each column.
-
-    To fit a `width`, the widest column gives way.
-    """
-    cells = [[printable(str(cell)) for cell in row] for row in rows]
-    widths = [min(max(map(cell_len, column)), _WIDEST_CELL) for column in zip(*cells, strict=True)]
-    if width is not None and (excess := sum(widths) + 2 * (len(widths) - 1) - width) > 0:
-        widest = widths.index(max(widths))
-        widths[widest] = max(widths[widest] - excess, min(widths[widest], _NARROWEST_NAME))
-
-    def padded(cell: str, width: int, side: str) -> str:
-        cell = clipped(cell, width)
-        gap = " " * (width - cell_len(cell))
-        return cell + gap if side == "<" else gap + cell
-
-    return ["  ".join(map(padded, row, widths, alignment)).rstrip() for row in cells]
-
-
-def clipped(text: str, width: int = _WIDEST_CELL) -> str:
-    """Cut text short, but keep the mark at the end that tells a name apart."""
-    if cell_len(text) <= width:
-        return text
-    mark = found[0] if (found := _MARK.search(text)) else ""
-    return f"{set_cell_size(text, max(width - 3 - len(mark), 0))}...{mark}"
+NO_GAMES: Final = "You have finished no games here yet."
+_NIGHT_WITHOUT_ROUNDS: Final = 40
+_PHASES: Final[dict[str, str]] = {Phase.LOBBY: "waiting", Phase.COUNTDOWN: "starting"}
 
 
 def times(results: Sequence[tuple[int, int]]) -> list[str]:
     """For each score and time, a clock that is exact if less than a second decided its place."""
-    close = {
-        result
-        for pair in itertools.pairwise(sorted(set(results)))
-        for result in pair
-        if is_close(*pair)
-    }
+    pairs = itertools.pairwise(sorted(set(results)))
+    close = {result for pair in pairs if is_close(*pair) for result in pair}
     clocks = [(exact_clock if each in close else words.clock)(each[1]) for each in results]
     return [clock if "." in clock or not close else f"{clock}    " for clock in clocks]
 
@@ -72,83 +30,100 @@ def is_close(one: tuple[int, int], other: tuple[int, int]) -> bool:
     return one[0] == other[0] and 0 < abs(one[1] - other[1]) < 1000
 
 
-def night_table(night: NightTable, width: int | None = None) -> list[str]:
+def night(table: messages.NightTable, me: str = "", width: int | None = None) -> Table:
     """With as many of the latest rounds as `width` has room for."""
-    fit = night.rounds if width is None else max((width - _NIGHT_WITHOUT_ROUNDS) // 5, 0)
-    shown = range(max(night.rounds - fit, 0), night.rounds)
-    rows = [
-        (
-            words.ordinal(each.place),
-            words.named(each.label, each.kind),
-            each.points,
-            *("-" if each.rounds[index] is None else each.rounds[index] for index in shown),
-        )
-        for each in night.standings
-    ]
-    headings = ("Place", "Player", "Points", *(f"R{index + 1}" for index in shown))
-    return table("><>" + ">" * len(shown), [headings, *rows], width)
+    fit = table.rounds if width is None else max((width - _NIGHT_WITHOUT_ROUNDS) // 5, 0)
+    shown = range(max(table.rounds - fit, 0), table.rounds)
+    columns = {"Place": ">", "Player": "<", "Points": ">"} | {f"R{n + 1}": ">" for n in shown}
+    rows = []
+    for each in table.standings:
+        cells = [words.ordinal(each.place), words.named(each.label, each.kind), each.points]
+        cells += ["-" if each.rounds[n] is None else each.rounds[n] for n in shown]
+        rows.append(Row(cells, mine=each.id == me))
+    return Table(columns, rows)
 
 
-def leaderboard_title(board: Leaderboard) -> str:
+def leaderboard_title(board: messages.Leaderboard) -> str:
     days = board.date if board.period == Period.DAY else f"{board.first_date} to {board.last_date}"
     return printable(f"{words.daily(board.variant, board.format)}, {days}")
 
 
-def leaderboard_entries(board: Leaderboard) -> list[Entry]:
+def leaderboard(board: messages.Leaderboard) -> Table:
     """The page, with the player's own row above or below it if it is not on it."""
     me, entries = board.me, board.entries
-    if me is None or any(entry.id == me.id for entry in entries):
-        return entries
-    return [me, *entries] if entries and me.place < entries[0].place else [*entries, me]
+    if me and all(each.id != me.id for each in entries):
+        entries = sorted([*entries, me], key=lambda each: each.place)
+    best = max([CARDS_IN_PLAY, *(each.score for each in entries)])
+    rows = []
+    for each, clock in zip(entries, times([(e.score, e.ms) for e in entries]), strict=True):
+        mine = me is not None and each.id == me.id
+        cells = (each.place, each.label or each.name, each.score, clock, "you" * mine)
+        rows.append(Row(cells, mine=mine, bar=each.score / best))
+    return Table({"Place": ">", "Player": "<", "Cards": ">", "Time": ">", "": "<"}, rows)
 
 
-def leaderboard_table(board: Leaderboard) -> list[str]:
-    entries = leaderboard_entries(board)
-    label = labels({entry.id: entry.label or entry.name for entry in entries})
-    clocks = times([(entry.score, entry.ms) for entry in entries])
+def ratings_title(race_format: str) -> str:
+    return f"{words.format_name(race_format).capitalize()} ratings"
+
+
+def ratings(table: messages.Ratings) -> Table:
+    rows = []
+    for each in table.entries:
+        mine = each.id == table.me.id
+        cells = (each.place, each.label or each.name, each.rating, each.races, "you" * mine)
+        rows.append(Row(cells, mine=mine))
+    return Table({"Place": ">", "Player": "<", "Rating": ">", "Races": ">", "": "<"}, rows)
+
+
+def own_rating(me: messages.RatingEntry) -> str:
+    if not me.races:
+        return "You have no rated races yet. It takes two people, and a deal of the server's."
+    standing = f"You are rated {me.rating} after {words.count(me.races, 'race')}"
+    if me.place is None:
+        return f"{standing}. A place takes five, and a recent one."
+    return f"{standing}, and are {words.ordinal(me.place)}."
+
+
+def rivals(history: messages.RatingHistory) -> Table:
     rows = [
-        (entry.place, label[entry.id], entry.score, clock, _you(entry, board))
-        for entry, clock in zip(entries, clocks, strict=True)
+        Row((each.label or each.name, each.wins, each.losses, each.draws))
+        for each in history.rivals
     ]
-    return table("><>><", [("Place", "Player", "Cards", "Time", ""), *rows])
+    return Table({"Against": "<", "Won": ">", "Lost": ">", "Tied": ">"}, rows)
 
 
-def has_games(stats: Stats) -> bool:
+def has_games(stats: messages.Stats) -> bool:
     return bool(stats.recent) or any(each.games for each in (*stats.variants, *stats.sprints))
 
 
-def totals_table(stats: Stats) -> list[tuple[str, bool]]:
-    """A section for each format played. Each line comes with whether it is a heading."""
-    sections: dict[str, Sequence[VariantStats]] = {
-        words.format_name(RaceFormat.SPRINT, length): [
-            each for each in stats.sprints if each.length == length
-        ]
-        for length in Length
-    }
+def totals(stats: messages.Stats) -> Iterator[Table]:
+    """One for each format played."""
+    sections: dict[str, Sequence[messages.VariantStats]] = {}
+    for length in Length:
+        name = words.format_name(RaceFormat.SPRINT, length)
+        sections[name] = [each for each in stats.sprints if each.length == length]
     sections[RaceFormat.CLASSIC] = stats.variants
     headings = ("Played", "Races won", "Tables cleared", "Fastest", "Mean loss", "Streak")
-    rows: list[tuple[object, ...]] = []
     for name, section in sections.items():
-        if played := [_totals_row(totals) for totals in section if totals.games]:
-            rows += [(name.capitalize(), *headings), *played]
-    return list(zip(table("<>>>>>>", rows), (row[1:] == headings for row in rows), strict=True))
+        if rows := [_totals_row(each) for each in section if each.games]:
+            yield Table({f"{name.capitalize():15}": "<"} | dict.fromkeys(headings, ">"), rows)
 
 
-def _totals_row(totals: VariantStats) -> tuple[object, ...]:
-    return (
-        words.game(totals.variant).title,
-        totals.games,
-        totals.races_won,
-        totals.wins,
-        "-" if totals.best_ms is None else words.clock(totals.best_ms),
-        "-" if totals.mean_loss_score is None else f"{totals.mean_loss_score:.1f}",
-        f"{totals.streak}/{totals.best_streak}",
-    )
+def _totals_row(totals: messages.VariantStats) -> Row:
+    fastest = "-" if totals.best_ms is None else words.clock(totals.best_ms)
+    loss = "-" if totals.mean_loss_score is None else f"{totals.mean_loss_score:.1f}"
+    game, streak = words.game(totals.variant).title, f"{totals.streak}/{totals.best_streak}"
+    return Row((game, totals.games, totals.races_won, totals.wins, fastest, loss, streak))
 
 
-def recent_table(stats: Stats, *, with_ids: bool = False) -> list[str]:
-    rows = [
-        (
+def recent(stats: messages.Stats, *, with_ids: bool = False) -> Table:
+    columns = {"When": "<", "Game": "<", "Format": "<", "Kind": "<"}
+    columns |= {"Place": ">", "Cards": ">", "Time": ">", "End": "<"}
+    if with_ids:
+        columns["Race, for milligan replay"] = "<"
+    rows = []
+    for race in stats.recent:
+        cells = (
             words.local_time(race.starts_at, "%d %b %H:%M" if with_ids else "%d %b"),
             words.game(race.variant).title,
             words.format_name(race.format, race.length).split()[0],
@@ -157,23 +132,27 @@ def recent_table(stats: Stats, *, with_ids: bool = False) -> list[str]:
             race.score,
             words.clock(race.ms),
             words.status(race.status, stopped=race.stopped),
+            race.race,
         )
-        for race in stats.recent
-    ]
-    headings = ("When", "Game", "Format", "Kind", "Place", "Cards", "Time", "End")
-    lines = table("<<<<>>><", [headings, *rows])
-    if not with_ids:
-        return lines
-    ids = ["Race, for milligan replay", *(printable(race.race) for race in stats.recent)]
-    width = max(map(cell_len, lines))
-    return [f"{set_cell_size(line, width)}  {race}" for line, race in zip(lines, ids, strict=True)]
+        rows.append(Row(cells[: len(columns)], race.race))
+    return Table(columns, rows)
+
+
+def rooms(listing: messages.Rooms) -> Table:
+    rows = []
+    for room in listing.rooms:
+        game = words.title(room.variant, room.format, room.length)
+        kind = "quick" if room.kind == RoomKind.QUICK else "hosted"
+        now = _PHASES.get(room.phase, room.phase) + ("" if room.joinable else ", no seat")
+        rows.append(Row((display_code(room.code), game, kind, room.players, now), room.code))
+    return Table({"Room": "<", "Game": "<", "Kind": "<", "Players": ">", "Now": "<"}, rows)
 
 
 def daily_streak(current: int, best: int) -> str:
     return f"Daily streak: {words.count(current, 'day')} (best {best})"
 
 
-def daily_share(info: DailyInfo, link: str, *, ascii_only: bool) -> list[str]:
+def daily_share(info: messages.DailyInfo, link: str, *, ascii_only: bool) -> list[str]:
     """A day's result for pasting into a chat. It names no card."""
     assert info.me
     filled = 13 if info.me.score == CARDS_IN_PLAY else min(math.ceil(info.me.score / 8), 12)
@@ -184,7 +163,3 @@ def daily_share(info: DailyInfo, link: str, *, ascii_only: bool) -> list[str]:
         f"{words.ordinal(info.me.place)} of {info.total:,}, streak {info.streak}",
         link,
     ]
-
-
-def _you(entry: Entry, board: Leaderboard) -> str:
-    return "you" if board.me and entry.id == board.me.id else ""

@@ -6,7 +6,7 @@ from typing import Final
 
 from msgspec.structs import replace
 
-from milligan_client import Address, Client, MilliganError, Refused
+from milligan_client import Address, Client, Invitation, MilliganError, Refused
 from milligan_client.app.profile import Credentials, Profile, Saved, server_name
 from milligan_client.app.prompter import Prompter
 from milligan_client.dial import server_id_at
@@ -38,7 +38,8 @@ class SignIn:
     just_named: bool
     password: str | None
     invite: str | None
-    link: str | None
+    link: Invitation | None
+    """A device's code or a recovery link, to become that player."""
 
     async def enter(self) -> Client:
         known = self.profile.saved.servers.get(self.key, Credentials())
@@ -47,7 +48,7 @@ class SignIn:
         if old_key and moved:
             known = self.profile.saved.servers[old_key]
         if self.link:
-            known = replace(known, token=None, name=None, rename=self.just_named)
+            known = replace(known, token=self.link.token, name=None, rename=self.just_named)
         client, password = await self._greet(known)
         if moved is None:  # Nobody answered. Saving this token would stop us asking next time.
             return client
@@ -102,7 +103,7 @@ class SignIn:
                 known.name or self.name,
                 token=known.token,
                 password=password,
-                link=self.link,
+                link=self.link.link if self.link else None,
                 invite=self.invite,
                 rename=known.rename or (False if is_guess else None),
                 legal=True,

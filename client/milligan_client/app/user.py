@@ -22,7 +22,8 @@ from milligan_client.app.profile import LOCAL, Credentials, Profile, Seat, serve
 from milligan_client.app.prompter import Prompter
 from milligan_client.app.sign_in import SignIn
 from milligan_client.invitation import invite_in, server_in
-from milligan_protocol.names import choose_name, is_visible
+from milligan_protocol.names import choose_name, is_visible, shown
+from milligan_protocol.text import printable
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,10 @@ class Visit:
     @property
     def server_name(self) -> str:
         return server_name(self.server)
+
+    @property
+    def name(self) -> str:
+        return printable(shown(self.client.welcome.name))
 
     def link(
         self, *, code: str | None = None, race: str | None = None, invite: str | None = None
@@ -152,7 +157,7 @@ class User:
                 return seat.server
         if self.server != LOCAL or await self.local.find():
             return self.server
-        if self.profile.saved.last_server != LOCAL or invitation.race:
+        if self.profile.saved.last_server != LOCAL or not invitation.code:
             return self.profile.saved.last_server
         raise MilliganError(
             "No server is running on this machine; give the whole invitation link, or --server."
@@ -178,7 +183,7 @@ class User:
         lan: bool = False,
         public_url: Address | None = None,
         invite: str | None = None,
-        link: str | None = None,
+        link: Invitation | None = None,
     ) -> AsyncIterator[Visit]:
         if server == LOCAL:
             shared_as = str(public_url) if public_url else None
@@ -202,7 +207,7 @@ class User:
             await client.close()
 
     async def _sign_in(
-        self, address: Address, server: str, invite: str | None, link: str | None
+        self, address: Address, server: str, invite: str | None, link: Invitation | None
     ) -> Client:
         key, chosen = self.key_for(server), server == self.named_server
         password, self._password = self._password, None

@@ -2,7 +2,9 @@
 
 import datetime
 from collections.abc import Sequence
-from typing import Final, NamedTuple
+from typing import Final, NamedTuple, TypeVar
+
+import regex
 
 from milligan_protocol.cards import CARDS_IN_PLAY
 from milligan_protocol.messages import Room
@@ -18,6 +20,14 @@ from milligan_protocol.vocabulary import (
     Variant,
 )
 from milligan_seeds import find_practice_deal
+
+_Option = TypeVar("_Option")
+
+_RIGHT_TO_LEFT: Final = r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]\p{M}*"
+# It stops where our own words or columns begin: at a Latin letter, ": " or a double space.
+_RIGHT_TO_LEFT_RUN: Final = regex.compile(
+    rf"{_RIGHT_TO_LEFT}(?:(?:(?!  |: )\P{{Bidi_Class=L}})*{_RIGHT_TO_LEFT})?"
+)
 
 
 class Game(NamedTuple):
@@ -56,6 +66,20 @@ def title(variant: str, race_format: str, length: str = Length.STANDARD) -> str:
 def daily(variant: str, race_format: str) -> str:
     name = f"{game(variant).title} daily"
     return name if race_format == RaceFormat.CLASSIC else f"{name} {format_name(race_format)}"
+
+
+def isolated(text: str) -> str:
+    """Fence in right-to-left words, so that a terminal reorders nothing around them."""
+    return text if text.isascii() else _RIGHT_TO_LEFT_RUN.sub("\u2067\\g<0>\u2069", text)
+
+
+def following(options: Sequence[_Option], current: _Option) -> _Option:
+    """The next option, round and round."""
+    return options[(options.index(current) + 1) % len(options) if current in options else 0]
+
+
+def day(text: str) -> datetime.date:
+    return datetime.date.fromisoformat(text)
 
 
 def span(seconds: int) -> str:

@@ -83,9 +83,8 @@ class Common:
         user = self.user()
         look = Look.detect(user.profile.saved.theme, self.ascii_only)
         # Without a terminal it runs up to the first page, so that a wrong address is still told.
-        has_terminal = os.isatty(0) and os.isatty(2)
-        app = MilliganApp(user, look, activity, has_terminal=has_terminal)
-        app.run(headless=not has_terminal)
+        app = MilliganApp(user, look, activity, has_terminal=os.isatty(0) and os.isatty(2))
+        asyncio.run(app.run_in_terminal())
         for text in app.parting_words:
             print("\n".join(map(look.spell, text.splitlines())))
         if app.failure:

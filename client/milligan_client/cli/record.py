@@ -14,8 +14,9 @@ import msgspec
 import typer
 
 from milligan_client import BadAddress, Client, Invitation, MilliganError
-from milligan_client.app import ratings, replays, reports, sheets, words
+from milligan_client.app import replays, reports, sheets, words
 from milligan_client.app.profile import server_name
+from milligan_client.app.table import Table
 from milligan_client.app.user import User, Visit
 from milligan_client.cli.games import (
     DailySprintOption,
@@ -88,14 +89,13 @@ def leaderboard(
     if not board.total:
         print("Nobody has finished it.")
         return
-    if board.entries or board.me:
-        print(*reports.leaderboard_table(board), "", sep="\n")
+    _print_table(reports.leaderboard(board))
     _print_paging(board.total, page, limit)
 
 
-@commands.command("ratings")
+@commands.command()
 @with_common
-def ratings_(
+def ratings(
     common: Common,
     sprint: Annotated[
         bool | None,
@@ -125,11 +125,10 @@ def ratings_(
         _print_json(tables[0])
         return
     for table in tables:
-        print(f"{ratings.title(table.format)}, on {server_name(user.server)}\n")
-        if table.entries:
-            print(*ratings.ratings_table(table), "", sep="\n")
+        print(f"{reports.ratings_title(table.format)}, on {server_name(user.server)}\n")
+        _print_table(reports.ratings(table))
         _print_paging(table.total, page, limit)
-        print(ratings.own_standing(table.me), end="\n" if table is tables[-1] else "\n\n")
+        print(reports.own_rating(table.me), end="\n" if table is tables[-1] else "\n\n")
 
 
 @commands.command("table")
@@ -151,7 +150,7 @@ def night_table(
     else:
         title = "The final table" if isinstance(table, FinalTable) else "The table so far"
         print(f"{title}, after {words.count(table.rounds, 'round')}\n")
-        print(*reports.night_table(table), sep="\n")
+        _print_table(reports.night(table), end="")
 
 
 async def _read_night(visit: Visit, code: str) -> NightTable:
@@ -174,23 +173,26 @@ def stats(common: Common, as_json: _Json = False) -> None:
     user = common.user()
 
     async def read(client: Client) -> tuple[Stats, list[RatingHistory]]:
-        formats = list(RaceFormat) if client.offers("ratings") and not as_json else []
+        formats = [] if as_json else list(RaceFormat)
         return await client.stats(), [await client.rating_history(format=each) for each in formats]
 
     record, histories = _look_up(user, read, found=lambda both: reports.has_games(both[0]))
     if as_json:
         _print_json(record)
         return
-    print(f"{user.name}, on {server_name(user.server)}\n")
+    print(words.isolated(f"{user.name}, on {server_name(user.server)}\n"))
     if not reports.has_games(record):
-        print("You have finished no games here yet.")
+        print(reports.NO_GAMES)
         return
-    print(*(line for line, _ in reports.totals_table(record)), reports.TOTALS_KEY, sep="\n")
-    print(f"\n{reports.daily_streak(record.daily_streak, record.best_daily_streak)}\n")
+    for totals in reports.totals(record):
+        _print_table(totals, end="")
+    streak = reports.daily_streak(record.daily_streak, record.best_daily_streak)
+    print(f"{reports.TOTALS_KEY}\n\n{streak}\n")
     for history in (each for each in histories if each.races):
-        print(f"{ratings.title(history.format)}: {ratings.own_standing(history.me)}")
-        print(*ratings.rivals_table(history)[: 1 + _RIVALS_SHOWN], "", sep="\n")
-    print(*reports.recent_table(record, with_ids=True), sep="\n")
+        print(f"{reports.ratings_title(history.format)}: {reports.own_rating(history.me)}")
+        rivals = reports.rivals(history)
+        _print_table(rivals._replace(rows=rivals.rows[:_RIVALS_SHOWN]))
+    _print_table(reports.recent(record, with_ids=True), end="")
 
 
 @commands.command()
@@ -240,6 +242,11 @@ def _file_or_race(source: str) -> Path | Invitation:
     except (BadAddress, OSError):
         pass
     raise MilliganError(f"'{printable(source)}' is neither a file nor a race's id or link.")
+
+
+def _print_table(table: Table, end: str = "\n") -> None:
+    if table.rows:
+        print(*map(words.isolated, table.lines()), sep="\n", end=f"\n{end}")
 
 
 def _print_paging(total: int, page: int, limit: int) -> None:

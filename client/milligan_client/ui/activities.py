@@ -5,18 +5,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from milligan_client import Address, Invitation, MilliganError, Refused, RoomSettings
-from milligan_client.app import replays
+from milligan_client.app import replays, words
 from milligan_client.app.devices import link_device
 from milligan_client.app.profile import LOCAL, Seat, server_name
 from milligan_client.app.user import Visit
 from milligan_client.ui.app import MilliganApp
-from milligan_client.ui.page import Note
-from milligan_client.ui.pages.choice import Choice, ChoicePage
+from milligan_client.ui.pages import tables
+from milligan_client.ui.pages.choice import Choice, choose
 from milligan_client.ui.pages.daily import DailyPage
 from milligan_client.ui.pages.prompt import prompt
-from milligan_client.ui.pages.ratings import show_ratings
-from milligan_client.ui.pages.record import StatsPage, replay_page, show_leaderboard
-from milligan_client.ui.pages.rooms import RoomsPage
+from milligan_client.ui.pages.record import show_replay
 from milligan_client.ui.pages.seed import confirm_seed
 from milligan_client.ui.room.page import RoomPage
 from milligan_protocol import limits
@@ -24,19 +22,21 @@ from milligan_protocol.names import choose_name
 from milligan_protocol.vocabulary import Attempt, ErrorCode, Phase, RaceFormat, RoomKind
 
 
-async def ask_name(app: MilliganApp) -> bool:
+async def ask_name(app: MilliganApp) -> str | None:
+    """Returns a confirmation, or `None` if the name stays as it was."""
     advice = "Others see it in races and on leaderboards. You can change it at any time."
     name = await prompt(
         app, "What name will you race under?", choose_name, value=app.user.name, advice=advice
     )
-    if name is not None:
-        app.user.rename(name)
-    return name is not None
+    if name is None:
+        return None
+    app.user.rename(name)
+    return f"You are now {name}."
 
 
 async def introduce(app: MilliganApp) -> bool:
     """Ask for a name on first use. False if the player would rather leave."""
-    return app.user.has_name or not app.has_terminal or await ask_name(app)
+    return app.user.has_name or not app.has_terminal or bool(await ask_name(app))
 
 
 async def play(app: MilliganApp, settings: RoomSettings, bots: Sequence[str] = ()) -> None:
@@ -67,7 +67,7 @@ async def host(
 
 async def join(app: MilliganApp, invitation: Invitation) -> str | None:
     """Follow any link. For one that leads to no room, returns what it did."""
-    if invitation.link:
+    if invitation.link or invitation.token:
         return await link_device(app.user, invitation)
     server = await app.user.server_for(invitation)
     if not await introduce(app):
@@ -108,15 +108,9 @@ async def open_rooms(app: MilliganApp) -> None:
     if not await introduce(app):
         return
     async with app.user.visit(app.user.server) as visit:
-        client, note = visit.client, None
-        while (page := await app.show(RoomsPage(visit, await client.rooms(), note))).chosen:
-            try:
-                await (client.watch if page.to_watch else client.join)(page.chosen.code)
-            except Refused as refusal:
-                note = Note(str(refusal), alarming=True)
-            else:
-                await _show_room(app, visit)
-                return
+        await tables.show_rooms(app, visit)
+        if visit.client.room:
+            await _show_room(app, visit)
 
 
 async def resume(app: MilliganApp, seat: Seat) -> None:
@@ -137,7 +131,7 @@ async def offer_to_resume(app: MilliganApp) -> bool:
         return True
     choices = [Choice("r", "Resume it"), Choice("n", "Start a new one")]
     intro = f"You are still in a game on {server_name(seat.server)}: {seat.title}."
-    chosen = (await app.show(ChoicePage(["Milligan"], intro, choices))).chosen
+    chosen = await choose(app, ["Milligan"], intro, choices)
     if chosen == "r":
         await resume(app, seat)
     elif chosen == "n":
@@ -156,29 +150,31 @@ async def daily(
             await _show_daily(app, visit, variant, date, race_format)
 
 
-async def leaderboard(app: MilliganApp, race_format: str = RaceFormat.CLASSIC) -> None:
+async def leaderboard(
+    app: MilliganApp, race_format: str = RaceFormat.CLASSIC, variant: str | None = None
+) -> None:
     async with app.user.visit(app.user.server) as visit:
-        await show_leaderboard(app, visit, race_format)
+        await tables.show_leaderboard(app, visit, format=race_format, variant=variant)
 
 
 async def ratings(app: MilliganApp, race_format: str = RaceFormat.SPRINT) -> None:
     async with app.user.visit(app.user.server) as visit:
-        await show_ratings(app, visit, race_format)
+        await tables.show_ratings(app, visit, race_format)
 
 
 async def stats(app: MilliganApp) -> None:
     async with app.user.visit(app.user.server) as visit:
-        await app.show(StatsPage(visit, await visit.client.stats()))
+        await tables.show_stats(app, visit)
 
 
 async def replay(app: MilliganApp, source: Path | Invitation) -> None:
     if isinstance(source, Path):
-        await app.show(await replay_page(replays.load_race(source)))
+        await show_replay(app, replays.load_race(source))
         return
     assert source.race
     async with app.user.visit(await app.user.server_for(source), invite=source.invite) as visit:
         race = replays.parse_race((await visit.client.record(source.race)).encode())
-    await app.show(await replay_page(race, visit.client.welcome.player))
+    await show_replay(app, race, visit.client.welcome.player)
 
 
 async def _confirmed(app: MilliganApp, settings: RoomSettings) -> RoomSettings | None:
@@ -216,8 +212,7 @@ async def _show_room(app: MilliganApp, visit: Visit, invite: str | None = None) 
         await _queue(app, visit, page.room.variant, page.room.format)
     room = page.room
     if room.kind == RoomKind.DAILY and room.date and _is_over(visit):
-        date = datetime.date.fromisoformat(room.date)
-        await _show_daily(app, visit, room.variant, date, room.format)
+        await _show_daily(app, visit, room.variant, words.day(room.date), room.format)
 
 
 async def _show_daily(
@@ -234,11 +229,7 @@ async def _show_daily(
         if not page.wants_to_play:
             return
         info = page.info
-        variant, date, race_format = (
-            info.variant,
-            datetime.date.fromisoformat(info.date),
-            info.format,
-        )
+        variant, date, race_format = info.variant, words.day(info.date), info.format
         if info.seed:
             deal: RoomSettings = {"seed": info.seed, "opening": info.opening}
             await _practise(app, visit, {"variant": variant, "format": race_format, **deal})
@@ -249,10 +240,7 @@ async def _show_daily(
             date = None
             continue
         app.report("Dealing…")
-        room = await client.daily(variant, format=race_format)
-        if room.date is None:
-            raise MilliganError("The server's answer is not a daily attempt.")
-        date = datetime.date.fromisoformat(room.date)
+        await client.daily(variant, format=race_format)
         await app.show(RoomPage(visit))
         if not _is_over(visit):
             return

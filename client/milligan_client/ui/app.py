@@ -1,12 +1,12 @@
 """The Textual application: it runs one activity, which shows pages until it is done."""
 
+import asyncio
+import signal
 import sys
 from collections.abc import Awaitable, Callable
-from typing import ClassVar
 
-from textual import constants
+from textual import constants, events
 from textual.app import App
-from textual.binding import Binding, BindingType
 from textual.driver import Driver
 
 from milligan_client.app.prompter import Prompter
@@ -14,9 +14,10 @@ from milligan_client.app.user import User
 from milligan_client.errors import MilliganError
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.keyboard import Keyboard
+from milligan_client.ui.keys import Key
 from milligan_client.ui.look import Look
-from milligan_client.ui.page import AnyPage, Key, Page
-from milligan_client.ui.pages.choice import Choice, ChoicePage
+from milligan_client.ui.page import AnyPage, Page
+from milligan_client.ui.pages.choice import Choice, choose
 from milligan_client.ui.pages.prompt import prompt
 
 Activity = Callable[["MilliganApp"], Awaitable[object]]
@@ -28,8 +29,7 @@ class WaitingPage(Page):
         self.news = ""
 
     def draw(self, canvas: Canvas, body: Box) -> None:
-        for y, line in enumerate(canvas.wrap(self.news, body.width - 4), body.height // 2):
-            canvas.put(0, y, line, align="^")
+        canvas.notice(body, self.news)
 
     def keys(self) -> list[Key]:
         return [Key("q escape", self.app.exit, "quit")]
@@ -38,7 +38,6 @@ class WaitingPage(Page):
 class MilliganApp(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c,ctrl+q", "quit", priority=True)]
 
     def __init__(
         self, user: User, look: Look, activity: Activity, *, has_terminal: bool = True
@@ -62,27 +61,52 @@ class MilliganApp(App[None], inherit_bindings=False):
 
         return KittyDriver
 
+    async def run_in_terminal(self) -> None:
+        """Run, and leave the terminal as it was found even if a signal ends the program."""
+        loop = asyncio.get_running_loop()
+
+        def stop(number: int, _: object) -> None:
+            loop.call_soon_threadsafe(self.exit, None, 128 + number)
+
+        for number in signal.Signals:
+            if number.name in ("SIGTERM", "SIGINT", "SIGQUIT"):
+                signal.signal(number, stop)
+        await self.run_async(headless=not self.has_terminal)
+
     async def on_mount(self) -> None:
         await self.push_screen(self._waiting)
         self.run_worker(self._run_activity())
 
-    async def show(self, page: AnyPage) -> AnyPage:
-        """Show a page until it closes."""
+    async def on_event(self, event: events.Event) -> None:
+        # Textual queues input for each screen, so keys typed just behind one that opens a page
+        # would reach the page beneath. Here each is handled in its turn, by the page on top.
+        if not isinstance(event, events.InputEvent | events.Paste):
+            await super().on_event(event)
+        elif isinstance(event, events.Key) and event.key in ("ctrl+c", "ctrl+q"):
+            self.exit()
+        elif self.screen_stack and isinstance(page := self.screen, Page):
+            page.receive(event)
+
+    def show(self, page: AnyPage) -> Awaitable[AnyPage]:
+        """Show a page at once. Await the result for it to close."""
         if not self.has_terminal:
             raise MilliganError("This command needs a terminal to draw on.")
         self.report("")
         self.push_screen(page)
+        return self._remove_when_closed(page)
+
+    async def _remove_when_closed(self, page: AnyPage) -> AnyPage:
         await page.closed.wait()
-        self.return_to(page)
-        if self.screen_stack[-1:] == [page]:
+        while page in self.screen_stack and isinstance(top := self.screen, Page):
+            top.close()
             self.pop_screen()
         return page
 
-    def return_to(self, page: Page) -> None:
-        """Close whatever covers a page."""
-        while (
-            page in self.screen_stack and isinstance(top := self.screen, Page) and top is not page
-        ):
+    def uncover(self, page: Page) -> None:
+        """Close what covers a page, but never a line being typed: its keys would become moves."""
+        while page in self.screen_stack and isinstance(top := self.screen, Page):
+            if top is page or top.TAKES_TEXT:
+                return
             top.close()
             self.pop_screen()
 
@@ -115,9 +139,9 @@ class _ScreenPrompter(Prompter):
 
     async def ask_password(self, question: str) -> str | None:
         advice = "It is asked once, and remembered."
-        return await prompt(self._app, question, advice=advice, secret=True)
+        return await prompt(self._app, question, str, advice=advice, secret=True)
 
     async def confirm(self, question: str) -> bool | None:
-        page = ChoicePage(["Milligan"], question, [Choice("y", "Yes"), Choice("n", "No")], cursor=1)
-        chosen = (await self._app.show(page)).chosen
+        choices = [Choice("y", "Yes"), Choice("n", "No")]
+        chosen = await choose(self._app, ["Milligan"], question, choices, "n")
         return None if chosen is None else chosen == "y"

@@ -11,6 +11,7 @@ from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 
+from milligan_client.app.words import isolated
 from milligan_client.ui.look import Look
 
 _CONSOLE: Final = Console()
@@ -29,6 +30,10 @@ class Box(NamedTuple):
     @property
     def bottom(self) -> int:
         return self.y + self.height
+
+    def below(self, y: int) -> "Box":
+        """What is left of this box from a row down."""
+        return Box(self.x, y, self.width, max(self.bottom - y, 0))
 
     def centred(self, width: int) -> "Box":
         """The middle of this box, with a margin on either side."""
@@ -83,6 +88,11 @@ class Canvas:
             y += 1
         return y
 
+    def notice(self, box: Box, text: str, style: Style | None = None) -> None:
+        """Write wrapped text in the middle of an otherwise empty box."""
+        for y, line in enumerate(self.wrap(text, box.width - 4), box.y + box.height // 2 - 1):
+            self.put(box.x, y, line, style, width=box.width, align="^")
+
     def wrap(self, text: str, width: int) -> list[str]:
         return _wrapped(self.look.spell(text), max(width, 2))
 
@@ -101,7 +111,9 @@ class Canvas:
     def segments(self) -> Iterator[list[Segment]]:
         for characters, styles in zip(self._characters, self._styles, strict=True):
             runs = groupby(zip(characters, styles, strict=True), key=lambda cell: cell[1])
-            yield [Segment("".join(cell[0] for cell in cells), style) for style, cells in runs]
+            yield [
+                Segment(isolated("".join(cell[0] for cell in run)), style) for style, run in runs
+            ]
 
     def _write(self, x: int, y: int, cells: list[str]) -> None:
         if not cells:

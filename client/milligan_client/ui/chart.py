@@ -1,7 +1,7 @@
 """Foundation counts against the clock, and a rating from race to race."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Final
 
 from rich.style import Style
@@ -9,6 +9,7 @@ from rich.style import Style
 from milligan_client.app import words
 from milligan_client.app.replays import Run
 from milligan_client.ui.canvas import Box, Canvas
+from milligan_protocol.messages import RatedRace
 
 _LIGHT: Final = "─│╯╭╮╰"
 _HEAVY: Final = "━┃┛┏┓┗"
@@ -29,15 +30,7 @@ def draw_chart(canvas: Canvas, box: Box, runs: Sequence[Run], chosen: int, now: 
     plot = Box(box.x + 4, box.y, box.width - 5 - names, box.height - 2)
     if plot.width < 8 or plot.height < 3:
         return
-
-    def row_of(count: int) -> int:
-        return plot.bottom - 1 - round((count - floor) / (top - floor) * (plot.height - 1))
-
-    for y in range(plot.y, plot.bottom):
-        canvas.put(plot.x - 1, y, "│", quiet)
-    for count in (floor, (floor + top) // 2, top):
-        canvas.put(box.x, row_of(count), f"{count:>3}┤", quiet)
-    canvas.put(plot.x - 1, plot.bottom, "└" + "─" * plot.width, quiet)
+    row_of = _draw_axes(canvas, plot, floor, top)
     canvas.put(plot.x, plot.bottom + 1, "0:00", quiet)
     canvas.put(plot.x, plot.bottom + 1, words.clock(end), quiet, width=plot.width, align=">")
     cursor = plot.x + round(min(now / end, 1) * (plot.width - 1))
@@ -61,24 +54,16 @@ def draw_chart(canvas: Canvas, box: Box, runs: Sequence[Run], chosen: int, now: 
         canvas.put(plot.right + 1, y, label, style, width=names)
 
 
-def draw_course(canvas: Canvas, box: Box, values: Sequence[int]) -> None:
-    """One line through `values`, scaled to fill the box."""
-    quiet, floor, top = canvas.palette.quiet, min(values), max(*values, min(values) + 1)
-    plot = Box(box.x + 5, box.y, box.width - 5, box.height - 1)
-    if plot.width < 8 or plot.height < 3:
-        return
-
-    def row_of(value: int) -> int:
-        return plot.bottom - 1 - round((value - floor) / (top - floor) * (plot.height - 1))
-
-    for y in range(plot.y, plot.bottom):
-        canvas.put(plot.x - 1, y, "│", quiet)
-    for value in (floor, (floor + top) // 2, top):
-        canvas.put(box.x, row_of(value), f"{value:>4}┤", quiet)
-    canvas.put(plot.x - 1, plot.bottom, "└" + "─" * plot.width, quiet)
-    last = len(values) - 1
-    rows = [row_of(values[round(last * x / (plot.width - 1))]) for x in range(plot.width)]
+def draw_ratings(canvas: Canvas, box: Box, races: Sequence[RatedRace]) -> int:
+    """A rating from race to race, in the upper half of the box. Returns the row below."""
+    values = [races[0].rating - races[0].change, *(race.rating for race in races)]
+    plot = Box(box.x + 5, box.y, box.width - 5, max(box.height // 2 - 1, 3))
+    row_of = _draw_axes(canvas, plot, min(values), max(*values, min(values) + 1))
+    rows = [row_of(values[round(len(races) * x / (plot.width - 1))]) for x in range(plot.width)]
     _draw_steps(canvas, plot.x, rows, _HEAVY, canvas.palette.accent)
+    since = f"{words.count(len(races), 'race')} since {words.local_time(races[0].at, '%d %b %Y')}"
+    canvas.put(plot.x, plot.bottom + 1, since, canvas.palette.quiet)
+    return plot.bottom + 2
 
 
 def sparklines(canvas: Canvas, runs: Sequence[Run], width: int) -> list[str]:
@@ -96,6 +81,21 @@ def _extent(runs: Sequence[Run]) -> tuple[int, int, int]:
     """The last moment, and the counts at the foot and the top. A sprint starts above 0."""
     floor, best = runs[0].counts[0], max(max(run.counts) for run in runs)
     return max(1, *(run.times[-1] for run in runs)), floor, 8 * math.ceil(max(best, floor + 1) / 8)
+
+
+def _draw_axes(canvas: Canvas, plot: Box, floor: int, top: int) -> Callable[[int], int]:
+    """Returns the way from a value to its row."""
+
+    def row_of(value: int) -> int:
+        return plot.bottom - 1 - round((value - floor) / (top - floor) * (plot.height - 1))
+
+    quiet = canvas.palette.quiet
+    for y in range(plot.y, plot.bottom):
+        canvas.put(plot.x - 1, y, "│", quiet)
+    for value in (floor, (floor + top) // 2, top):
+        canvas.put(plot.x - 1 - len(str(value)), row_of(value), f"{value}┤", quiet)
+    canvas.put(plot.x - 1, plot.bottom, "└" + "─" * plot.width, quiet)
+    return row_of
 
 
 def _draw_steps(canvas: Canvas, left: int, rows: list[int], strokes: str, style: Style) -> None:

@@ -1,17 +1,18 @@
 """From keys and clicks to moves.
 
 A move leaves as soon as its second key is down, as a shorthand, so typing never waits for the
-board to catch up. The one exception is "so many fewer than the longest run" on a pile that
-unanswered moves may still change: guessing could move the wrong cards, so that move, and those
-behind it, wait for the answer.
+board to catch up. Two kinds depend on a board that unanswered moves may still change: "so many
+fewer than the longest run", and "these cards to their best place". Guessing could move the wrong
+cards, so such a move, and those behind it, wait for the answer.
 """
 
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Final
 
-from milligan_client import Client, boards
-from milligan_client.ui.cards import run_length
+from milligan_client import Client, MilliganError, boards
+from milligan_client.ui.cards import name, run_length
 from milligan_client.ui.tableau import Spot
 from milligan_protocol.notation import (
     FOUNDATION,
@@ -25,6 +26,7 @@ from milligan_protocol.notation import (
 _REPEAT_DELAY: Final = 0.7
 """The longest that a held key usually waits before it starts to repeat."""
 _REPEAT_GAP: Final = 0.2
+_DOUBLE_CLICK: Final = 0.4
 _REACTION: Final = 0.3
 """A key that comes sooner than this after a refusal was typed without having seen it."""
 
@@ -35,19 +37,22 @@ class Pick:
     steps: int = 0
     """0 is the longest run. Above 0 it is a count of cards; below, so many fewer."""
     by_mouse: bool = False
+    at: float = 0
 
 
 class Hand:
     """Methods that take `now` return a sentence when they did not do what was asked."""
 
-    def __init__(self, client: Client, *, auto: bool) -> None:
+    def __init__(self, client: Client, refuse: Callable[[str], None], *, auto: bool) -> None:
         self.auto = auto
         self.pick: Pick | None = None
-        self._client = client
+        self._client, self._refuse = client, refuse
         self._auto_is_due = client.board is None or client.board.seq == 0
         self._auto_moves = 0
         self._waiting: deque[Action | tuple[Pick, int]] = deque()
         self._dealt_at = self._deal_key_at = self._refused_at = self._ignoring_since = -1e9
+        self._echo = (-1, 0.0, 0.0)
+        """A pile, and from when and for how long a press on it is only the last one repeated."""
 
     @property
     def picked(self) -> Spot | None:
@@ -73,18 +78,23 @@ class Hand:
 
     def press(self, pile: int, now: float, *, clicked_depth: int | None = None) -> str | None:
         """Pick a source or, with one picked, move it here."""
-        if self._still_typing(now):
+        if self._still_typing(now) or self._is_echo(pile, now):
             return None
         self._dealt_at = self._deal_key_at = -1e9
-        if self.pick:
-            pick, self.pick = self.pick, None
+        pick, clicked = self.pick, clicked_depth is not None
+        longest = 0 if pile == FOUNDATION else run_length(self._pile(pile))
+        steps = clicked_depth if clicked_depth and clicked_depth <= longest else 0
+        if pick and not (pick.source == pile and clicked and pick.by_mouse and steps != pick.steps):
+            self.pick = None
+            if clicked:
+                self._echo = (pile, now, _DOUBLE_CLICK)
+            elif pick.source == pile and now - pick.at > _REPEAT_GAP:  # As when a key is held.
+                self._echo = (pile, now, _REPEAT_GAP / 2)
             self._play((pick, pile))
         elif pile == FOUNDATION:
             return "Pick a column first, then press f to send its last card up."
-        elif clicked_depth is None:
-            self.pick = Pick(pile)
-        elif longest := run_length(self._pile(pile)):
-            self.pick = Pick(pile, clicked_depth if clicked_depth <= longest else 0, by_mouse=True)
+        elif longest or not clicked:
+            self.pick = Pick(pile, steps, clicked, now)
         return None
 
     def adjust(self, steps: int) -> None:
@@ -137,9 +147,13 @@ class Hand:
         if not self._client.playing:
             self._waiting.clear()
             self.pick = None
-        while self._waiting and (move := self._notation(self._waiting[0])):
+        try:
+            while self._waiting and (move := self._notation(self._waiting[0])):
+                self._waiting.popleft()
+                self._client.move(move, auto=self.auto)
+        except MilliganError as error:
             self._waiting.popleft()
-            self._client.move(move, auto=self.auto)
+            self._refuse(str(error))
         # The server plays safe cards only after a move, so the first of them is sent as one.
         board = self._client.board
         if self._auto_is_due and board and self._client.playing and not self.unanswered:
@@ -152,11 +166,19 @@ class Hand:
         return now - self._ignoring_since < _REACTION
 
     def _options(self) -> list[Transfer]:
-        board, pick = self._client.board, self.pick
-        if pick is None or board is None or self.unanswered:
-            return []
-        moves = map(parse_move, board.legal or ())
-        return [move for move in moves if isinstance(move, Transfer) and move.source == pick.source]
+        return self._legal_from(self.pick.source) if self.pick and not self.unanswered else []
+
+    def _legal_from(self, source: int) -> list[Transfer]:
+        """The server lists them best first."""
+        moves = map(parse_move, (self._client.board and self._client.board.legal) or ())
+        return [move for move in moves if isinstance(move, Transfer) and move.source == source]
+
+    def _is_echo(self, pile: int, now: float) -> bool:
+        """The tail of a double click, or of a held key, must not begin another move."""
+        echoing, since, seconds = self._echo
+        is_echo = pile == echoing and now - since < seconds
+        self._echo = (pile if is_echo else -1, now, seconds)
+        return is_echo
 
     def _still_typing(self, now: float) -> bool:
         # Keys typed on after a refused move assumed that it was played.
@@ -174,7 +196,7 @@ class Hand:
             return move.value
         pick, target = move
         if target == pick.source:
-            return str(Shorthand(pick.source))
+            return self._to_best_place(pick) if pick.steps else str(Shorthand(pick.source))
         if target == FOUNDATION:
             return str(Transfer(pick.source, target))
         # Only one count can fit a column that has cards.
@@ -184,6 +206,17 @@ class Hand:
         if self._is_settled(pick.source):
             return str(Transfer(pick.source, target, max(self._count(pick), 1)))
         return str(Transfer(pick.source, target, pick.steps)) if pick.steps > 0 else None
+
+    def _to_best_place(self, pick: Pick) -> str | None:
+        """Exactly the cards that were picked, and never those under them."""
+        if self._client.pending:
+            return None
+        count = self._count(pick)
+        for move in self._legal_from(pick.source):
+            if move.count == count:
+                return str(move)
+        card = name(self._pile(pick.source)[-count]) if count else "That"
+        raise MilliganError(f"{card} has no place of its own to go to.")
 
     def _fits_otherwise(self, pick: Pick, target: int) -> bool:
         """Whether a click on some card of a run should be taken as meaning the run."""

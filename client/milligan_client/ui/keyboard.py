@@ -46,9 +46,6 @@ class PlacedKey(events.Key):
         self.us_key, self.shifted = us_key, shifted
 
 
-PlacedKey.handler_name = events.Key.handler_name  # Textual would name it after the class.
-
-
 class Keyboard:
     def __init__(self) -> None:
         self._number_row: str | None = None

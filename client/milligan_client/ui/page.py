@@ -1,10 +1,11 @@
 """The frame that every page shares: a title line, a body, a message line and the keys."""
 
 import asyncio
+import inspect
 import itertools
 import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
-from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar, Final, NamedTuple, Protocol, TypeVar, cast
 
 from rich.style import Style
@@ -19,21 +20,13 @@ from milligan_client.app.user import User
 from milligan_client.errors import MilliganError
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.keyboard import Keyboard
+from milligan_client.ui.keys import Key, Scroll
 from milligan_client.ui.look import Look
+from milligan_protocol.text import printable
 
 _SMALLEST: Final = (40, 12)
 _NOTE_SECONDS: Final = 6
 _ALARM_SECONDS: Final = 2
-
-
-@dataclass(frozen=True)
-class Key:
-    """`names` are Textual's, or single characters. A key with a label is listed and clickable."""
-
-    names: str
-    action: Callable[[], object]
-    label: str = ""
-    shown_as: str = ""
 
 
 class Note(NamedTuple):
@@ -54,9 +47,9 @@ class Shell(Protocol):
     @property
     def size(self) -> Size: ...
 
-    async def show(self, page: AnyPage) -> AnyPage: ...
+    def show(self, page: AnyPage) -> Awaitable[AnyPage]: ...
 
-    def return_to(self, page: "Page") -> None: ...
+    def uncover(self, page: "Page") -> None: ...
 
     def print_on_exit(self, text: str) -> None: ...
 
@@ -86,18 +79,21 @@ class Page(Screen[None], inherit_bindings=False):
     """Subclasses give `heading`, `draw` and `keys`, and call `redraw` when something changes."""
 
     TICK_SECONDS: ClassVar[float] = 0.5
+    TAKES_TEXT: ClassVar[bool] = False
 
     def __init__(self) -> None:
         super().__init__()
         self.closed = asyncio.Event()
         self.widget = CanvasWidget()
         self.canvas: Canvas | None = None
+        self.scroll = Scroll()
         self.input_time = 0.0
         """When the key or click being handled was read, on the monotonic clock."""
         self._note: Note | None = None
         self._note_since = self._note_until = 0.0
         self._question: tuple[str, Sequence[Key]] | None = None
         self._stale = False
+        self._pressed: object = None
 
     @property
     def shell(self) -> Shell:
@@ -125,9 +121,18 @@ class Page(Screen[None], inherit_bindings=False):
     def tick(self) -> None:
         self.redraw()
 
-    def clicked(self, target: object) -> None:
-        if callable(target):
-            target()
+    def clicked(self, target: object, *, dropped: bool = False) -> None:
+        """A click on a target that is not a function, or the end of a drag from one."""
+
+    def typed(self, text: str) -> None:
+        """Text, if the page `TAKES_TEXT`."""
+
+    def scrolled(self, lines: int) -> None:
+        self.scroll.move(lines)
+
+    def holds_still(self) -> bool:
+        """Whether a long message covers the keys, rather than take rows from the body."""
+        return False
 
     # For subclasses to call
 
@@ -144,21 +149,22 @@ class Page(Screen[None], inherit_bindings=False):
         """Put a question on the message line. Any key but an answer dismisses it."""
         self._question = (question, [*answers, Key("n", lambda: None, refusal)])
 
-    def attempt(self, work: Callable[[], Awaitable[object]], busy: str = "") -> None:
-        """Do something that takes time, and say so if it fails."""
+    def run(self, action: Callable[[], object], busy: str = "") -> None:
+        """Call an action. One that takes time goes on in the background, and says if it fails."""
 
-        async def run() -> None:
+        async def finish(work: Awaitable[object]) -> None:
             try:
-                await work()
+                await work
             except MilliganError as error:
                 self.say(str(error), alarming=True, seconds=2 * _NOTE_SECONDS)
             if self._note == Note(busy):
                 self._note = None
             self.redraw()
 
-        if busy:
-            self.say(busy, seconds=float("inf"))
-        self.run_worker(run())
+        if inspect.isawaitable(work := action()):
+            if busy:
+                self.say(busy, seconds=float("inf"))
+            self.run_worker(finish(work))
 
     def copy(self, text: str) -> None:
         # Not every terminal lets a program set the clipboard, and none says whether it did.
@@ -173,7 +179,7 @@ class Page(Screen[None], inherit_bindings=False):
         if not self._stale:
             self._stale = self.call_later(self._paint)
 
-    # Textual's side
+    # For Textual and the application to call
 
     def compose(self) -> ComposeResult:
         yield self.widget
@@ -187,10 +193,23 @@ class Page(Screen[None], inherit_bindings=False):
     def on_screen_resume(self) -> None:
         self.redraw()
 
-    def on_key(self, event: events.Key) -> None:
+    def receive(self, event: events.Event) -> None:
         self.input_time = event.time
-        for names in self.shell.keyboard.read(event):
-            self._press(names)
+        match event:
+            case events.Paste():
+                self.typed(event.text.strip("\r\n"))
+            # Textual's own test leaves out the joiners that Persian and emoji are spelled with.
+            case events.Key(character=str(text)) if self.TAKES_TEXT and printable(text) == text:
+                self.typed(text)
+            case events.Key():
+                for names in self.shell.keyboard.read(event):
+                    self._press(names)
+            case events.MouseScrollDown() | events.MouseScrollUp():
+                self.scrolled(1 if isinstance(event, events.MouseScrollDown) else -1)
+            case events.MouseDown() | events.MouseUp():
+                self._click(event)
+            case _:
+                return
         self.redraw()
 
     def _press(self, names: Sequence[str]) -> None:
@@ -198,27 +217,23 @@ class Page(Screen[None], inherit_bindings=False):
         for name, key in itertools.product(names, keys):
             if name in key.names.split():
                 self._dismiss_message()
-                key.action()
+                self.run(key.action, key.busy)
                 return
         self._question = None
 
-    def on_mouse_down(self, event: events.MouseDown) -> None:
-        self.input_time = event.time
+    def _click(self, event: events.MouseEvent) -> None:
         target = self.canvas and self.canvas.target_at(event.screen_x, event.screen_y)
+        pressed, self._pressed = self._pressed, None
+        if isinstance(event, events.MouseUp):
+            if pressed and target and target != pressed:
+                self.clicked(target, dropped=True)
+            return
         self._dismiss_message()
-        self.clicked(target if event.button == 1 else None)
-        self.redraw()
-
-    def on_mouse_scroll_down(self) -> None:
-        self.scrolled(1)
-        self.redraw()
-
-    def on_mouse_scroll_up(self) -> None:
-        self.scrolled(-1)
-        self.redraw()
-
-    def scrolled(self, lines: int) -> None:
-        pass
+        if event.button == 1 and callable(target):
+            self.run(target)
+        else:
+            self._pressed = target if event.button == 1 else None
+            self.clicked(self._pressed)
 
     def _dismiss_message(self) -> None:
         # A quick typist's next key must not wipe an error before it can be read.
@@ -238,12 +253,14 @@ class Page(Screen[None], inherit_bindings=False):
         if width < _SMALLEST[0] or height < _SMALLEST[1]:
             canvas.paragraph(0, 0, width, "This window is too small. Milligan likes 80x24.")
         else:
-            # A long message takes rows from the body, so that it hides no card.
             message, style = self._message(canvas)
-            self.draw(canvas, Box(0, 1, width, height - 2 - len(message)))
+            still = self.holds_still()
+            self.draw(canvas, Box(0, 1, width, height - 2 - (1 if still else len(message))))
             self._draw_title(canvas)
-            self._draw_keys(canvas)
-            self._draw_message(canvas, message, style)
+            has_keys = not still or len(message) == 1 or self._question is not None
+            if has_keys:
+                self._draw_keys(canvas)
+            self._draw_message(canvas, height - has_keys - len(message), message, style)
         self.widget.show(canvas)
 
     def _draw_title(self, canvas: Canvas) -> None:
@@ -265,8 +282,7 @@ class Page(Screen[None], inherit_bindings=False):
             note, style = Note(self._question[0]), palette.chosen
         return canvas.wrap(note.text, canvas.width - 2)[:4] if note else [""], style
 
-    def _draw_message(self, canvas: Canvas, lines: list[str], style: Style) -> None:
-        top = canvas.height - 1 - len(lines)
+    def _draw_message(self, canvas: Canvas, top: int, lines: list[str], style: Style) -> None:
         canvas.fill(Box(0, top, canvas.width, len(lines)), canvas.palette.band + style)
         for y, line in enumerate(lines, top):
             canvas.put(1, y, line)
@@ -282,38 +298,5 @@ class Page(Screen[None], inherit_bindings=False):
         for name, key in listed:
             end = canvas.put(x, y, name, palette.accent)
             end = canvas.put(end + 1, y, key.label, palette.quiet)
-            canvas.clickable(Box(x, y, end - x, 1), key.action)
+            canvas.clickable(Box(x, y, end - x, 1), partial(self.run, key.action, key.busy))
             x = end + gap
-
-
-class Scroll:
-    """A cursor in a list that may be longer than its window."""
-
-    def __init__(self) -> None:
-        self.cursor = 0
-        self._top = 0
-
-    def move(self, lines: int) -> None:
-        self.cursor += lines
-
-    def keys(self, label: str = "") -> list[Key]:
-        return [
-            Key("down", lambda: self.move(1), label, "↕"),
-            Key("up", lambda: self.move(-1)),
-            Key("pagedown", lambda: self.move(10)),
-            Key("pageup", lambda: self.move(-10)),
-        ]
-
-    def index(self, length: int) -> int:
-        self.cursor = max(min(self.cursor, length - 1), 0)
-        return self.cursor
-
-    def around_cursor(self, length: int, height: int) -> range:
-        cursor = self.index(length)
-        self._top = max(min(self._top, cursor, length - height), cursor - height + 1, 0)
-        return range(self._top, min(self._top + height, length))
-
-    def from_cursor(self, length: int, height: int) -> range:
-        """For text with no chosen line: the cursor is the first line shown."""
-        top = self.index(length - height + 1)
-        return range(top, min(top + height, length))

@@ -6,7 +6,8 @@ from typing import Final, NamedTuple
 
 from milligan_client.ui import cards
 from milligan_client.ui.canvas import Box, Canvas
-from milligan_client.ui.page import Key, Note, Page, Scroll, Shell
+from milligan_client.ui.keys import Key
+from milligan_client.ui.page import Note, Page, Shell
 
 _KEYS: Final = "123456789abcdefghijklmnoprstuvwxyz"
 
@@ -17,28 +18,40 @@ class Choice(NamedTuple):
     detail: str = ""
 
 
+async def choose(
+    shell: Shell,
+    heading: Sequence[str],
+    intro: str,
+    choices: Sequence[Choice],
+    cursor: str | None = None,
+    note: Note | None = None,
+    *,
+    banner: bool = False,
+) -> str | None:
+    """The key of what was chosen, or `None`. `cursor` is the key to begin at."""
+    page = _ChoicePage(heading, intro, choices, note, banner)
+    page.scroll.cursor = next((n for n, each in enumerate(choices) if each.key == cursor), 0)
+    return (await shell.show(page)).chosen
+
+
 async def pick(shell: Shell, title: str, intro: str, options: Mapping[str, str]) -> str | None:
     """Ask for one of `options`, which maps values to what is shown for them."""
     values = dict(zip(_KEYS, options, strict=False))
     choices = [Choice(key, options[value]) for key, value in values.items()]
-    return values.get((await shell.show(ChoicePage([title], intro, choices))).chosen or "")
+    return values.get(await choose(shell, [title], intro, choices) or "")
 
 
-class ChoicePage(Page):
+class _ChoicePage(Page):
     def __init__(
         self,
         heading: Sequence[str],
         intro: str,
         choices: Sequence[Choice],
-        *,
-        note: Note | None = None,
-        banner: bool = False,
-        cursor: int = 0,
+        note: Note | None,
+        banner: bool,
     ) -> None:
         super().__init__()
         self.chosen: str | None = None
-        self.scroll = Scroll()
-        self.scroll.cursor = cursor
         self._heading, self._intro, self._choices = heading, intro, choices
         self._standing_note, self._banner = note, banner
 
@@ -77,9 +90,6 @@ class ChoicePage(Page):
         for index, choice in enumerate(self._choices):
             yield Key(choice.key, partial(self._choose, index))
         yield Key("q escape", self.close, "quit" if self._banner else "back")
-
-    def scrolled(self, lines: int) -> None:
-        self.scroll.move(lines)
 
     def _choose(self, index: int) -> None:
         if self.chosen is None:

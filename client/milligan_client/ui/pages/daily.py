@@ -1,18 +1,26 @@
 """The daily challenge: the page before the attempt, and the one after it."""
 
+import asyncio
 import datetime
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Any, Final
 
 from milligan_client.app import reports, words
 from milligan_client.app.user import Visit
 from milligan_client.ui.canvas import Box, Canvas
-from milligan_client.ui.page import Key, Note, Page
+from milligan_client.ui.keys import Key
+from milligan_client.ui.page import Note, Page
 from milligan_client.ui.pages.help import HelpPage
-from milligan_client.ui.pages.record import following, race_keys, show_leaderboard
+from milligan_client.ui.pages.record import race_keys
+from milligan_client.ui.pages.tables import show_leaderboard
 from milligan_protocol.cards import CARDS_IN_PLAY
 from milligan_protocol.messages import DailyInfo
 from milligan_protocol.vocabulary import Attempt, RaceFormat
+
+_DAY_MS: Final = 24 * 3600 * 1000
+_CLOCK_DOUBT_MS: Final = 2000
+"""Our idea of the server's clock may run ahead, so we ask again for this long."""
 
 
 class DailyPage(Page):
@@ -23,16 +31,20 @@ class DailyPage(Page):
         self.info = info
         self.wants_to_play = False
         self._visit = visit
+        self._loading = asyncio.Lock()
+        self._loaded_at = visit.client.now
+        self._follows_today = self._is_today
 
     @property
     def _date(self) -> datetime.date:
-        return datetime.date.fromisoformat(self.info.date)
+        return words.day(self.info.date)
 
     @property
-    def _is_to_come(self) -> bool:
-        # An older server calls a later day missed.
-        unplayable = self.info.attempt in (Attempt.UPCOMING, Attempt.MISSED)
-        return unplayable and self.info.next_at > self._visit.client.now
+    def _is_today(self) -> bool:
+        """An attempt that runs past midnight is still the one to show."""
+        has_come = self.info.attempt != Attempt.UPCOMING
+        running = self.info.attempt == Attempt.RUNNING
+        return running or (has_come and self.info.next_at > self._visit.client.now)
 
     @property
     def _lost(self) -> bool:
@@ -46,11 +58,13 @@ class DailyPage(Page):
         return None if self.info.total else Note(self._visit.elsewhere)
 
     def tick(self) -> None:
+        info, now = self.info, self._visit.client.now
         # An attempt reaches the leaderboard a moment after it ends.
-        if self.info.attempt == Attempt.RUNNING or (
-            self.info.attempt == Attempt.PLAYED and self.info.me is None
-        ):
-            self._load(only_if=self.info)
+        unsettled = info.attempt in (Attempt.RUNNING, Attempt.PLAYED) and info.me is None
+        turns = (info.next_at - _DAY_MS, info.next_at, info.reveals_at)
+        turned = any(self._loaded_at - _CLOCK_DOUBT_MS < instant <= now for instant in turns)
+        if (unsettled or turned) and not self._loading.locked():
+            self.run(self._load)
         self.redraw()
 
     def draw(self, canvas: Canvas, body: Box) -> None:
@@ -65,7 +79,7 @@ class DailyPage(Page):
         if info.me:
             where = " (the link works only on this machine)" * self._visit.public.is_loopback
             canvas.put(box.x, y + 1, f"To paste into a chat{where}:", palette.quiet)
-            share = self._share()
+            share = [row for line in self._share() for row in canvas.wrap(line, box.width - 2)]
             canvas.fill(Box(box.x, y + 2, box.width, len(share)), palette.panel)
             for row, line in enumerate(share, y + 2):
                 canvas.put(box.x + 2, row, line, width=box.width - 2)
@@ -83,15 +97,15 @@ class DailyPage(Page):
         if info.me and info.me.race and info.seed:
             keys = race_keys(self, self._visit, info.me.race, lost=self._lost)
             yield from (Key(key.names, key.action) for key in keys)
-        yield Key("l", partial(self.attempt, self._show_leaderboard), "leaderboard")
-        variant = following(self._visit.client.welcome.variants, info.variant)
+        yield Key("l", self._show_leaderboard, "leaderboard")
+        variant = words.following(self._visit.client.welcome.variants, info.variant)
         yield Key("g", partial(self._load, variant=variant), "game")
-        race_format = following(list(map(str, RaceFormat)), info.format)
-        yield Key("f", partial(self._load, race_format=race_format), race_format)
+        race_format = words.following(list(map(str, RaceFormat)), info.format)
+        yield Key("f", partial(self._load, format=race_format), race_format)
         yield Key("left", partial(self._load, date=self._date - day), "day", "↔")
         if info.next_at <= self._visit.client.now:
             yield Key("right", partial(self._load, date=self._date + day))
-        yield Key("?", partial(self.attempt, self._show_help))
+        yield Key("?", lambda: self.shell.show(HelpPage(info.variant, info.format)))
         yield Key("q escape n", self.close, "back")
 
     def _standing(self) -> str:
@@ -108,13 +122,13 @@ class DailyPage(Page):
             return "Your attempt is under way, and its clock is running."
         if info.attempt == Attempt.PLAYED:
             return "Your attempt is over."
-        if self._is_to_come:
+        if info.attempt == Attempt.UPCOMING:
             return "This day has not come yet."
         return "You did not play this day."
 
     def _facts(self) -> Iterator[str]:
         info, now = self.info, self._visit.client.now
-        if self._is_to_come:
+        if info.attempt == Attempt.UPCOMING:
             return
         if not info.me:
             yield self._turnout()
@@ -153,28 +167,16 @@ class DailyPage(Page):
         self.wants_to_play = True
         self.close()
 
-    def _load(
-        self,
-        *,
-        variant: str | None = None,
-        race_format: str | None = None,
-        date: datetime.date | None = None,
-        only_if: DailyInfo | None = None,
-    ) -> None:
-        async def load() -> None:
-            info = await self._visit.client.daily_info(
-                variant or self.info.variant,
-                date or self._date,
-                format=race_format or self.info.format,
-            )
-            if only_if is None or only_if is self.info:
-                self.info = info
+    async def _load(self, **changes: Any) -> None:
+        async with self._loading:
+            self._loaded_at = self._visit.client.now
+            self.info = await self._visit.client.daily_info(**self._query() | changes)
+            if "date" in changes:
+                self._follows_today = self._is_today
 
-        self.attempt(load)
+    def _query(self) -> dict[str, Any]:
+        date = None if self._follows_today else self._date
+        return {"variant": self.info.variant, "format": self.info.format, "date": date}
 
     async def _show_leaderboard(self) -> None:
-        info = self.info
-        await show_leaderboard(self.shell, self._visit, info.format, info.variant, self._date)
-
-    async def _show_help(self) -> None:
-        await self.shell.show(HelpPage(self.info.variant, self.info.format))
+        await show_leaderboard(self.shell, self._visit, **self._query())

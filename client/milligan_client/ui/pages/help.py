@@ -5,7 +5,8 @@ from typing import Final
 
 from milligan_client.app import words
 from milligan_client.ui.canvas import Box, Canvas
-from milligan_client.ui.page import Key, Page, Scroll
+from milligan_client.ui.keys import Key
+from milligan_client.ui.page import Page
 from milligan_protocol.vocabulary import RaceFormat
 
 _Section = list[tuple[str, str]]
@@ -84,9 +85,9 @@ def _keys(variant: str, sprint: bool, red_cards: str) -> _Section:
         ("mouse", "Click or drag a card to its target; double-click for the best place"),
         ("tab", "Watch a rival, once your own run is over"),
         ("F2-F7", "React, in a room that has talk; F8 mutes whoever was last heard"),
+        ("m, p", "Talk; see who is in the room, and as the host remove someone"),
         ("e", "End the race for everyone, as the host"),
         ("q", "Resign, after asking; ctrl+c quits and keeps your seat"),
-        ("", ""),
         ("Colours", f"{red_cards} A column's last run is the brightest."),
         ("Tinted", "With no stock left: the cards that the lowest foundations need."),
         ("Q♡J♠", "A long column is folded: two cards of a run share a line."),
@@ -100,7 +101,6 @@ class HelpPage(Page):
         self._variant, self._format, self._undo = variant, race_format, undo
         self._on_keys = False
         self._all_shown = False
-        self._scroll = Scroll()
 
     def heading(self) -> Sequence[str]:
         return ("How to play", words.title(self._variant, self._format))
@@ -120,7 +120,7 @@ class HelpPage(Page):
             rules = list(_lines(canvas, section, box.width, spaced=False))
         lines = [*rules, ("", ""), *keys] if self._all_shown else keys if self._on_keys else rules
         top = body.y + (len(lines) < body.height)
-        for y, index in enumerate(self._scroll.from_cursor(len(lines), body.height), top):
+        for y, index in enumerate(self.scroll.from_cursor(len(lines), body.height), top):
             term, text = lines[index]
             canvas.put(box.x, y, term, canvas.palette.accent)
             canvas.put(box.x + 9, y, text)
@@ -129,14 +129,11 @@ class HelpPage(Page):
         if not self._all_shown:
             label = "the rules" if self._on_keys else "all the keys"
             yield Key("space tab left right", self._turn, label)
-        yield from self._scroll.keys()
+        yield from self.scroll.keys()
         yield Key("escape q ? enter", self.close, "back", "esc")
 
-    def scrolled(self, lines: int) -> None:
-        self._scroll.move(lines)
-
     def _turn(self) -> None:
-        self._on_keys, self._scroll.cursor = not self._on_keys, 0
+        self._on_keys, self.scroll.cursor = not self._on_keys, 0
 
 
 def _lines(

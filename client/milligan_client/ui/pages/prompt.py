@@ -7,19 +7,23 @@ arrive together, as over a slow link. Here every key is taken in its turn.
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import Final
+from typing import Final, TypeVar
 
+import regex
 from rich.style import Style
-from textual import events
 from textual.geometry import Offset
 
 from milligan_client.errors import MilliganError
 from milligan_client.ui.canvas import Box, Canvas
-from milligan_client.ui.page import Key, Page, Shell
+from milligan_client.ui.keys import Key
+from milligan_client.ui.page import Page, Shell
 from milligan_protocol.text import is_printable
 
-_CONTROLS: Final = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_Answer = TypeVar("_Answer")
+
+_BREAKS: Final = re.compile(r"[\t-\r\x85\u2028\u2029]+")
 _LAST_WORD: Final = re.compile(r"\S*\s*$")
+_GRAPHEME: Final = regex.compile(r"\X")
 _LONGEST: Final = 1000
 _CURSOR: Final = Style(reverse=True)
 
@@ -27,17 +31,20 @@ _CURSOR: Final = Style(reverse=True)
 async def prompt(
     shell: Shell,
     question: str,
-    read: Callable[[str], object] = str,
+    read: Callable[[str], _Answer],
     *,
     value: str = "",
     advice: str = "",
     secret: bool = False,
-) -> str | None:
-    """Ask for a line of text until `read` takes it, or the player gives up."""
-    return (await shell.show(PromptPage(question, read, value, advice, secret))).answer
+) -> _Answer | None:
+    """Ask for a line until `read` takes it, and return what that made of it. `None` to give up."""
+    page = await shell.show(PromptPage(question, read, value, advice, secret))
+    return None if page.answer is None else read(page.answer)
 
 
 class PromptPage(Page):
+    TAKES_TEXT = True
+
     def __init__(
         self, question: str, read: Callable[[str], object], value: str, advice: str, secret: bool
     ) -> None:
@@ -66,35 +73,29 @@ class PromptPage(Page):
         canvas.fill(box, palette.free + palette.black)
         x = canvas.put(box.x + 1, box.y, before, palette.chosen if self._suggested else None)
         canvas.put(x, box.y, after, width=box.right - x)
-        canvas.put(x, box.y, after[:1] or " ", _CURSOR)
+        canvas.put(x, box.y, _GRAPHEME.findall(after + " ")[0], _CURSOR)
         self.app.cursor_position = Offset(x, box.y)  # Where an input method opens its window.
 
     def keys(self) -> list[Key]:
         text, cursor = self._text, self._cursor
         word = len(_LAST_WORD.sub("", text[:cursor], count=1))
-        back = 0 if self._suggested else max(cursor - 1, 0)
+        # A flag or an accented letter is several code points, and goes as one.
+        edges = [0, *(found.end() for found in _GRAPHEME.finditer(text))]
+        left = max((edge for edge in edges if edge < cursor), default=0)
+        right = min((edge for edge in edges if edge > cursor), default=cursor)
         return [
             Key("enter", self.submit, "go on"),
             Key("escape", self.close, "cancel", "esc"),
-            Key("backspace", partial(self._replace, back, cursor)),
-            Key("delete", partial(self._replace, cursor, cursor + 1)),
+            Key("backspace", partial(self._replace, 0 if self._suggested else left, cursor)),
+            Key("delete", partial(self._replace, cursor, right)),
             Key("ctrl+w", partial(self._replace, word, cursor)),
             Key("ctrl+u", partial(self._replace, 0, cursor)),
             Key("ctrl+k", partial(self._replace, cursor, len(text))),
-            Key("left", partial(self._move_to, cursor - 1)),
-            Key("right", partial(self._move_to, cursor + 1)),
+            Key("left", partial(self._move_to, left)),
+            Key("right", partial(self._move_to, right)),
             Key("home ctrl+a", partial(self._move_to, 0)),
             Key("end ctrl+e", partial(self._move_to, len(text))),
         ]
-
-    def on_key(self, event: events.Key) -> None:
-        # Textual's own test leaves out the joiners that Persian and emoji are spelled with.
-        if event.character and all(map(is_printable, event.character)):
-            event.prevent_default()
-            self._insert(event.character)
-
-    def on_paste(self, event: events.Paste) -> None:
-        self._insert(" ".join(filter(None, event.text.splitlines())))
 
     @property
     def text(self) -> str:
@@ -104,11 +105,10 @@ class PromptPage(Page):
     def text(self, text: str) -> None:
         self._replace(0, len(self._text), text)
 
-    def _insert(self, text: str) -> None:
+    def typed(self, text: str) -> None:
         start = 0 if self._suggested else self._cursor
-        self._replace(start, self._cursor, _CONTROLS.sub("", text))
+        self._replace(start, self._cursor, "".join(filter(is_printable, _BREAKS.sub(" ", text))))
         self.clear_message()
-        self.redraw()
 
     def _replace(self, start: int, end: int, text: str = "") -> None:
         self._text = (self._text[:start] + text + self._text[end:])[:_LONGEST]

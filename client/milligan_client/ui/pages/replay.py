@@ -11,7 +11,8 @@ from milligan_client.app.audit import contradictions
 from milligan_client.app.replays import Run, play_through
 from milligan_client.ui import cards, chart, tableau
 from milligan_client.ui.canvas import Box, Canvas
-from milligan_client.ui.page import Key, Note, Page, Scroll
+from milligan_client.ui.keys import Key
+from milligan_client.ui.page import Note, Page
 from milligan_protocol.messages import Analysis, Board
 from milligan_protocol.notation import FOUNDATION, RESERVE, Action, Transfer, parse_move
 from milligan_protocol.racefile import RaceFile
@@ -123,14 +124,13 @@ class ReplayPage(_GamePage):
         first_fault = next(contradictions(race, runs), None)
         self._warning = first_fault and f"Warning: this file contradicts itself. {first_fault}"
         self._chart_only = False
-        self._list = Scroll()
         ids = [run.player.id for run in self._runs]
         self._choose(ids.index(first) if first in ids else 0)
         self.step = 0
 
     @property
     def _run(self) -> Run:
-        return self._runs[self._list.cursor]
+        return self._runs[self.scroll.cursor]
 
     @property
     def _now(self) -> int:
@@ -158,7 +158,7 @@ class ReplayPage(_GamePage):
         return Note(f"{words.clock(self._now)} · {super().corner().text}")
 
     def draw(self, canvas: Canvas, body: Box) -> None:
-        chosen = self._list.cursor
+        chosen = self.scroll.cursor
         if self._chart_only:
             canvas.put(2, body.y + 1, "Cards on the foundations", canvas.palette.strong)
             box = Box(1, body.y + 3, body.width - 2, body.height - 3)
@@ -174,10 +174,10 @@ class ReplayPage(_GamePage):
             self._draw_players(canvas, panel)
 
     def _draw_players(self, canvas: Canvas, box: Box) -> None:
-        palette, chosen = canvas.palette, self._list.cursor
+        palette, chosen = canvas.palette, self.scroll.cursor
         canvas.put(box.x, box.y, f"Cards at {words.clock(self._now)}", palette.strong)
         lines = chart.sparklines(canvas, self._runs, box.width - 3)
-        shown = self._list.around_cursor(len(self._runs), (box.height - 1) // 3)
+        shown = self.scroll.around_cursor(len(self._runs), (box.height - 1) // 3)
         for row, index in enumerate(shown):
             run, y = self._runs[index], box.y + 2 + 3 * row
             count = run.counts[self.step] if index == chosen else run.count_at(self._now)
@@ -191,8 +191,8 @@ class ReplayPage(_GamePage):
     def keys(self) -> Iterator[Key]:
         yield from self.player_keys()
         if len(self._runs) > 1:
-            yield Key("tab", lambda: self._choose(self._list.cursor + 1), "player")
-            yield Key("shift+tab", lambda: self._choose(self._list.cursor - 1))
+            yield Key("tab", lambda: self._choose(self.scroll.cursor + 1), "player")
+            yield Key("shift+tab", lambda: self._choose(self.scroll.cursor - 1))
         yield Key("c", self._switch_view, "board" if self._chart_only else "chart")
         yield Key("q escape", self.close, "back")
 
@@ -202,7 +202,7 @@ class ReplayPage(_GamePage):
     def _choose(self, index: int) -> None:
         """Turn to another player's game at the same moment of the race."""
         now = self._now if self.step else -1
-        self._list.cursor = index % len(self._runs)
+        self.scroll.cursor = index % len(self._runs)
         self.turns = self._run.turns
         race = self._race
         self.boards = play_through(race.seed, self.turns, self._run.player.name, race.opening)

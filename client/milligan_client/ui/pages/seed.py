@@ -2,7 +2,7 @@
 
 from milligan_client.app import seeds
 from milligan_client.ui.page import Shell
-from milligan_client.ui.pages.choice import Choice, ChoicePage
+from milligan_client.ui.pages.choice import Choice, choose
 
 
 async def confirm_seed(shell: Shell, typed: str) -> str | None:
@@ -15,5 +15,5 @@ async def confirm_seed(shell: Shell, typed: str) -> str | None:
         Choice("k", "As typed", seeds.spelled_out(others[0])),
     ]
     intro = "Which seed do you mean? These two deal different cards."
-    chosen = (await shell.show(ChoicePage(["Seed"], intro, choices))).chosen
+    chosen = await choose(shell, ["Seed"], intro, choices)
     return {"y": likely, "k": others[0]}.get(chosen or "")

@@ -1,11 +1,9 @@
-"""What a room has in every phase: its title, its news, and the way out. Views draw inside it."""
+"""What a room keeps from phase to phase, and the way out of it. Views draw inside it."""
 
 import asyncio
 import time
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 from typing import Final
 
 from milligan_client import MilliganError
@@ -13,14 +11,12 @@ from milligan_client.app import words
 from milligan_client.app.audit import DealAudit
 from milligan_client.app.profile import Seat
 from milligan_client.app.user import Visit
-from milligan_client.ui.page import Key, Note, Page
-from milligan_client.ui.pages.help import HelpPage
+from milligan_client.ui.page import Page
 from milligan_client.ui.room.ratings import RatingsInRoom
 from milligan_client.ui.room.talk import Talk
 from milligan_protocol.text import display_code
 from milligan_protocol.vocabulary import RoomKind
 
-_NEWS_SECONDS: Final = 6
 _LEAVING_SECONDS: Final = 3
 
 
@@ -29,7 +25,7 @@ class RoomFrame(Page):
         super().__init__()
         if visit.client.room is None:
             raise MilliganError("The room has been closed.")
-        self.visit = visit
+        self.visit, self.client = visit, visit.client
         self.room = visit.client.room
         """The room as last seen. It stays after the player is put out of it."""
         self.invite = invite
@@ -39,14 +35,16 @@ class RoomFrame(Page):
         self.ratings = RatingsInRoom(visit.client)
         self.talk = Talk(self, visit)
         self.audit = DealAudit(self.room)
-        self.news: deque[str] = deque(maxlen=8)
-        self._news_at = 0.0
         self._leaving = False
 
     def heading(self) -> Sequence[str]:
         room = self.room
         code = [f"room {display_code(room.code)}"] if room.kind == RoomKind.RACE else []
         return (words.title(room.variant, room.format, room.length), *code, words.occasion(room))
+
+    @property
+    def is_host(self) -> bool:
+        return self.client.me is not None and self.room.host == self.client.welcome.player
 
     @property
     def link(self) -> str:
@@ -57,29 +55,9 @@ class RoomFrame(Page):
         """Who can follow the room's link."""
         if self.invite:
             return "It carries an invitation to the server, until that is used up."
-        if self.visit.client.offers("members_only"):
+        if self.client.offers("members_only"):
             return "Only members can follow it. For a newcomer, press i and attach an invitation."
         return self.visit.reach
-
-    @property
-    def fresh_news(self) -> Note | None:
-        fresh = self.news and time.monotonic() < self._news_at + _NEWS_SECONDS
-        return Note(self.news[-1]) if fresh else None
-
-    def common_keys(self) -> Iterator[Key]:
-        yield self.help_key()
-        alone = self.room.kind != RoomKind.RACE or self.visit.client.me is None
-        leave = partial(self.ask, "Leave this room?", Key("y", self.leave, "leave"), refusal="stay")
-        yield Key("q", self.leave if alone else leave, "quit" if alone else "leave")
-
-    def help_key(self) -> Key:
-        def show() -> None:
-            room = self.room
-            self.attempt(
-                lambda: self.shell.show(HelpPage(room.variant, room.format, undo=room.undo))
-            )
-
-        return Key("? f1", show, "help")
 
     def queue_again(self) -> None:
         self.wants_another = True
@@ -89,22 +67,16 @@ class RoomFrame(Page):
         async def leave() -> None:
             with suppress(MilliganError, TimeoutError):
                 async with asyncio.timeout(_LEAVING_SECONDS):
-                    await self.visit.client.leave()
+                    await self.client.leave()
             self._keep_seat(None)
             self.close()
 
         self._leaving = True
-        self.attempt(leave, "Leaving…")
-
-    def _add_news(self, news: Sequence[str]) -> None:
-        self.news += news
-        self._news_at = time.monotonic()
+        self.run(leave, "Leaving…")
 
     def _keep_seat(self, seconds: float | None, *, finished: bool = False) -> None:
-        title = ", ".join(self.heading())
-        seat = Seat(
-            self.visit.server, self.room.code, title, time.time() + (seconds or 0), finished
-        )
+        title, until = ", ".join(self.heading()), time.time() + (seconds or 0)
+        seat = Seat(self.visit.server, self.room.code, title, until, finished)
         try:
             self.shell.user.keep_seat(self.room.code, seat if seconds else None)
         except MilliganError as error:

@@ -1,18 +1,20 @@
 """Before a race: the invitation, the players and the settings, and then the countdown."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Final
 
 from milligan_client.app import words
 from milligan_client.ui.canvas import Box, Canvas
-from milligan_client.ui.page import Key, Note, Scroll
+from milligan_client.ui.keys import Key
+from milligan_client.ui.page import Note
+from milligan_client.ui.room import people
 from milligan_client.ui.room.frame import RoomFrame
 from milligan_client.ui.room.settings import Settings
-from milligan_client.ui.room.share import SharePage
 from milligan_client.ui.room.talk import LEGEND
 from milligan_client.ui.room.view import View
-from milligan_protocol.messages import Player
+from milligan_client.ui.table import draw_rows
 from milligan_protocol.vocabulary import PlayerKind, RoomKind, Strength
 
 _DIGITS: Final = (
@@ -27,32 +29,31 @@ _DIGITS: Final = (
 class LobbyView(View):
     def __init__(self, page: RoomFrame) -> None:
         super().__init__(page)
-        self._scroll = Scroll()
-        if me := self.client.me:  # In a full room, the list opens where the player is.
-            self._scroll.cursor = self.room.players.index(me)
+        if page.is_host and self.client.me:
+            page.scroll.cursor = self.room.players.index(self.client.me)
         self._settings = Settings(page)
 
-    def status(self) -> Note | None:
-        people = [each for each in self.room.players if each.kind == PlayerKind.HUMAN]
-        guests = [each for each in people if each.id != self.room.host and each.online]
-        if news := self.page.fresh_news:
-            return news
-        if not self.is_host:
-            return Note(f"Waiting for {self.host_name} to start the race.")
+    def status(self) -> Note:
+        return self.news_or(self._advice())
+
+    def _advice(self) -> str:
+        players = self.room.players
+        guests = [e for e in players if e.kind == PlayerKind.HUMAN and e.id != self.room.host]
+        if not self.page.is_host:
+            return f"Waiting for {self.host_name} to start."
         if absent := self._absent():
-            return Note(f"{absent} Press s to start.")
-        if not guests and any(each.kind == PlayerKind.GHOST for each in self.room.players):
-            return Note("Press s to race the ghosts: recorded runs of this same deal.")
+            return f"{absent} Press s to start."
+        if not guests and any(each.kind == PlayerKind.GHOST for each in players):
+            return "Press s to race the ghosts: recorded runs of this same deal."
         if not guests:
-            return Note("Press s to start, whenever you like.")
+            return "Press s to start, whenever you like."
         ready = sum(guest.ready for guest in guests)
         tally = "Everyone is" if ready == len(guests) else f"{ready} of {len(guests)}"
-        return Note(f"{tally} ready. Press s to start.")
+        return f"{tally} ready. Press s to start."
 
     def _absent(self) -> str:
         """Who would be left out of a race that began now, as a sentence."""
-        people = (each for each in self.room.players if each.kind == PlayerKind.HUMAN)
-        names = [each.label for each in people if not each.online]
+        names = [e.label for e in self.room.players if e.kind == PlayerKind.HUMAN and not e.online]
         return f"{words.some(names)} {'are' if names[1:] else 'is'} offline." if names else ""
 
     def draw(self, canvas: Canvas, body: Box) -> None:
@@ -75,44 +76,11 @@ class LobbyView(View):
         return canvas.paragraph(box.x, y, box.width, self.page.reach, palette.quiet)
 
     def _draw_players(self, canvas: Canvas, box: Box) -> None:
-        palette, players = canvas.palette, self.room.players
-        canvas.put(box.x, box.y, words.count(len(players), "player"), palette.strong)
-        scored = self.room.number > 1
-        rated = self.client.offers("ratings") and self.room.kind == RoomKind.RACE
-        columns = " ".join(["points"] * scored + ["rating"] * rated)
-        canvas.put(box.x, box.y, columns, palette.quiet, width=box.width, align=">")
-        shown = self._scroll.around_cursor(len(players), box.height - 2)
-        for y, index in enumerate(shown, box.y + 1):
-            player, end = players[index], box.right - 4 * scored - 7 * rated
-            if index == self._scroll.cursor and (self.is_host or len(shown) < len(players)):
-                canvas.put(box.x, y, "▸", palette.accent)
-            state = self._state(player)
-            style = palette.accent if player.id == self.client.welcome.player else None
-            space = end - box.x - 3 - canvas.measure(state)
-            canvas.put(box.x + 2, y, player.label, style, width=space)
-            canvas.put(box.right - 5, y, self.page.ratings.of(player.id), palette.quiet, width=5)
-            style = palette.good if "✓" in state else palette.quiet
-            canvas.put(box.x, y, state, style, width=end - box.x, align=">")
-            if scored:
-                canvas.put(end, y, str(player.points), palette.strong, width=4, align=">")
-            move = partial(self._scroll.move, index - self._scroll.cursor)
-            canvas.clickable(Box(box.x, y, box.width, 1), move)
-        if unseen := len(players) - len(shown):
-            canvas.put(box.x + 2, box.bottom - 1, f"and {unseen} more; ↕ scrolls", palette.quiet)
-        elif self.is_host and self.room.removed:
-            removed = f"{len(self.room.removed)} removed; j lets one back in"
-            canvas.put(box.x + 2, box.y + 1 + len(shown), removed, palette.quiet)
-        below = box.y + len(shown) + 3
-        self.page.talk.draw(canvas, Box(box.x, below, box.width, max(box.bottom - below, 0)))
-
-    def _state(self, player: Player) -> str:
-        if player.kind != PlayerKind.HUMAN:
-            return player.kind
-        state = "offline" if not player.online else "ready ✓" if player.ready else ""
-        if player.id in (self.room.host, self.room.lent_by):
-            role = "acting host" if self.room.lent_by not in (None, player.id) else "host"
-            return f"{role}, {state}" if state else role
-        return state or "not ready"
+        page, removed = self.page, people.removed_note(self.page)
+        rows = box._replace(height=box.height - bool(removed))
+        y = draw_rows(canvas, rows, people.people_table(page), page.scroll, cursor=page.is_host)
+        canvas.put(box.x, y, removed, canvas.palette.quiet)
+        page.talk.draw(canvas, box.below(y + 1 + bool(removed)))
 
     def _draw_settings(self, canvas: Canvas, box: Box) -> None:
         palette, room = canvas.palette, self.room
@@ -124,7 +92,7 @@ class LobbyView(View):
             canvas.clickable(Box(box.x, box.y, box.width, 1), self._settings.turn_over)
         y = box.y + 1
         for setting in shown:
-            if self.is_host:
+            if self.page.is_host:
                 canvas.put(box.x, y, setting.key, palette.accent)
                 canvas.clickable(Box(box.x, y, box.width, 1), setting.change)
             canvas.put(box.x + 2, y, setting.title, palette.quiet)
@@ -135,82 +103,47 @@ class LobbyView(View):
 
     def keys(self) -> Iterator[Key]:
         page, me = self.page, self.client.me
-        if self.is_host:
+        if page.is_host:
+            rows = people.people_table(page).rows
             yield Key("s", self._ask_to_start, "start")
             yield Key("b", self._ask_bot, "add a bot")
-            yield Key("x", self._ask_removal, "remove" if len(self.room.players) > 1 else "")
-            people = sum(each.kind == PlayerKind.HUMAN for each in self.room.players)
-            yield Key("h", self._ask_to_hand_over, "make host" if people > 1 else "")
+            for key in people.person_keys(page, page, rows[page.scroll.index(len(rows))].id):
+                yield key if len(rows) > 1 else replace(key, label="")
             yield from self._settings.keys()
         yield Key("tab", self._settings.turn_over)
         if me:
-            label = "" if self.is_host else "not ready" if me.ready else "ready"
-            yield Key("r", partial(page.attempt, partial(self.client.ready, not me.ready)), label)
+            label = "" if page.is_host else "not ready" if me.ready else "ready"
+            yield Key("r", partial(self.client.ready, not me.ready), label)
         if self.room.kind == RoomKind.RACE:
             yield Key(
-                "c", partial(page.copy, self._invitation), "" if self.is_host else "copy link"
+                "c", partial(page.copy, self._invitation), "" if page.is_host else "copy link"
             )
-            yield Key(
-                "i", partial(page.attempt, lambda: page.shell.show(SharePage(page))), "invite"
-            )
-        yield from self.readmit_keys()
-        yield from page.talk.opening_keys()
-        yield from self._scroll.keys()
-        yield from page.common_keys()
-
-    def scrolled(self, lines: int) -> None:
-        self._scroll.move(lines)
+        yield from page.scroll.keys()
+        yield from self.common_keys()
 
     @property
     def _invitation(self) -> str:
         return f"milligan join {self.page.link}"
 
-    @property
-    def _chosen(self) -> Player:
-        return self.room.players[self._scroll.index(len(self.room.players))]
-
     def _ask_to_start(self) -> None:
-        start = partial(self.page.attempt, self._settings.start, "Starting…")
+        start = Key("y", self._settings.start, "start", busy="Starting…")
         if absent := self._absent():
             question = f"{absent} Anyone not back when the countdown ends is left out. Start?"
-            self.page.ask(question, Key("y", start, "start"), refusal="wait")
+            self.page.ask(question, start, refusal="wait")
         else:
-            start()
-
-    def _ask_to_hand_over(self) -> None:
-        player = self._chosen
-        if player.id == self.room.host or player.kind != PlayerKind.HUMAN:
-            self.page.say("Choose another person with the up and down keys, then press h.")
-            return
-        hand_over = partial(self.page.attempt, partial(self.client.hand_over, player.id))
-        self.page.ask(f"Make {player.label} the host?", Key("y", hand_over, "hand over"))
+            self.page.run(start.action, start.busy)
 
     def _ask_bot(self) -> None:
-        answers = (
-            Key(str(number), partial(self.page.attempt, partial(self.client.add_bot, each)), each)
-            for number, each in enumerate(Strength, 1)
-        )
+        strengths = enumerate(Strength, 1)
+        answers = (Key(str(n), partial(self.client.add_bot, each), each) for n, each in strengths)
         self.page.ask("How strong a bot?", *answers, refusal="none")
-
-    def _ask_removal(self) -> None:
-        player = self._chosen
-        if player.id == self.room.host:
-            self.page.say("Choose whom to remove with the up and down keys, then press x.")
-        else:
-            self.ask_to_remove(player)
 
 
 class QueueView(View):
     """A quick match's lobby, in which there is nothing to set and nobody to wait for."""
 
-    def keys(self) -> Iterator[Key]:
-        yield from self.page.talk.opening_keys()
-        yield from self.page.common_keys()
-
     def status(self) -> Note:
-        return self.page.fresh_news or Note(
-            self.page.visit.elsewhere or "Leaving now costs nothing."
-        )
+        return self.news_or(self.page.visit.elsewhere or "Leaving now costs nothing.")
 
     def draw(self, canvas: Canvas, body: Box) -> None:
         palette, room, box = canvas.palette, self.room, body.centred(50)
@@ -219,16 +152,12 @@ class QueueView(View):
         canvas.put(box.x, y, f"Finding rivals…{wait}", palette.strong)
         advice = "It starts by itself. Bots make up three, and only people count for ratings."
         y = canvas.paragraph(box.x, y + 1, box.width, advice, palette.quiet) + 1
-        for row, player in zip(range(y, body.bottom), room.players, strict=False):
-            style = palette.accent if player.id == self.client.welcome.player else None
-            canvas.put(box.x, row, words.named(player.label, player.kind), style)
-            rating = self.page.ratings.of(player.id)
-            canvas.put(box.x, row, rating, palette.quiet, width=box.width, align=">")
+        draw_rows(canvas, box.below(y), people.people_table(self.page), self.page.scroll)
 
 
 class CountdownView(View):
     def status(self) -> Note | None:
-        return self.page.fresh_news or (Note(LEGEND) if self.page.talk.is_on else None)
+        return self.news_or(LEGEND if self.page.talk.is_on and self.client.me else "")
 
     def draw(self, canvas: Canvas, body: Box) -> None:
         palette, room = canvas.palette, self.room

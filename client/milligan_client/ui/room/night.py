@@ -5,11 +5,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Final
 
-from milligan_client.app import files, reports, sheets, words
+from milligan_client.app import reports, sheets, words
 from milligan_client.ui.canvas import Box, Canvas
-from milligan_client.ui.page import Key, Note
+from milligan_client.ui.keys import Key
+from milligan_client.ui.page import Note
 from milligan_client.ui.room.frame import RoomFrame
 from milligan_client.ui.room.result import ResultView
+from milligan_client.ui.table import csv_key, draw_rows
 from milligan_protocol.messages import Final as FinalTable
 from milligan_protocol.messages import NightTable
 from milligan_protocol.vocabulary import NightState, PlayerKind
@@ -46,49 +48,44 @@ class NightView(ResultView):
         if self._is_over:
             standing = "The night is over."
         elif self.room.night == NightState.HELD:
-            who = "You are" if self.is_host else f"{self.host_name} is"
+            who = "You are" if self.page.is_host else f"{self.host_name} is"
             standing = f"{who} holding the next round."
         else:
             standing = f"Round {self.room.number + 1} starts by itself."
-        return self.page.fresh_news or Note(standing)
+        return self.news_or(standing)
 
     def draw(self, canvas: Canvas, body: Box) -> None:
         table, result = self._table, self.client.result
         if table is None or self._shows_round:
             super().draw(canvas, body)
             return
-        lines = reports.night_table(table, body.width - 2)
-        mine = [False, *(each.id == self.client.welcome.player for each in table.standings)]
+        rows = reports.night(table, self.client.welcome.player, body.width - 2)
+        lines = rows.lines(body.width - 2)
         is_final = isinstance(table, FinalTable)
         headline = _verdict(table) if is_final else self._headline(result) if result else ""
-        box = body.centred(max(50, *map(canvas.measure, [headline, *lines])))
         podium = _PODIUM_ROWS + 1 if is_final and body.height >= 16 else 0
         y = body.y + 1 + max(body.height - podium - len(lines) - 4, 0) // 3
         canvas.put(0, y, headline, canvas.palette.accent, align="^")
         if podium:
             _draw_podium(canvas, body.centred(66)._replace(y=y + 2, height=_PODIUM_ROWS), table)
-        y += podium + 2
-        x = (body.width - max(map(canvas.measure, lines))) // 2
-        rows = Box(x, y, box.width, max(body.bottom - y - 2, 1))
-        self._draw_table(canvas, rows, list(zip(lines, mine, strict=True)))
+        box = body.centred(max(map(canvas.measure, lines))).below(y + podium + 2)
+        draw_rows(canvas, box, rows, self.page.scroll)
 
     def _onward_keys(self) -> Iterator[Key]:
-        for key in self._host_keys() if self.is_host else ():
+        for key in self._host_keys() if self.page.is_host else ():
             yield replace(key, label="") if self._shows_round else key
         yield Key("tab", self._turn_over, "table" if self._shows_round else "this round")
 
     def _host_keys(self) -> Iterator[Key]:
         page = self.page
         if self._is_over:
-            again = Key(
-                "y", partial(page.attempt, self._rematch, "Finding a deal…"), "to the lobby"
-            )
+            again = Key("y", self._rematch, "to the lobby", busy="Finding a deal…")
             question = "Back to the lobby? This table goes, for everyone."
             yield Key("n", partial(page.ask, question, again), "new night")
             return
-        yield Key("n", partial(page.attempt, self.client.start), "start now")
+        yield Key("n", self.client.start, "start now")
         yield self.hold_key()
-        end = Key("y", partial(page.attempt, self.client.end_night), "end it")
+        end = Key("y", self.client.end_night, "end it")
         yield Key(
             "e", partial(page.ask, "End the night, with the table as it is?", end), "end night"
         )
@@ -97,14 +94,13 @@ class NightView(ResultView):
         if self._shows_round:
             yield from super()._record_keys()
         elif table := self._table:
-            yield Key("s", partial(self.page.attempt, partial(self._save, table)), "CSV")
+            yield csv_key(self.page, partial(self._csv, table))
 
     def _turn_over(self) -> None:
-        self._shows_round, self._scroll.cursor = not self._shows_round, 0
+        self._shows_round, self.page.scroll.cursor = not self._shows_round, 0
 
-    async def _save(self, table: NightTable) -> None:
-        path = files.save_here(sheets.night(table), f"night {self.room.code}", ".csv")
-        self.page.say(f"Saved as {path}", seconds=20)
+    async def _csv(self, table: NightTable) -> tuple[bytes, str]:
+        return sheets.night(table), f"night {self.room.code}"
 
 
 def _names_at(table: NightTable, place: int) -> list[str]:

@@ -3,15 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import Final
 
-from textual import events
-
-from milligan_client import Disconnected, Event, Reconnected
+from milligan_client import Disconnected, Event, MovesDropped, Reconnected
 from milligan_client.app import words
 from milligan_client.app.audit import DealAudit
 from milligan_client.app.user import Visit
 from milligan_client.ui.canvas import Box, Canvas
-from milligan_client.ui.page import Key, Note
-from milligan_client.ui.room.commentary import Commentary
+from milligan_client.ui.keys import Key
+from milligan_client.ui.page import Note
 from milligan_client.ui.room.frame import RoomFrame
 from milligan_client.ui.room.lobby import CountdownView, LobbyView, QueueView
 from milligan_client.ui.room.night import NightView
@@ -32,14 +30,14 @@ class RoomPage(RoomFrame):
         super().__init__(visit, invite)
         self.view: View = View(self)
         self._race_and_phase: tuple[str, str] | None = None
-        self._commentary = Commentary(self.room, visit.client.welcome.player, visit.client.now)
         self._outage: Disconnected | None = None
-        self._pressed: object = None
         self._shown_second = 0
+        self._unplayed = 0
+        """Moves that were given up as the player was put out of the room."""
         self._came_to_race = visit.client.me is not None
 
     def on_mount(self) -> None:
-        self._stop_listening = self.visit.client.subscribe(self._hear)
+        self._stop_listening = self.client.subscribe(self._hear)
         self._follow_room()
 
     def on_unmount(self) -> None:
@@ -56,35 +54,24 @@ class RoomPage(RoomFrame):
 
     def status(self) -> Note | None:
         if self._outage and self._outage.retry_in is not None:
-            waiting = len(self.visit.client.pending)
+            waiting = len(self.client.pending)
             kept = f", with {words.count(waiting, 'move')} kept" if waiting else ""
             return Note(f"Reconnecting{kept}… {self._outage.reason}", alarming=True)
         return self.view.status()
 
     def tick(self) -> None:
         # Clocks count from the start of the race, so that is when their seconds turn.
-        second = (self.visit.client.now - (self.room.starts_at or 0)) // 1000
+        second = (self.client.now - (self.room.starts_at or 0)) // 1000
         if second != self._shown_second:
             self._shown_second = second
             self._follow_room()
             self._read_ratings()  # Only once a second, however fast a room fills.
 
-    def clicked(self, target: object) -> None:
-        self._pressed = target
-        if callable(target):
-            target()
-        else:
-            self.view.clicked(target)
+    def clicked(self, target: object, *, dropped: bool = False) -> None:
+        self.view.clicked(target, dropped=dropped)
 
-    def on_mouse_up(self, event: events.MouseUp) -> None:
-        pressed, self._pressed = self._pressed, None
-        target = self.canvas and self.canvas.target_at(event.screen_x, event.screen_y)
-        if pressed and target and not callable(pressed) and target != pressed:
-            self.view.clicked(target, dropped=True)
-            self.redraw()
-
-    def scrolled(self, lines: int) -> None:
-        self.view.scrolled(lines)
+    def holds_still(self) -> bool:
+        return self.client.playing
 
     def _hear(self, event: Event) -> None:
         if self._leaving:
@@ -99,24 +86,27 @@ class RoomPage(RoomFrame):
             case Reconnected():
                 self._outage = None
                 self.say("Connected again.", seconds=2)
+            case MovesDropped() if self.client.room is None:
+                self._unplayed = len(event.moves)
+                return
             case messages.Error(code=ErrorCode.REPLACED):
-                self._shut_out("You have taken this seat from another window.", can_return=True)
-            case messages.Left() if not self._missed_quick_match():
-                removed = event.reason == LeftReason.REMOVED
-                self._keep_seat(None)
                 self._shut_out(
-                    "The host removed you." if removed else "This room has closed.",
-                    can_return=removed,
+                    "You are playing from another window or device.", "play here instead"
                 )
+            case messages.Left(reason=LeftReason.REMOVED):
+                self._keep_seat(None)
+                self._shut_out("The host removed you. Only they can let you back in.", "try again")
+            case messages.Left() if not self._missed_quick_match():
+                self._keep_seat(None)
+                self._shut_out("This room has closed.")
         self._follow_room()
-        if news := self.talk.hear(event):
-            self._add_news(news)
-        if board := self.visit.client.board:
+        self.talk.hear(event)
+        if board := self.client.board:
             self.audit.see(board, event if isinstance(event, messages.Ack) else None)
         self.view.hear(event)
 
     def _follow_room(self) -> None:
-        client = self.visit.client
+        client = self.client
         self.redraw()
         if not self._leaving and self._missed_quick_match():
             self.queue_again()
@@ -127,9 +117,9 @@ class RoomPage(RoomFrame):
             self.audit = DealAudit(room)
         if client.board:
             self.audit.see(client.board)
-        if news := self._commentary.update(room, client.now):
-            self._add_news(news)
         phase = Phase.FINISHED if client.result else room.phase
+        if client.me and not self._came_to_race:  # A watcher has taken a seat.
+            self._came_to_race, self._race_and_phase, self.view = True, None, View(self)
         if self._race_and_phase != (room.race, phase):
             went_back = self._race_and_phase in [
                 (room.race, later) for later in _phases_after(phase)
@@ -142,7 +132,7 @@ class RoomPage(RoomFrame):
 
     def _missed_quick_match(self) -> bool:
         """Its one race began without this player, or its room went while they were away."""
-        client, room = self.visit.client, self.visit.client.room
+        client, room = self.client, self.client.room
         if self.room.kind != RoomKind.QUICK or not self._came_to_race:
             return False
         if room is None:
@@ -152,7 +142,7 @@ class RoomPage(RoomFrame):
 
     def _read_ratings(self) -> None:
         if self.ratings.are_stale():
-            self.attempt(self.ratings.read)
+            self.run(self.ratings.read)
 
     def _show_phase(self, phase: str) -> None:
         room = self.room
@@ -160,34 +150,37 @@ class RoomPage(RoomFrame):
         if phase == Phase.LOBBY and isinstance(self.view, LobbyView):
             return  # A new deal in the same lobby.
         self.clear_message()
-        self.news.clear()
         if phase in (Phase.COUNTDOWN, Phase.RACING):
-            self.shell.return_to(self)
-        if phase == Phase.COUNTDOWN and room.kind in (RoomKind.RACE, RoomKind.QUICK):
-            self.app.bell()
+            self.shell.uncover(self)
+            if room.kind in (RoomKind.RACE, RoomKind.QUICK) and (
+                phase == Phase.COUNTDOWN or not self.is_active
+            ):
+                self.app.bell()
         views: dict[str, type[View]] = {
             Phase.LOBBY: QueueView if room.kind == RoomKind.QUICK else LobbyView,
             Phase.COUNTDOWN: CountdownView,
             Phase.FINISHED: NightView if room.night else ResultView,
         }
         self.view = views.get(phase, RaceView)(self)
-        if self.visit.client.me is None or isinstance(self.view, QueueView):
+        if self.client.me is None or isinstance(self.view, QueueView):
             return
         if phase == Phase.FINISHED and room.kind != RoomKind.RACE:
             self._keep_seat(None)
             if room.kind == RoomKind.DAILY:
                 self.close()  # The daily's own page tells the outcome.
         elif room.ends_at and phase != Phase.FINISHED:
-            self._keep_seat((room.ends_at - self.visit.client.now) / 1000)
+            self._keep_seat((room.ends_at - self.client.now) / 1000)
         else:
             self._keep_seat(_SEAT_REMEMBERED_SECONDS, finished=phase == Phase.FINISHED)
 
-    def _shut_out(self, reason: str, *, can_return: bool = False) -> None:
-        self.shell.return_to(self)
+    def _shut_out(self, reason: str, way_back: str = "") -> None:
+        self.shell.uncover(self)
         self.clear_message()
-        self._outage = None
-        self.view = ShutOutView(self, reason, can_return=can_return)
-        if self.visit.client.room is None:
+        if self._unplayed:
+            reason += f" {words.count(self._unplayed, 'move')} made here went unplayed."
+        self._outage, self._unplayed = None, 0
+        self.view = ShutOutView(self, reason, way_back)
+        if self.client.room is None:
             self._race_and_phase = None
 
 

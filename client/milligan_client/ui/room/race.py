@@ -12,9 +12,10 @@ from milligan_client.app import words
 from milligan_client.ui import standings, tableau
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.hand import Hand
-from milligan_client.ui.page import Key, Note
+from milligan_client.ui.keys import Key
+from milligan_client.ui.page import Note
 from milligan_client.ui.pages.replay import describe, marks_for
-from milligan_client.ui.room import remarks
+from milligan_client.ui.room import people, remarks
 from milligan_client.ui.room.frame import RoomFrame
 from milligan_client.ui.room.view import View
 from milligan_client.ui.tableau import STOCK, Marks, Spot
@@ -30,7 +31,7 @@ _SLOW_SECONDS: Final = 1.5
 class RaceView(View):
     def __init__(self, page: RoomFrame) -> None:
         super().__init__(page)
-        self.hand = Hand(self.client, auto=page.shell.user.profile.saved.auto_play)
+        self.hand = Hand(self.client, self._refused, auto=page.shell.user.profile.saved.auto_play)
         self._has_reserve = words.game(self.room.variant).shows_reserve
         self._cursor: int | None = None
         self._hint: Hint | None = None
@@ -62,11 +63,10 @@ class RaceView(View):
     def draw(self, canvas: Canvas, body: Box) -> None:
         board = self._shown_board()
         if board is None and self._awaits_board():
-            canvas.put(0, body.height // 2, "Dealing…", align="^")
+            canvas.notice(body, "Dealing…")
             return
         if board is None:
-            box = body.centred(70)._replace(y=body.y + 1, height=body.height - 1)
-            self._draw_standings(canvas, box)
+            self._draw_standings(canvas, body.centred(70).below(body.y + 1))
             return
         table, panel = tableau.split(body, board, canvas.look)
         tableau.draw_table(canvas, table, board, self._marks(), reserve=self._has_reserve)
@@ -90,14 +90,11 @@ class RaceView(View):
             watched=self._watched,
             on_click=self._watch,
         )
-        news = list(self.page.news) or [f"{words.deal(self.room)}."]
-        y = box.bottom
-        for age, item in enumerate(reversed(news)):
-            y -= len(canvas.wrap(item, box.width - 1))
-            if y <= top:
-                break
-            style = canvas.palette.quiet if age or not self.page.fresh_news else None
-            canvas.paragraph(box.x + 1, y, box.width - 1, item, style)
+        rest = box._replace(x=box.x + 1, width=box.width - 1).below(top + 1)
+        deal = canvas.wrap(f"{words.deal(self.room)}.", rest.width)
+        if not self.page.talk.draw(canvas, rest) and len(deal) <= rest.height:
+            for y, line in enumerate(deal, rest.bottom - len(deal)):
+                canvas.put(rest.x, y, line, canvas.palette.quiet)
 
     def _awaits_board(self) -> bool:
         me = self.client.me
@@ -155,9 +152,8 @@ class RaceView(View):
             return Note(grace, alarming=True)
         if self.hand.at_start:
             return Note("Press a column's number, then its target. New to the game? Press ?")
-        if board.legal and set(board.legal) - {"u"} == {"d"} and not self.hand.unanswered:
-            return self.page.fresh_news or Note("No card can move. Press d to deal a row.")
-        return self.page.fresh_news
+        must_deal = board.legal == ["d"] and not self.hand.unanswered
+        return self.news_or("No card can move. Press d to deal a row." if must_deal else "")
 
     def _is_stuck(self) -> bool:
         me, board = self.client.me, self.client.board
@@ -176,7 +172,7 @@ class RaceView(View):
                 rest = "You are in the next race." if waits else grace
                 return Note(f"Watching {words.named(rival.label, rival.kind)}. {rest}")
         if me is None:
-            return Note(grace or "You are watching, without a seat.")
+            return self.news_or(grace)
         if me.status == Status.WAITING:
             return Note("A race is under way. You are in the next one.")
         if not me.ended:
@@ -187,18 +183,19 @@ class RaceView(View):
     # What is done
 
     def keys(self) -> Iterator[Key]:
-        can_end = self.is_host and self.room.kind == RoomKind.RACE
+        can_end = self.page.is_host and self.room.kind == RoomKind.RACE
         if self.client.playing:
             yield from self._playing_keys()
             if can_end:
                 yield Key("e", self._ask_to_end)
+            if self.room.kind == RoomKind.RACE:
+                # A sentence begun just as the race starts must land in the talk box.
+                yield from (Key(key.names, key.action) for key in self.page.talk.opening_keys())
+                yield Key("p", partial(people.show_people, self.page))
             return
         if self._rivals():
-            yield Key(
-                "tab right",
-                partial(self._watch_next, 1),
-                "next rival" if self._watched else "watch a rival",
-            )
+            label = "next rival" if self._watched else "watch a rival"
+            yield Key("tab right", partial(self._watch_next, 1), label)
             yield Key("shift+tab left", partial(self._watch_next, -1))
         if self._watched and self.client.board:
             yield Key("escape", partial(self._watch, None), "my board", "esc")
@@ -206,14 +203,11 @@ class RaceView(View):
             yield Key("e", self._ask_to_end, "end" if self.room.night else "end the race")
             if self.room.night:
                 yield self.hold_key()
-            for rival in self._rivals():
-                if rival.id == self._watched:
-                    yield Key("x", partial(self.ask_to_remove, rival), "remove")
-        yield from self.readmit_keys()
+            if self._watched:
+                yield next(people.person_keys(self.page, self.page, self._watched))
         if self.client.me and self.client.me.ended:
             yield from self.queue_keys()
-        yield from self.page.talk.opening_keys()
-        yield from self.page.common_keys()
+        yield from self.common_keys()
 
     def _playing_keys(self) -> Iterator[Key]:
         hand = self.hand
@@ -226,13 +220,12 @@ class RaceView(View):
         yield self._most_useful_key()
         yield Key("d", partial(self._press, STOCK))
         yield Key("u", partial(self._go_back, Action.UNDO), "undo" if self.room.undo else "")
-        if can_restart:
-            yield Key("z", self._ask_to_restart, "restart")
+        yield Key("z", self._ask_to_restart, "restart" if can_restart else "")
         if self.room.kind == RoomKind.PRACTICE:
             yield Key("h", self._take_hint, "hint")
         yield Key("a", self._switch_auto, "auto on" if hand.auto else "auto off")
         yield Key("q", self._ask_to_resign, "resign")
-        yield self.page.help_key()
+        yield self.help_key()
         if hand.pick:
             yield Key("- < ,", partial(hand.adjust, -1))
             yield Key("+ = > .", partial(hand.adjust, 1))
@@ -263,12 +256,7 @@ class RaceView(View):
 
     def hear(self, event: Event) -> None:
         if isinstance(event, MovesDropped):
-            dropped = self.hand.refused(len(event.moves) - 1, time.monotonic())
-            over = isinstance(event.error, Refused) and event.error.code == ErrorCode.WRONG_PHASE
-            rest = f" Dropped the {words.count(dropped, 'move')} typed after it." if dropped else ""
-            if not over:
-                self._refusal = f"{event.error}{rest}"
-                self.page.say(self._refusal, alarming=True, seconds=10)
+            self._dropped(event)
         if (board := self.client.board) and board.seq != self._seq:
             if board.seq < self._seq:
                 self._put_down()
@@ -278,6 +266,23 @@ class RaceView(View):
         if self.client.playing:  # A failover can give back a run that had ended.
             self._watched = None
         self.hand.release()
+
+    def _dropped(self, event: MovesDropped) -> None:
+        code = event.error.code if isinstance(event.error, Refused) else None
+        if code == ErrorCode.OUT_OF_ORDER:  # It was the board that changed, not a bad move.
+            lost = words.count(self.hand.refused(len(event.moves), time.monotonic()), "move")
+            self._refusal = f"{event.error} {lost} made here went unplayed."
+            self.page.say(self._refusal, alarming=True, seconds=10)
+        elif code == ErrorCode.WRONG_PHASE:
+            self.hand.refused(0, time.monotonic())
+        else:
+            self._refused(str(event.error), len(event.moves) - 1)
+
+    def _refused(self, reason: str, moves_behind: int = 0) -> None:
+        dropped = self.hand.refused(moves_behind, time.monotonic())
+        rest = f" Dropped the {words.count(dropped, 'move')} typed after it." if dropped else ""
+        self._refusal = reason + rest
+        self.page.say(self._refusal, alarming=True, seconds=10)
 
     def _press(self, pile: int, clicked_depth: int | None = None) -> None:
         now = self.page.input_time
@@ -298,12 +303,16 @@ class RaceView(View):
     def _ask_to_restart(self) -> None:
         """A restart cannot be undone, so one stray key makes it only from a dead end."""
         restart = partial(self._go_back, Action.RESTART)
-        if self._is_stuck():
-            restart()
-            return
         self._put_down()
-        question = "Back to the start? Your best count stands, and the clock runs on."
-        self.page.ask(question, Key("z y", restart, "restart"), refusal="play on")
+        if not self.room.undo:
+            self.page.say("Undo is off in this room, so there is no going back.")
+        elif not self.is_sprint:
+            self.page.say("Only a sprint can be restarted.")
+        elif self._is_stuck():
+            restart()
+        elif not self.hand.at_start:
+            question = "Back to the start? Your best count stands, and the clock runs on."
+            self.page.ask(question, Key("z y", restart, "restart"), refusal="play on")
 
     def _put_down(self) -> None:
         self.hand.pick = None
@@ -334,7 +343,7 @@ class RaceView(View):
         self.hand.switch_auto()
         effect = "on: safe cards go up by themselves" if self.hand.auto else "off"
         self.page.say(f"Auto-play is {effect}.")
-        self.page.attempt(remember)
+        self.page.run(remember)
 
     def _take_hint(self) -> None:
         async def fetch() -> None:
@@ -344,7 +353,7 @@ class RaceView(View):
 
         self._put_down()
         if (hint := self._open_hint()) is None or self.hand.unanswered:
-            self.page.attempt(fetch, "Thinking…")
+            self.page.run(fetch, "Thinking…")
         elif hint == "d":
             self._press(STOCK)
         else:
@@ -353,18 +362,16 @@ class RaceView(View):
     def _ask_to_resign(self) -> None:
         self._put_down()
         bots = any(each.kind == PlayerKind.BOT and not each.ended for each in self.room.players)
-        resign = partial(self.client.resign, self.room.race)
         self.page.ask(
             "Resign? Your run ends, and keeps its score." + " The bots will play on." * bots,
-            Key("y", partial(self.page.attempt, resign), "resign"),
+            Key("y", self.client.resign, "resign"),
             Key("l", self.page.close, "come back later (the clock runs on)"),
             refusal="play on",
         )
 
     def _ask_to_end(self) -> None:
-        end_race = partial(self.client.end, self.room.race)
-        end = Key("y", partial(self.page.attempt, end_race), "end it")
-        night = Key("g", partial(self.page.attempt, self.client.end_night), "and the night too")
+        end = Key("y", self.client.end, "end it")
+        night = Key("g", self.client.end_night, "and the night too")
         question = "End the race for everyone, at their present scores?"
         self.page.ask(question, end, *[night] * bool(self.room.night))
 
@@ -391,4 +398,4 @@ class RaceView(View):
     def _watch(self, player: str | None) -> None:
         if player is None or any(rival.id == player for rival in self._rivals()):
             self._watched = player
-            self.page.attempt(partial(self.client.spectate, player))
+            self.page.run(partial(self.client.spectate, player))

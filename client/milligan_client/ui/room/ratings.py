@@ -42,7 +42,7 @@ class RatingsInRoom:
         client, room = self._client, self._client.room
         if room is None or room.kind not in (RoomKind.RACE, RoomKind.QUICK):
             return None
-        if not client.offers("ratings") or not (client.result or room.phase == Phase.LOBBY):
+        if not (client.result or room.phase == Phase.LOBBY):
             return None
         people = {each.id for each in room.players if each.kind == PlayerKind.HUMAN}
         return room.race, None if client.result else people

@@ -1,14 +1,18 @@
 """What the message line says during a race."""
 
 from collections.abc import Sequence
+from typing import Final
 
 from milligan_client import boards
-from milligan_client.app import reports, words
+from milligan_client.app import words
+from milligan_client.app.table import clipped
 from milligan_client.ui import cards, standings
 from milligan_client.ui.hand import Hand
 from milligan_protocol.messages import Board, Player, Room
 from milligan_protocol.notation import PILE_LETTERS, RESERVE
 from milligan_protocol.vocabulary import PlayerKind, RaceFormat, Status
+
+DEAD_END: Final = "A dead end: no more cards can go up."
 
 
 def pick(hand: Hand, board: Board) -> str:
@@ -34,7 +38,7 @@ def dead_end(room: Room) -> str:
     restart = ["restart (z)"] if room.format == RaceFormat.SPRINT else []
     ways_out = ["undo (u)", *restart] if room.undo else []
     advice = words.either([*ways_out, "resign (q)"]).capitalize()
-    return f"Dead end: no more cards can go up. {advice}."
+    return f"{DEAD_END} {advice}."
 
 
 def grace(room: Room, me: str, ms_left: int) -> str:
@@ -47,10 +51,12 @@ def grace(room: Room, me: str, ms_left: int) -> str:
     if any(each.id == me for each in done):
         return f"The {ends}"
     first = min(done, key=lambda each: each.ms)
-    return f"{reports.clipped(first.label)} cleared the table, so the {ends}"
+    return f"{clipped(first.label)} cleared the table, so the {ends}"
 
 
 def own_ending(me: Player, everyone: Sequence[Player]) -> str:
+    if me.status == Status.STUCK:
+        return f"{DEAD_END} Your run is over, at {me.score}."
     if me.status != Status.WON:
         return f"Your run is over: {words.outcome(me.score, me.ms)}."
     place = next(place for place, each in standings.ranked(everyone) if each.id == me.id)

@@ -7,9 +7,8 @@ from typing import Any, Final, NamedTuple
 
 from milligan_client import MilliganError
 from milligan_client.app import seeds, words
-from milligan_client.ui.page import Key
+from milligan_client.ui.keys import Key
 from milligan_client.ui.pages.prompt import prompt
-from milligan_client.ui.pages.record import following
 from milligan_client.ui.pages.seed import confirm_seed
 from milligan_client.ui.room.frame import RoomFrame
 from milligan_protocol.vocabulary import Grade, Length, PlayerKind, RaceFormat, SeedSource
@@ -51,7 +50,7 @@ class Settings:
     def fitting(self, rows: int) -> tuple[list[Setting], str]:
         """What to show in so many rows, and a name for what is on the other side."""
         race, room = self._of_race(), self._of_room()
-        if not room or len(race) + len(room) <= rows:
+        if len(race) + len(room) <= rows:
             return [*race, *room], ""
         if self._turned_over:
             return room, "the race's"
@@ -71,7 +70,7 @@ class Settings:
             yield from (Key(each.key, partial(press, each, turned_over)) for each in side)
 
     def _cycle(self, name: str, options: tuple[object, ...], now: object) -> Callable[[], None]:
-        return lambda: self._change(name, following(options, self._asked.get(name, now)))
+        return lambda: self._change(name, words.following(options, self._asked.get(name, now)))
 
     def _switch(self, key: str, title: str, name: str, now: bool) -> Setting:
         return Setting(key, title, "on" if now else "off", self._cycle(name, (True, False), now))
@@ -91,9 +90,9 @@ class Settings:
             *[switch("y", "Announce", "announce", room.announce)] * offers("announce"),
         ]
         return [
-            *(night if is_night else night[:1]) * offers("nights"),
+            *(night if is_night else night[:1]),
             *[switch("p", "Listed", "listed", room.listed)] * offers("quick"),
-            *[rated] * offers("ratings"),
+            rated,
         ]
 
     def _of_race(self) -> list[Setting]:
@@ -116,9 +115,7 @@ class Settings:
             Setting("t", "Time limit", words.span(limit), cycle("time_limit", limits, limit)),
             Setting("a", "Grace", grace, cycle("grace", _GRACES, room.grace)),
             Setting("g", "Grade", grade, cycle("grade", ("any", *Grade), grade)),
-            Setting(
-                "k", "Seed", room.seed or "secret", partial(self._page.attempt, self._ask_seed)
-            ),
+            Setting("k", "Seed", room.seed or "secret", partial(self._page.run, self._ask_seed)),
             switch("u", "Undo", "undo", room.undo),
             switch("w", "Watch rivals", "spectate", room.spectate),
             Setting("o", "Countdown", words.span(wait), cycle("countdown", _COUNTDOWNS, wait)),
@@ -141,7 +138,7 @@ class Settings:
         typed = await prompt(
             shell,
             "Which seed?",
-            lambda text: text.strip() and seeds.readings(text),
+            lambda text: text if text.strip() and seeds.readings(text) else "",
             advice="Any text, or pysol:N. Everyone will see it. Leave it empty for a secret deal.",
         )
         if typed and typed.strip():
@@ -182,4 +179,4 @@ class Settings:
                     self._refusal = error
                     raise
 
-        self._page.attempt(send, "Finding a deal…" if name in _DEAL_SETTINGS else "")
+        self._page.run(send, "Finding a deal…" if name in _DEAL_SETTINGS else "")

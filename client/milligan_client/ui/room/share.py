@@ -9,7 +9,8 @@ from rich.style import Style
 from milligan_client.app.qr import qr_lines
 from milligan_client.invitation import invite_in
 from milligan_client.ui.canvas import Box, Canvas
-from milligan_client.ui.page import Key, Page
+from milligan_client.ui.keys import Key
+from milligan_client.ui.page import Page
 from milligan_client.ui.pages.prompt import prompt
 from milligan_client.ui.room.frame import RoomFrame
 from milligan_protocol.text import display_code
@@ -22,15 +23,13 @@ class SharePage(Page):
     def __init__(self, room_page: RoomFrame) -> None:
         super().__init__()
         self._room_page = room_page
-        self._client = room_page.visit.client
 
     def heading(self) -> Sequence[str]:
         return ("Invite", f"room {display_code(self._room_page.room.code)}")
 
     @property
-    def _big_screen(self) -> str | None:
-        link = f"{self._room_page.visit.public}/tv/{self._room_page.room.code}"
-        return link if self._client.offers("nights") else None
+    def _big_screen(self) -> str:
+        return f"{self._room_page.visit.public}/tv/{self._room_page.room.code}"
 
     def draw(self, canvas: Canvas, body: Box) -> None:
         palette, page, box = canvas.palette, self._room_page, body.centred(100)
@@ -39,9 +38,10 @@ class SharePage(Page):
         for row, line in enumerate(code, y):
             canvas.put(box.x, row, line, _INK)
         x = box.x + (len(code[0]) + 2 if code else 1)
-        sections = [("To join", page.link, page.visit.reach if not page.invite else page.reach)]
-        if self._big_screen:
-            sections.append(("For a big screen", self._big_screen, "It takes no seat."))
+        sections = [
+            ("To join", page.link, page.reach if page.invite else page.visit.reach),
+            ("For a big screen", self._big_screen, "It takes no seat."),
+        ]
         y = y + 1 if code else body.y + 1
         for title, link, remark in sections:
             canvas.put(x, y, title, palette.strong)
@@ -60,18 +60,16 @@ class SharePage(Page):
 
     def keys(self) -> Iterator[Key]:
         yield Key("c", partial(self.copy, self._room_page.link), "copy link")
-        if self._big_screen:
-            yield Key("t", partial(self.copy, self._big_screen), "copy big screen's")
-        if self._client.offers("link"):
-            yield Key("a", partial(self.attempt, self._ask_for_invite), "attach an invitation")
+        yield Key("t", partial(self.copy, self._big_screen), "copy big screen's")
+        yield Key("a", self._ask_for_invite, "attach an invitation")
         yield Key("q escape i", self.close, "back")
 
     async def _ask_for_invite(self) -> None:
-        typed = await prompt(
+        invite = await prompt(
             self.shell,
             "Paste an invitation to this server.",
             lambda text: text.strip() and invite_in(text),
             advice="Its operator makes one with `milligan-server invite`. Leave it empty for none.",
         )
-        if typed is not None:
-            self._room_page.invite = invite_in(typed) if typed.strip() else None
+        if invite is not None:
+            self._room_page.invite = invite or None

@@ -7,18 +7,20 @@ from functools import partial
 from typing import Final
 
 from milligan_client import Event, MilliganError
-from milligan_client.app import reports, words
+from milligan_client.app import words
 from milligan_client.app.profile import Credentials
+from milligan_client.app.table import clipped
 from milligan_client.app.user import Visit
 from milligan_client.ui.canvas import Box, Canvas
-from milligan_client.ui.page import Key, Note, Page, Scroll
+from milligan_client.ui.keys import Key, Scroll
+from milligan_client.ui.page import Note, Page
 from milligan_client.ui.pages.choice import pick
 from milligan_client.ui.pages.prompt import PromptPage
 from milligan_protocol import limits
 from milligan_protocol.messages import Reacted, Said
 from milligan_protocol.names import labels
 from milligan_protocol.text import normalise_said
-from milligan_protocol.vocabulary import PlayerKind, Reaction, RoomKind
+from milligan_protocol.vocabulary import Phase, PlayerKind, Reaction, RoomKind
 
 # Function keys, because no board uses them on any layout.
 _REACTIONS: Final[dict[str, tuple[str, str, str]]] = {
@@ -31,15 +33,14 @@ _REACTIONS: Final[dict[str, tuple[str, str, str]]] = {
 }
 LEGEND: Final = "  ".join(f"{key.upper()} {name}" for key, name, _ in _REACTIONS.values())
 _ONE_LINE: Final = 76
+_FRESH_MS: Final = 6000
 
 
 class Talk:
     def __init__(self, page: Page, visit: Visit) -> None:
         self.draft = ""
-        self.client = client = visit.client
+        self.client = visit.client
         self._page, self._server = page, visit.server
-        self._entered_at = client.now
-        self._announced: deque[int] = deque(maxlen=4 * limits.SAID_KEPT)
         self._reactions: deque[Reacted] = deque(maxlen=limits.SAID_KEPT)
         self._reacting = False
 
@@ -49,21 +50,17 @@ class Talk:
         is_shared = room is not None and room.kind in (RoomKind.RACE, RoomKind.QUICK)
         return is_shared and self.client.offers("talk")
 
-    def hear(self, event: Event) -> list[str]:
-        """News of what is new. It fits one line, so that it takes no row from the cards."""
-        if not isinstance(event, Said | Reacted) or event.at in self._announced:
-            return []
-        self._announced.append(event.at)
+    def hear(self, event: Event) -> None:
         if isinstance(event, Reacted):
             self._reactions.append(event)
-        elif event.at < self._entered_at:
-            return []
-        if event.player in self._muted:
-            return []
-        return [reports.clipped("".join(self._told(event, self._names())), _ONE_LINE)]
 
-    def draw(self, canvas: Canvas, box: Box, scroll: Scroll | None = None) -> None:
-        """The latest lines that fit. Only a line's first row starts at the margin."""
+    def latest(self) -> str:
+        """What was just said, cut to one line."""
+        fresh = [each for each in self._audible() if each.at > self.client.now - _FRESH_MS]
+        return clipped("".join(self._told(fresh[-1], self._names())), _ONE_LINE) if fresh else ""
+
+    def draw(self, canvas: Canvas, box: Box, scroll: Scroll | None = None) -> bool:
+        """The latest lines that fit, if there are any. Only a line's first row is at the margin."""
         names, rows = self._names(), list[tuple[str, str]]()
         for event in self._audible():
             name, words_said = self._told(event, names)
@@ -74,22 +71,21 @@ class Talk:
             name, line = rows[-1 - index]
             canvas.put(box.x, y, line, width=box.width)
             canvas.put(box.x, y, name, canvas.palette.accent, width=box.width)
+        return bool(rows)
 
     def reaction_keys(self) -> Iterator[Key]:
         """They open nothing, so they are safe in the middle of a move."""
         if self.is_on:
             for reaction, (key, _, _) in _REACTIONS.items():
                 yield Key(key, partial(self._react, reaction))
-            yield Key("f8", partial(self._page.attempt, self._mute_the_latest))
+            yield Key("f8", self._mute_the_latest)
 
     def opening_keys(self) -> Iterator[Key]:
         page, room = self._page, self.client.room
         if self.is_on and room and room.kind == RoomKind.QUICK:
             yield Key("m", self._ask_reaction, "react")
         elif self.is_on:
-            yield Key(
-                "m", partial(page.attempt, lambda: page.shell.show(TalkPage(self, page))), "talk"
-            )
+            yield Key("m", lambda: page.shell.show(TalkPage(self, page)), "talk")
 
     async def choose_whom_to_mute(self) -> None:
         muted, names = self._muted, self._names()
@@ -154,7 +150,7 @@ class Talk:
             Key(str(number), partial(self._react, reaction), name)
             for number, (reaction, (_, name, _)) in enumerate(_REACTIONS.items(), 1)
         )
-        mute = Key("x", partial(self._page.attempt, self.choose_whom_to_mute), "mute")
+        mute = Key("x", self.choose_whom_to_mute, "mute")
         self._page.ask("React how? F2 to F7 do the same at any time.", *answers, mute)
 
     def _react(self, reaction: str) -> None:
@@ -166,7 +162,7 @@ class Talk:
 
         if not self._reacting:  # A held key must not queue up a minute of applause.
             self._reacting = True
-            self._page.attempt(send)
+            self._page.run(send)
 
 
 class TalkPage(PromptPage):
@@ -175,13 +171,10 @@ class TalkPage(PromptPage):
     def __init__(self, talk: Talk, room_page: Page) -> None:
         super().__init__("", normalise_said, "", "", secret=False)
         self._talk, self._room_page = talk, room_page
-        self._scroll = Scroll()
-
-    def on_mount(self) -> None:
-        self.text = self._talk.draft
+        self.text = talk.draft
 
     def close(self) -> None:
-        self._talk.draft = self.text  # A countdown closes this page in mid-sentence.
+        self._talk.draft = self.text
         super().close()
 
     def heading(self) -> Sequence[str]:
@@ -191,11 +184,16 @@ class TalkPage(PromptPage):
         return self._room_page.corner()
 
     def status(self) -> Note:
-        return Note(LEGEND if self._talk.client.online else "Reconnecting…")
+        client = self._talk.client
+        if client.room is None:
+            return Note("You are no longer in this room. Press esc.", alarming=True)
+        if client.playing or client.room.phase == Phase.COUNTDOWN:
+            return Note("The race is on! Press esc to go to it; your draft is kept.", alarming=True)
+        return Note(LEGEND if client.online else "Reconnecting…")
 
     def draw(self, canvas: Canvas, body: Box) -> None:
         box = body.centred(100)
-        self._talk.draw(canvas, Box(box.x, box.y + 1, box.width, box.height - 3), self._scroll)
+        self._talk.draw(canvas, Box(box.x, box.y + 1, box.width, box.height - 3), self.scroll)
         self.draw_field(canvas, Box(box.x, box.bottom - 1, box.width, 1))
 
     def keys(self) -> list[Key]:
@@ -203,14 +201,14 @@ class TalkPage(PromptPage):
         relabelled = {"enter": "send", "escape": "back"}
         return [
             *(replace(key, label=relabelled.get(key.names, "")) for key in editing),
-            Key("tab", partial(self.attempt, self._talk.choose_whom_to_mute), "mute"),
-            Key("up", partial(self._scroll.move, 1), "scroll", "↕"),
-            Key("down", partial(self._scroll.move, -1)),
+            Key("tab", self._talk.choose_whom_to_mute, "mute"),
+            Key("up", partial(self.scroll.move, 1), "scroll", "↕"),
+            Key("down", partial(self.scroll.move, -1)),
             *self._talk.reaction_keys(),
         ]
 
     def scrolled(self, lines: int) -> None:
-        self._scroll.move(-lines)
+        self.scroll.move(-lines)
 
     def submit(self) -> None:
         async def send(text: str) -> None:
@@ -222,5 +220,5 @@ class TalkPage(PromptPage):
 
         if self.text.strip():
             # The room's page outlives this one, so closing it does not cancel the sending.
-            self._room_page.attempt(partial(send, self.text))
-            self.text, self._scroll.cursor = "", 0
+            self._room_page.run(partial(send, self.text))
+            self.text, self.scroll.cursor = "", 0
