@@ -28,6 +28,7 @@ from milligan_server.features.ratings.ladder import Ladder
 from milligan_server.features.ratings.skill import Skill, Step
 from milligan_server.room.formats import Course
 from milligan_server.store import keys
+from milligan_server.store.ranking import Rankings
 from milligan_server.store.store import Store
 
 RACERS_AT_ONCE = 50
@@ -81,15 +82,13 @@ def expiry() -> None:
 async def compare_tables(url: str) -> None:
     store, course = Store(url), Course(Variant.MILLIE)
     await store.open()
-    tables = Tables(store.database)
+    tables = Tables(store.database, Rankings(store.database, store.profiles))
     sizes = {date(2030, 1, 1): 1000, date(2030, 2, 1): 100_000}
     for day, size in sizes.items():
         for first in range(0, size, 1000):
             await asyncio.gather(
                 *(
-                    tables.enter(
-                        course, day, f"{n:024x}", name="Racer", race="0" * 34, score=n % 105, ms=n
-                    )
+                    tables.enter(course, day, f"{n:024x}", race="0" * 34, score=n % 105, ms=n)
                     for n in range(first, first + 1000)
                 )
             )
@@ -106,12 +105,15 @@ async def compare_ratings(url: str) -> None:
     store = Store(url)
     await store.open()
     sizes = dict(zip(RaceFormat, (1000, 100_000), strict=True))
-    ladders = {size: Ladder(store.database, race_format) for race_format, size in sizes.items()}
+    ladders = {
+        size: Ladder(store.database, Rankings(store.database, store.profiles), race_format)
+        for race_format, size in sizes.items()
+    }
     steps = (Step("0" * 34, store.clock.now(), 1500, 0),)
     for size, ladder in ladders.items():
         for first in range(0, size, 500):
             skills = {
-                f"{n:024x}": Skill(name="Racer", mu=n % 997 / 20, races=5, steps=steps)
+                f"{n:024x}": Skill(mu=n % 997 / 20, races=5, steps=steps)
                 for n in range(first, first + 500)
             }
             await ladder.change(skills, skills.__ror__)

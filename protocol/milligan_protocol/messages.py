@@ -4,18 +4,7 @@ A field with a plain default is left off the wire while it has that value. Insta
 milliseconds on the server's clock, `ms` is a duration, and room settings are seconds.
 """
 
-from typing import TypeVar
-
-from msgspec import Struct, field
-
-from milligan_protocol.vocabulary import Length, RaceFormat
-
-_Value = TypeVar("_Value")
-
-
-def _always_sent(if_absent: _Value) -> _Value:
-    """For a field that only an older server leaves out."""
-    return field(default_factory=lambda: if_absent)
+from msgspec import Struct
 
 
 class Message(Struct, tag_field="t", kw_only=True, omit_defaults=True):
@@ -60,6 +49,8 @@ class PlayerProgress(Struct, kw_only=True, omit_defaults=True, gc=False):
     rows_left: int
     status: str
     ended: bool
+    place: int | None = None
+    """Among all the racers, ghosts too. Nil until the run has put a card up or has ended."""
     retire_at: int | None = None
     """A warning: others are waiting, and this run ends at that instant unless it moves."""
 
@@ -76,9 +67,16 @@ class Player(PlayerProgress, kw_only=True):
     strength: str | None = None
 
 
-class Removed(Struct):
+class Named(Struct):
     id: str
     name: str
+    label: str
+
+
+class Stakes(Struct):
+    rated: bool
+    """Whether the race, as it stands, will change ratings."""
+    text: str
 
 
 class Room(Message, tag="room"):
@@ -104,26 +102,30 @@ class Room(Message, tag="room"):
     starts_at: int | None
     ends_at: int | None
     players: list[Player]
+    format: str
+    length: str
+    grace: int | None
+    """The seconds that others have left once a person has won."""
+    opening: str | None
+    """The moves from the deal to a sprint's start, shown when the seed is."""
+    listed: bool
+    rated: bool
+    """The setting. `stakes` says what it comes to."""
+    stakes: Stakes
+    rounds: int | None
+    pause: int
+    announce: bool
+    labels: dict[str, str]
+    """Of everybody whom the room knows, but for the forgotten and the banned."""
     date: str | None = None
     """The day that a daily attempt belongs to."""
-    format: str = _always_sent(RaceFormat.CLASSIC)
-    length: str = _always_sent(Length.STANDARD)
-    grace: int | None = _always_sent(None)
-    """The seconds that others have left once a person has won."""
-    opening: str | None = _always_sent(None)
-    """The moves from the deal to a sprint's start, shown when the seed is."""
+    watchers: list[Named] = []
     leavers: list[Player] = []
     """Racers who have given up their seats. They are still ranked."""
     lent_by: str | None = None
     """The absent host, who gets the role back on returning."""
-    removed: list[Removed] = []
+    removed: list[Named] = []
     """Those whom the host has removed, and may readmit."""
-    listed: bool = _always_sent(False)
-    rated: bool = _always_sent(True)
-    """The setting. A race also needs a deal of the server's, and two people."""
-    rounds: int | None = _always_sent(None)
-    pause: int = _always_sent(20)
-    announce: bool = _always_sent(False)
     night: str | None = None
     """Once a night has begun. `number` is then the round."""
     next_at: int | None = None
@@ -182,19 +184,40 @@ class Standing(Struct, kw_only=True, omit_defaults=True):
     ms: int
     points: int
     """Series points earned in this race."""
-    total: int | None = None
+    total: int
     """Series points in all."""
     stopped: bool = False
-    """It was the host, not the clock, that made this run `timed_out`."""
+    """The run was cut short, by the host or the server."""
+    note: str | None = None
+    """Why the run did not count in the usual way."""
     played_on_from: int | None = None
     """A bot's score when the last person finished, if it went on to add to it."""
+
+
+class NightStanding(Struct, kw_only=True):
+    id: str
+    name: str
+    label: str
+    kind: str
+    place: int
+    points: int
+    firsts: int
+    """Races won, which part equal points."""
+    rounds: list[int | None]
+    """A night's points for each round; nil for one that they did not race."""
 
 
 class Result(Message, tag="result"):
     race: str
     seed: str | None
     standings: list[Standing]
-    opening: str | None = _always_sent(None)
+    opening: str | None
+    with_ghosts: list[Standing] = []
+    """Where ghosts ran: the standings with them, and places among all."""
+    series: list[NightStanding] = []
+    """From a series' second race: everyone who has raced in it. A night has messages of its own."""
+    called_off: bool = False
+    """Nobody saw the cards, so there are no standings and no file."""
 
 
 class Left(Message, tag="left"):
@@ -217,8 +240,8 @@ class Entry(Struct, kw_only=True, omit_defaults=True):
     score: int
     ms: int
     race: str | None
-    label: str | None = None
-    """What to show in place of a name that is invisible, or like another on its page."""
+    label: str
+    """What to show: the name, unless it is invisible or like an older one on its page."""
 
 
 class Leaderboard(Message, tag="leaderboard"):
@@ -230,7 +253,7 @@ class Leaderboard(Message, tag="leaderboard"):
     total: int
     entries: list[Entry]
     me: Entry | None
-    format: str = _always_sent(RaceFormat.CLASSIC)
+    format: str
 
 
 class DailyInfo(Message, tag="daily_info"):
@@ -248,13 +271,16 @@ class DailyInfo(Message, tag="daily_info"):
     streak: int
     """Days in a row with a daily of any kind; today does not break it until it is over."""
     best_streak: int
-    format: str = _always_sent(RaceFormat.CLASSIC)
+    format: str
+    share: str | None
+    """The player's result as lines to paste into a chat. It names no card."""
     opening: str | None = None
 
 
 class Record(Message, tag="record"):
     race: str
     json: str
+    labels: dict[str, str]
 
 
 class Analysis(Message, tag="analysis"):
@@ -283,7 +309,7 @@ class VariantStats(Struct, kw_only=True):
     streak: int
     """Wins in a row."""
     best_streak: int
-    races_won: int = 0
+    races_won: int
     """First places ahead of somebody. Dailies do not count."""
 
 
@@ -302,10 +328,10 @@ class RecentRace(Struct, kw_only=True):
     """With `place`: a challenge's ghosts count, and a daily's are those of its day's table."""
     score: int
     ms: int
-    format: str = RaceFormat.CLASSIC
-    length: str = Length.STANDARD
-    stopped: bool = False
-    date: str | None = None
+    format: str
+    length: str
+    stopped: bool
+    date: str | None
     """The day that a daily belongs to."""
 
 
@@ -315,19 +341,8 @@ class Stats(Message, tag="stats"):
     """Newest first."""
     daily_streak: int
     best_daily_streak: int
-    sprints: list[SprintStats] = []
+    sprints: list[SprintStats]
     """For each variant and length. `variants` is for classic races."""
-
-
-class NightStanding(Struct, kw_only=True):
-    id: str
-    name: str
-    label: str
-    kind: str
-    place: int
-    points: int
-    rounds: list[int | None]
-    """Points for each round; nil for one that they did not race."""
 
 
 class NightTable(Message, tag="night_table"):
@@ -348,6 +363,7 @@ class Said(Message, tag="said"):
     at: int
     """No two in a room are the same, so it also tells a line that has been seen before."""
     name: str
+    label: str
     watcher: bool = False
 
 
@@ -356,6 +372,7 @@ class Reacted(Message, tag="reacted"):
     reaction: str
     at: int
     name: str
+    label: str
 
 
 class LinkCode(Message, tag="link_code"):
@@ -371,6 +388,27 @@ class Deck(Message, tag="deck"):
 class Qr(Message, tag="qr"):
     rows: list[str]
     """Of `1` for dark and `0` for light, without the quiet margin."""
+
+
+class Cost(Message, tag="cost"):
+    text: str
+    """Sentences for a question to the player. Empty if there is nothing to warn of."""
+
+
+class Sheet(Message, tag="sheet"):
+    name: str
+    csv: str
+
+
+class SeedReading(Struct):
+    seed: str
+    spelled: str
+    """In quotes, with what cannot be seen written as code points."""
+
+
+class SeedReadings(Message, tag="seed_readings"):
+    readings: list[SeedReading]
+    """The likeliest first."""
 
 
 class ListedRoom(Struct, kw_only=True):
@@ -396,7 +434,7 @@ class RatingEntry(Struct, kw_only=True, omit_defaults=True):
     """Nil for a player who is off the table: provisional, or long absent."""
     rating: int
     races: int
-    label: str | None = None
+    label: str
 
 
 class Ratings(Message, tag="ratings"):
@@ -433,7 +471,7 @@ class Rivalry(Struct, kw_only=True, omit_defaults=True):
     wins: int
     losses: int
     draws: int
-    label: str | None = None
+    label: str
 
 
 class RatingHistory(Message, tag="rating_history"):
@@ -470,6 +508,9 @@ AnyMessage = (
     | LinkCode
     | Deck
     | Qr
+    | Cost
+    | Sheet
+    | SeedReadings
     | Rooms
     | Ratings
     | RoomRatings

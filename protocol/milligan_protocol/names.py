@@ -2,7 +2,7 @@
 
 import json
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Final
@@ -41,22 +41,27 @@ def shown(name: str) -> str:
     return _FILLER.sub(" ", name).strip() if is_visible(name) else NAMELESS
 
 
-def labels(names: Mapping[str, str]) -> dict[str, str]:
-    """Tell everyone apart: the first Fox keeps the name, and the next is `Fox #2`.
+def numbered(name: str, number: int) -> str:
+    return shown(name) if number == 1 else f"{shown(name)} #{number}"
 
-    `names` maps ids to names, in order of arrival.
-    """
-    labelled: dict[str, str] = {}
-    taken: set[tuple[str, str]] = set()
+
+def numbers(names: Mapping[str, str], taken: Iterable[str] = ()) -> dict[str, int]:
+    """For each id in turn, the lowest number that sets its name apart from the labels so far."""
+    looks = {look for label in taken for look in _looks(label)}
+    given: dict[str, int] = {}
     last_number: dict[str, int] = {}
     for player, name in names.items():
-        label = stem = shown(name)
-        while not taken.isdisjoint(_looks(label)):
-            last_number[stem] = last_number.get(stem, 1) + 1
-            label = f"{stem} #{last_number[stem]}"
-        labelled[player] = label
-        taken.update(_looks(label))
-    return labelled
+        number = last_number.get(name, 1)
+        while not looks.isdisjoint(_looks(numbered(name, number))):
+            number += 1
+        given[player] = last_number[name] = number
+        looks.update(_looks(numbered(name, number)))
+    return given
+
+
+def labels(names: Mapping[str, str]) -> dict[str, str]:
+    """Tell everyone apart: the first Fox keeps the name, and the next is `Fox #2`."""
+    return {player: numbered(names[player], number) for player, number in numbers(names).items()}
 
 
 @lru_cache(maxsize=8192)

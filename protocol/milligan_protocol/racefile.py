@@ -33,7 +33,7 @@ class RaceFileError(ValueError):
     """The file is not a race file, or contradicts itself. The message is for a person."""
 
 
-class RecordedPlayer(Struct, kw_only=True):
+class FiledRun(Struct, kw_only=True):
     id: _Text
     name: _Text
     kind: _Text
@@ -56,14 +56,13 @@ class RaceFile(Struct, kw_only=True, omit_defaults=True):
     undo: bool
     starts_at: int
     time_limit: int
-    players: list[RecordedPlayer]
+    players: list[FiledRun]
     proof: _Line | None = None
     """The server's winning line for a proven deal, space-separated. It follows the opening."""
     opening: _Line | None = None
     """The moves from the deal to the position that every run of a sprint starts from."""
     length: _Text | None = None
     """Of a sprint."""
-    room: _Text | None = None
     round: int | None = None
     """Which race of the room's series or night it was, from 1."""
 

@@ -45,7 +45,9 @@ class Hello(Request, tag="hello"):
     bot: bool = False
     legal: bool = False
     formats: list[str] = []
-    """The formats that the client can play, besides `classic`."""
+    """With `sprint` among them, that is what `quick` asks for by default."""
+    instance: Once = ""
+    """A random id of this tab or program, the same on each of its connections."""
     link: str | None = None
     """A code from `link_code`: be that player, with a new token."""
     invite: str | None = None
@@ -88,6 +90,8 @@ class Join(Request, tag="join"):
     """`room`, then `board` if the sender has a run and `result` if the race is over."""
 
     code: str
+    resume: bool = False
+    """Be refused rather than take the seat from another `instance` that is online."""
 
 
 class Watch(Request, tag="watch"):
@@ -134,7 +138,7 @@ class AddBot(Request, tag="add_bot"):
 
 
 class Remove(Request, tag="remove"):
-    """`ok`, and a `room` broadcast. Host only. A removed person cannot come back to the room."""
+    """`ok`, and a `room` broadcast. Host only. Whoever is removed can neither join nor watch."""
 
     player: str
 
@@ -158,7 +162,7 @@ class Hold(Request, tag="hold"):
 
 
 class EndNight(Request, tag="end_night"):
-    """`ok`, then `final`. Host only. A round under way stops at its scores, and counts."""
+    """`ok`, then `final`. Host only. A round under way stops as with `end`."""
 
 
 class Start(Request, tag="start"):
@@ -266,6 +270,7 @@ class Quick(Request, tag="quick"):
 
     variant: Variant | None = None
     format: RaceFormat | None = None
+    length: Length = Length.STANDARD
 
 
 class GetRooms(Request, tag="rooms"):
@@ -306,6 +311,29 @@ class GetDeck(Request, tag="deck"):
     """`deck`, for a client that has no shuffle of its own."""
 
     seed: str
+
+
+class ReadSeed(Request, tag="read_seed"):
+    """`seed_readings`: what somebody who typed or pasted this may have meant."""
+
+    text: Annotated[str, Meta(max_length=8 * limits.SEED_LENGTH)]
+
+
+class GetSheet(Request, tag="sheet"):
+    """`sheet`: the whole of a table, for a spreadsheet. `night` is that of the sender's room."""
+
+    table: Literal["leaderboard", "ratings", "night"]
+    variant: Variant | None = None
+    format: RaceFormat = RaceFormat.CLASSIC
+    date: datetime.date | None = None
+    period: Period = Period.DAY
+
+
+class GetCost(Request, tag="cost"):
+    """`cost`: what it would mean to send that request now. It is refused if that would be."""
+
+    of: Literal["start", "end", "end_night", "remove", "resign"]
+    player: str = ""
 
 
 class GetQr(Request, tag="qr"):
@@ -354,4 +382,7 @@ AnyRequest = (
     | React
     | GetDeck
     | GetQr
+    | ReadSeed
+    | GetSheet
+    | GetCost
 )

@@ -114,6 +114,7 @@ class Barrier(StrEnum):
 class LeftReason(StrEnum):
     LEFT = "left"
     REMOVED = "removed"
+    BANNED = "banned"
     CLOSED = "closed"
 
 

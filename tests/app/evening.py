@@ -46,7 +46,7 @@ async def make_evening(server, connect):
     await server.stock("2")
     for player, moves in ((eve, 150), (bob, 120)):
         await play_daily(player, winning_line(seed="2")[:moves])
-    await admin.set_banned(eve.id, True)
+    await admin.players.set_banned(eve.id, True)
 
     challenge = await gather_in_room(cat, challenge=rated)
     await start(cat)
@@ -115,7 +115,7 @@ async def what_people_see(server, connect):
 
 
 async def _next_round_is_dealt(server, code):
-    return (await server.kernel.rooms.load(code)).room.night.next_race
+    return (await server.kernel.rooms.load(code)).room.series.next_race
 
 
 async def _record(folder):

@@ -76,7 +76,7 @@ async def make_club(server, connect):
     for player in (owl, yak):
         await player.do("daily", format="sprint")
         await player.do("resign")
-    await admin.set_banned(yak.id, True)
+    await admin.players.set_banned(yak.id, True)
 
     async def link():
         return (await connect(server, "Fox", link=(await fox.do("link"))["code"])).token

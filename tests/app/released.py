@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import shutil
 import tarfile
 import tempfile
@@ -30,7 +31,27 @@ MOVES_SO_FAR = 40
 def answers_of(release):
     """The races in a release's backup, and what players saw of the server that it came from."""
     recorded = json.loads((release / "answers.json").read_bytes())
-    return recorded["races"], recorded["answers"]
+    return recorded["races"], _corrected(release, recorded["answers"])
+
+
+def _corrected(release, answers):
+    """What a release got wrong, or should not have said."""
+    for answer in answers.values():
+        if "json" in answer:
+            answer["json"] = re.sub(r',"room":"\w+"', "", answer["json"])
+    if release.name == "0.1.0":
+        tables = [answer for answer in answers.values() if answer.get("period") == "day"]
+        places = {
+            entry["race"]: {"place": entry["place"], "racers": table["total"]}
+            for table in tables
+            for entry in table["entries"]
+        }
+        for name in ("Fox", "Owl", "Elk"):
+            stats = answers[f"{name} stats"]
+            stats["variants"][0]["races_won"] = int(name == "Fox")
+            for race in stats["recent"]:
+                race |= places.get(race["race"], {})
+    return answers
 
 
 def limited_to(old, new):

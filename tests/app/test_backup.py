@@ -40,7 +40,7 @@ async def test_a_running_servers_backup_brings_back_every_lasting_key_and_answer
 
 
 async def test_only_its_owner_can_read_it_even_in_place_of_a_file_that_anyone_could(
-    filled, tmp_path
+    filled, tmp_path, sample_lines
 ):
     path = tmp_path / "backup"
     path.touch()
@@ -48,16 +48,16 @@ async def test_only_its_owner_can_read_it_even_in_place_of_a_file_that_anyone_co
     await save(filled, path)
     await save(filled, path)
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
-    assert records_in(path) == records_in(BACKUP)
+    assert records_in(path) == sample_lines
     assert list(tmp_path.iterdir()) == [path]
 
 
-async def test_it_works_when_redis_has_no_memory_left(tmp_path):
+async def test_it_works_when_redis_has_no_memory_left(tmp_path, sample_lines):
     async with RedisProcess(tmp_path / "redis") as full:
         await backups.load(StoreSettings(redis=full.url), BACKUP, replace=False)
         await full.call("CONFIG", "SET", "maxmemory", 1)
         await save(StoreSettings(redis=full.url), tmp_path / "backup")
-    assert records_in(tmp_path / "backup") == records_in(BACKUP)
+    assert records_in(tmp_path / "backup") == sample_lines
 
 
 async def test_one_that_fails_part_way_leaves_the_last_one_as_it_was(filled, tmp_path):
@@ -108,7 +108,9 @@ async def test_a_mistyped_store_does_not_pass_for_an_empty_one(settings, tmp_pat
     assert list(tmp_path.iterdir()) == []
 
 
-async def test_a_folder_gets_a_dated_file_and_loses_only_old_dated_files(filled, tmp_path):
+async def test_a_folder_gets_a_dated_file_and_loses_only_old_dated_files(
+    filled, tmp_path, sample_lines
+):
     def dated(days_ago):
         return f"milligan-{datetime.now(UTC) - timedelta(days=days_ago):%Y%m%dT%H%M%SZ}.jsonl.gz"
 
@@ -119,10 +121,10 @@ async def test_a_folder_gets_a_dated_file_and_loses_only_old_dated_files(filled,
     names = {path.name for path in tmp_path.iterdir()}
     (new,) = names - kept
     assert kept < names
-    assert records_in(tmp_path / new) == records_in(BACKUP)
+    assert records_in(tmp_path / new) == sample_lines
 
 
-async def test_a_pipe_moves_data_into_a_private_redis_and_out_again(filled, tmp_path):
+async def test_a_pipe_moves_data_into_a_private_redis_and_out_again(filled, tmp_path, sample_lines):
     # The flag may come before the command's name, too.
     saved = await milligan_server("--redis", filled.redis, "backup", "-")
     assert f"Saved {BACKUP_HOLDS}" in saved.stderr
@@ -130,15 +132,17 @@ async def test_a_pipe_moves_data_into_a_private_redis_and_out_again(filled, tmp_
     said = await succeeds("restore", "-", "--data-dir", data, stdin=saved.stdout)
     assert said == f"Restored {BACKUP_HOLDS} into the private Redis in {data}.\n"
     await save(StoreSettings(data_dir=data), tmp_path / "backup")
-    assert records_in(tmp_path / "backup") == records_in(BACKUP)
+    assert records_in(tmp_path / "backup") == sample_lines
 
 
-async def test_it_shares_the_private_redis_of_a_running_server(start_server, connect, tmp_path):
+async def test_it_shares_the_private_redis_of_a_running_server(
+    start_server, connect, tmp_path, sample_lines
+):
     private = StoreSettings(data_dir=tmp_path / "data")
     await backups.load(private, BACKUP, replace=False)
     server = await start_server(store=private)
     await asyncio.gather(save(private, tmp_path / "one"), save(private, tmp_path / "two"))
-    assert records_in(tmp_path / "one") == records_in(tmp_path / "two") == records_in(BACKUP)
+    assert records_in(tmp_path / "one") == records_in(tmp_path / "two") == sample_lines
     await (await connect(server, "Fox")).do("create", seed="1")
 
 

@@ -9,7 +9,7 @@ from tests.app.running import succeeds
 from tests.app.stores import save
 from tests.support.data import winning_line
 from tests.support.servers import STOCKED
-from tests.support.wire import gather_in_room, start_race
+from tests.support.wire import all_resign, gather_in_room, start_race
 
 LINE = winning_line()
 
@@ -18,7 +18,7 @@ async def rated_race(server, winner, loser):
     await server.stock("1")
     room = await start_race(winner, loser, **STOCKED)
     await winner.play(*LINE[:40])
-    await winner.do("end")
+    await all_resign(winner, loser)
     await loser.expect("result", race=room["race"])
     return room["race"]
 
@@ -61,13 +61,15 @@ async def test_a_ban_reaches_every_process_and_an_unban_costs_nothing(
     await first.stock("2", variant="millie")
     await owl.do("daily", variant="millie")
     elsewhere = await connect(second, "Rude", token=owl.token)
-    await gather_in_room(fox, elsewhere, seed="1")
+    lobby = await gather_in_room(fox, elsewhere, seed="1")
+    await fox.sees(elsewhere, "room")
+    fox.forget_unread()
 
     await membership.set_banned(settings, owl.id, True)
     for device in (owl, elsewhere):
         await device.expect("error", reason="banned")
         assert await device.closed() == 1008
-    await fox.expect("room", lambda room: "removed" in room and len(room["players"]) == 1)
+    await fox.expect("room", lambda room: len(room["players"]) == 1, race=lobby["race"])
     assert await names_on_tables(fox) == [["Fox"]] * 3
     assert (await fox.do("leaderboard", variant="millie"))["total"] == 0
     assert (await fox.do("rating_history"))["rivals"] == []
@@ -100,7 +102,7 @@ async def test_the_operator_links_a_player_who_has_lost_everything(
     server, connect, settings, capsys
 ):
     fox = await connect(server, "Fox")
-    for unknown, words in [(fox.id, "no record"), ("Fox", "No member")]:
+    for unknown, words in [(fox.id, "no record"), ("Fox", "No player")]:
         with pytest.raises(OperatorError, match=words):
             await membership.link_code(Settings(store=settings), unknown)
     await start_race(fox, seed="1")

@@ -136,7 +136,7 @@ async def test_all_of_a_players_entries_go_at_once(filled, start_server, connect
         await moderation.remove_entries(filled, OWL, list(Variant), None)
 
 
-async def test_an_offensive_name_goes_with_its_entry_and_earns_no_second_attempt(
+async def test_a_removed_entry_leaves_its_week_and_earns_no_second_attempt(
     server, connect, settings
 ):
     await server.travel_to(FIRST_NOON)
@@ -149,14 +149,14 @@ async def test_an_offensive_name_goes_with_its_entry_and_earns_no_second_attempt
 
     await moderation.remove_entries(settings, FOX, list(Variant), date.fromisoformat(SECOND_DAY))
     week = await rude.do("leaderboard", period="week")
-    assert [entry["name"] for entry in week["entries"]] == ["Fox"]
+    assert ((await rude.do("leaderboard"))["total"], week["total"]) == (0, 1)
     assert await rude.refusal("daily") == "already_played"
 
 
 async def test_a_removal_has_to_say_whose_and_which(filled):
     assert "either --date" in await fails("remove-entry", FOX, "--redis", filled.redis)
-    with pytest.raises(OperatorError, match="Name the player by id"):
-        await moderation.remove_entries(filled, "Fox", list(Variant), None)
+    with pytest.raises(OperatorError, match="No player has that name"):
+        await moderation.remove_entries(filled, "Nobody", list(Variant), None)
     with pytest.raises(OperatorError, match="no dailies in the year 9999"):
         await moderation.remove_entries(filled, FOX, list(Variant), date.max)
 

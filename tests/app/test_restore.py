@@ -43,7 +43,7 @@ BAD_FILES = {
     "a line gone": (b"".join(LINES[:2] + LINES[3:]), "checksum does not match"),
     "a name changed": (TEXT.replace(b"Fox", b"Elk"), "checksum does not match"),
     "two in one": (PACKED + PACKED, "goes on after its end"),
-    "newer": (resealed(b'"format":1', b'"format":3'), "has format 3, .* only up to 2"),
+    "newer": (resealed(b'"format":1', b'"format":4'), "has format 4, .* only up to 3"),
     "an unknown record": (resealed(b'"t":"claim"', b'"t":"medal"'), "at line 7"),
     "a key in an id": (resealed(b'"player":"', b'"player":"}:'), r"at line 2 .*\$\.player"),
     "a broken race": (resealed(b'"time_limit"', b'"time"'), "missing required field `time_limit`"),
@@ -80,7 +80,7 @@ def test_an_unpacked_file_as_windows_saves_it_is_whole(tmp_path, capsys, encodin
 
 @pytest.mark.fakes_stored_data
 async def test_data_is_replaced_only_when_asked_and_then_wholly(
-    server, connect, settings, tmp_path
+    server, connect, settings, tmp_path, sample_lines
 ):
     await server.stock("1")
     await play_daily(await connect(server, "Hare"), ["d"])
@@ -97,7 +97,7 @@ async def test_data_is_replaced_only_when_asked_and_then_wholly(
         assert client.get("another:program") == b"its own"
         assert client.keys("*:room:*") == client.keys("*{deals}*") == []
     await save(settings, tmp_path / "backup")
-    assert records_in(tmp_path / "backup") == records_in(BACKUP)
+    assert records_in(tmp_path / "backup") == sample_lines
 
 
 async def test_a_server_that_nobody_played_on_counts_as_empty(server, settings, capsys):
@@ -127,7 +127,7 @@ async def test_it_waits_out_the_lease_of_a_server_that_was_killed(settings, caps
 
 
 async def test_half_a_restore_is_neither_served_nor_backed_up_and_can_be_run_again(
-    settings, start_server, tmp_path
+    settings, start_server, tmp_path, sample_lines
 ):
     async with TcpProxy(settings.redis.removeprefix("unix://")) as proxy:
         proxy.filter = lambda data, upstream: None if upstream and b":file:" in data else data
@@ -141,7 +141,7 @@ async def test_half_a_restore_is_neither_served_nor_backed_up_and_can_be_run_aga
 
     await backups.load(settings, BACKUP, replace=False)
     await save(settings, tmp_path / "backup")
-    assert records_in(tmp_path / "backup") == records_in(BACKUP)
+    assert records_in(tmp_path / "backup") == sample_lines
 
 
 async def test_a_second_restore_does_not_take_one_at_work_for_one_that_died(settings, monkeypatch):
@@ -160,8 +160,10 @@ async def test_a_second_restore_does_not_take_one_at_work_for_one_that_died(sett
 
 async def test_a_rollback_replaces_data_that_a_newer_version_wrote(filled, start_server):
     with redis.Redis.from_url(filled.redis) as client:
-        client.set(keys.FORMAT, 2)
-    with pytest.raises(OperatorError, match="has format 2, from a newer Milligan"):
+        client.set(keys.FORMAT, keys.DATA_FORMAT + 1)
+    with pytest.raises(
+        OperatorError, match=f"has format {keys.DATA_FORMAT + 1}, from a newer Milligan"
+    ):
         await start_server()
     await backups.load(filled, BACKUP, replace=True)
     assert await (await start_server()).store.health.obstacle() is None

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from milligan_protocol.racefile import RecordedPlayer
+from milligan_protocol.racefile import FiledRun
 from milligan_protocol.vocabulary import SeedSource, Variant
 from milligan_server.room.model import Deal
 from tests.faults.audit import judge_ratings, judge_stats, judge_table
@@ -15,7 +15,7 @@ FOX = SimpleNamespace(id="fox", name="Fox")
 
 
 def entry(player="fox", place=1, moves=()):
-    return RecordedPlayer(
+    return FiledRun(
         id=player,
         name=player,
         kind="human",

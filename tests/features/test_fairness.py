@@ -11,6 +11,7 @@ from milligan_server.features.records.stats import Stats
 from milligan_server.gateway import limits, sharing
 from milligan_server.live.closing import close_room
 from milligan_server.live.peer import Budget
+from milligan_server.live.players import PROFILE_IN_RUNS
 from milligan_server.room import files
 from tests.features.test_forgetting import names_in
 from tests.support.data import winning_line
@@ -45,8 +46,8 @@ async def test_a_large_race_file_is_never_parsed_on_the_event_loop(server, conne
         await owl.do("forget")
         assert await names_in(race, fox) == ["Fox", "(removed)"]
     rooms = [(await server.kernel.rooms.load(room["code"])).room for room in (small, large)]
-    assert rooms[0].race.recordings["ghost-1"][-1].score == 104
-    assert rooms[0].race.recordings == rooms[1].race.recordings
+    assert rooms[0].race.playbacks["ghost-1"][-1].score == 104
+    assert rooms[0].race.playbacks == rooms[1].race.playbacks
 
 
 async def test_players_who_are_forgotten_together_share_a_rewrite(server, connect, monkeypatch):
@@ -106,7 +107,9 @@ async def test_bots_of_live_rooms_come_first_by_turns_and_a_dead_rooms_never(at,
 async def test_an_address_adds_only_so_many_runs_in_a_day(at, monkeypatch):
     daily_cap = limits.RATES[Budget.RUNS]
     assert (daily_cap.burst, daily_cap.each_second * 86_400) == (10_000, pytest.approx(10_000))
-    monkeypatch.setitem(limits.RATES, Budget.RUNS, limits.Rate(6, 1e-6, "Too many"))
+    monkeypatch.setitem(
+        limits.RATES, Budget.RUNS, limits.Rate(6 + 4 * PROFILE_IN_RUNS + 0.01, 1e-6, "Too many")
+    )
     await at.server.stock("1")
     host, *guests = [await at(1) for _ in range(4)]
     await start_race(host, *guests, seed="1")

@@ -11,7 +11,7 @@ from milligan_server.features.records.stats import Stats
 from milligan_server.room.files import verify
 from milligan_server.store.rooms import RoomStore
 from tests.support.data import winning_line
-from tests.support.wire import start_race
+from tests.support.wire import all_resign, start_race
 
 LINE = winning_line()
 DAY = 86_400
@@ -32,7 +32,7 @@ async def test_a_run_in_progress_is_forgotten_but_the_next_is_kept(server, conne
     room = await start_race(fox, owl, seed="1")
     await fox.play(*LINE[:20])
     await (await connect(server, "Fox", token=fox.token)).do("forget")
-    await fox.do("end")
+    await all_resign(fox, owl)
     assert await names_in(room["race"], owl) == ["(removed)", "Owl"]
     assert (await games_of(fox), await games_of(owl)) == (0, 1)
 

@@ -11,7 +11,7 @@ from tests.support.data import winning_line
 from tests.support.wire import start_race
 
 
-def office_of(server):
+def admin_of(server):
     return assemble(server.store, Settings()).admin
 
 
@@ -158,14 +158,14 @@ async def test_only_members_get_in_and_one_guest_wins_an_invitations_last_use(
     first, second = [await start_server(members_only=True, contact="the club") for _ in range(2)]
     error = await (await connect(first)).ask("hello", v=1, name="Fox")
     assert (error["reason"], "Ask the club" in error["message"]) == ("members_only", True)
-    code = await office_of(first).invitations.issue(uses=2, life_ms=60_000)
+    code = await admin_of(first).invitations.issue(uses=2, life_ms=60_000)
     fox = await connect(first, "Fox", invite=code.lower())
     assert (await connect(second, "Fox", token=fox.token, invite=code)).id == fox.id
     rivals = await asyncio.gather(barrier(first, invite=code), barrier(second, invite=code))
     assert set(rivals) == {None, "bad_invite"}
     assert (await another_device(fox, second)).id == fox.id
 
-    code = await office_of(first).invitations.issue(uses=9, life_ms=60_000)
+    code = await admin_of(first).invitations.issue(uses=9, life_ms=60_000)
     await first.advance(60)
     assert await barrier(first, invite=code) == "bad_invite"
     await fox.do("forget")
@@ -179,7 +179,7 @@ async def test_a_removed_player_can_be_let_back_with_their_points(server, connec
     await fox.do("end")
     assert await fox.refusal("readmit", player=owl.id) == "no_such_player"
     await fox.do("remove", player=owl.id)
-    await fox.expect("room", removed=[{"id": owl.id, "name": "Owl"}])
+    await fox.expect("room", removed=[{"id": owl.id, "name": "Owl", "label": "Owl"}])
     assert await owl.refusal("join", code=room["code"]) == "forbidden"
     await fox.do("readmit", player=owl.id)
     back = await owl.do("join", code=room["code"])
@@ -188,6 +188,6 @@ async def test_a_removed_player_can_be_let_back_with_their_points(server, connec
 
 async def test_a_guessed_name_does_not_become_a_recovered_players_own(server, connect):
     fox = await connect(server, "Fox")
-    code = (await office_of(server).link_code(fox.id)).code
-    await connect(server, "Guest", link=code, rename=False)
-    assert (await connect(server, "Fox", token=fox.token)).log[0]["name"] == "Fox"
+    code = (await admin_of(server).link_code(fox.id)).code
+    found = await connect(server, "Guest", link=code, rename=False)
+    assert (await connect(server, "Fox", token=found.token)).log[0]["name"] == "Fox"

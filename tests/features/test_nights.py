@@ -55,7 +55,7 @@ async def test_rounds_follow_by_themselves_and_the_final_lists_everyone_who_race
     await late.do("watch", code=room["code"])
     assert await late.expect("final") == final
     file = json.loads((await late.do("record", race=result["race"]))["json"])
-    assert (file["room"], file["round"]) == (room["code"], 3)
+    assert (file.get("room"), file["round"]) == (None, 3)
     await server.advance(60)
     assert (await late.do("join", code=room["code"]))["race"] == result["race"]
 
@@ -90,7 +90,7 @@ async def test_a_round_that_is_ended_in_its_countdown_does_not_count(server, con
     await gather_in_room(fox, rounds=2, countdown=30)
     await fox.do("start")
     await fox.do("end_night")
-    assert (await fox.expect("result"))["standings"][0]["points"] == 0
+    assert (await fox.expect("result"))["standings"] == []
     assert await fox.expect("final", rounds=0, standings=[])
 
 

@@ -1,16 +1,20 @@
 import asyncio
 import random
+from itertools import pairwise
 from statistics import correlation
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from milligan_server.features.ratings.ladder import Ladder
 from milligan_server.features.ratings.skill import Skill, rated
+from milligan_server.room.counting import Counts, Duel
 from milligan_server.store.database import Unavailable
 from milligan_server.store.jobs import JobStore
 from tests.support.data import sprint_of, winning_line
 from tests.support.servers import STOCKED
-from tests.support.wire import gather_in_room, start, start_race
+from tests.support.wire import all_resign, gather_in_room, start, start_race
 
 LINE = winning_line()
 
@@ -19,13 +23,41 @@ async def race(server, winner, *others, **settings):
     await server.stock("1")
     room = await start_race(winner, *others, **STOCKED, **settings)
     await winner.play(*LINE[:40])
-    await winner.do("end")
+    await all_resign(winner, *others)
     await winner.expect("result", race=room["race"])
 
 
 async def own(player, **fields):
     me = (await player.do("ratings", **fields))["me"]
     return me["races"], me["rating"], me["place"]
+
+
+def counts_of(places):
+    """Of a race in which every run took its course."""
+    counts = dict.fromkeys(Counts.__struct_fields__, True)
+    return {
+        player: Counts(
+            **counts
+            | {
+                "rated_duels": {
+                    who: Duel((at > own) - (at < own))
+                    for who, at in places.items()
+                    if who != player
+                }
+            }
+        )
+        for player, own in places.items()
+    }
+
+
+@given(st.lists(st.integers(1, 6), min_size=2, max_size=9).map(sorted))
+def test_among_equals_a_better_place_never_gains_less_and_a_shared_one_the_same(places):
+    counts = counts_of(dict(zip("abcdefghi", places, strict=False)))
+    after = rated(dict.fromkeys(counts, Skill()), counts, race="", at=0)
+    gains = [skill.mu - Skill().mu for skill in after.values()]
+    for (place, gain), (next_place, next_gain) in pairwise(zip(places, gains, strict=True)):
+        assert gain == pytest.approx(next_gain) if place == next_place else gain > next_gain
+    assert sum(gains) == pytest.approx(0, abs=1e-9)
 
 
 def simulated_correlation(seed, *, luck):
@@ -39,8 +71,12 @@ def simulated_correlation(seed, *, luck):
             size = rng.choice([n for n in range(2, 9) if len(waiting) - n != 1])
             room, waiting = waiting[:size], waiting[size:]
             room.sort(key=lambda player: -rng.gauss(strength[player], luck))
-            places = {player: place for place, player in enumerate(room, start=1)}
-            skills |= rated(skills, places, race=str(number), at=number)
+            skills |= rated(
+                skills,
+                counts_of({player: room.index(player) for player in room}),
+                race=str(number),
+                at=number,
+            )
     assert {skill.races for skill in skills.values()} == {20}
 
     def ranks(value):
@@ -61,7 +97,9 @@ async def test_five_races_put_a_player_on_the_table_and_long_absence_takes_them_
     fox, owl = await connect(server, "Fox"), await connect(server, "Owl")
     assert await own(fox) == (0, 1500, None)
     await race(server, fox, owl)
-    changes = {row["id"]: row["change"] for row in (await owl.do("room_ratings"))["players"]}
+    pushed = await owl.expect("room_ratings", lambda told: told["players"][0]["change"])
+    assert pushed["players"] == (await owl.do("room_ratings"))["players"]
+    changes = {row["id"]: row["change"] for row in pushed["players"]}
     assert changes[fox.id] == -changes[owl.id] > 0
     assert await own(fox) == (1, 1500 + changes[fox.id], None)
     for _ in range(3):
@@ -74,7 +112,9 @@ async def test_five_races_put_a_player_on_the_table_and_long_absence_takes_them_
     history = await fox.do("rating_history")
     assert [step["change"] > 0 for step in history["races"]] == [True] * 4 + [False]
     assert history["races"][-1]["rating"] == history["me"]["rating"]
-    assert history["rivals"] == [{"id": owl.id, "name": "Owl", "wins": 4, "losses": 1, "draws": 0}]
+    assert history["rivals"] == [
+        {"id": owl.id, "name": "Owl", "label": "Owl", "wins": 4, "losses": 1, "draws": 0}
+    ]
     assert await own(fox, format="sprint") == (0, 1500, None)
 
     await server.advance(91 * 86_400)
@@ -142,6 +182,7 @@ async def test_two_races_of_one_player_that_end_together_both_count(
         await gather_in_room(fox, rival := await connect(server, "Owl"), **STOCKED)
         await start(fox, rival)
         await fox.play(*LINE[:40])
+        await rival.do("resign")
     read, both_have_read, readers = Ladder._stored, asyncio.Event(), []
 
     async def read_together(self, players):
@@ -152,6 +193,6 @@ async def test_two_races_of_one_player_that_end_together_both_count(
         return stored
 
     monkeypatch.setattr(Ladder, "_stored", read_together)
-    await asyncio.gather(*(fox.do("end") for fox in foxes))
+    await asyncio.gather(*(fox.do("resign") for fox in foxes))
     first, second = (await foxes[0].do("rating_history"))["races"]
     assert 1500 < first["rating"] == second["rating"] - second["change"]

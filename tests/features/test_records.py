@@ -11,23 +11,28 @@ from milligan_server.gateway import limits
 from milligan_server.live.peer import Budget
 from milligan_server.room.files import compress, verify
 from milligan_server.store.rooms import RoomStore
+from tests.app.released import RELEASES
 from tests.support.data import winning_line
 from tests.support.wire import start_race
 
 LINE = winning_line()
 
 
-async def finish(player, moves, **settings):
-    room = await start_race(player, seed="1", **settings)
-    await player.play(*LINE[:moves])
-    if moves < len(LINE):
+async def finish(player, moves, seed="1", **settings):
+    room = await start_race(player, seed=seed, **settings)
+    line = winning_line(seed=seed)
+    await player.play(*line[:moves])
+    if moves is not None and moves < len(line):
         await player.do("resign")
     return (await player.expect("result", race=room["race"]))["standings"][0] | room
 
 
 async def test_stats_count_games_wins_times_and_streaks(start_server, connect):
     fox = await connect(await start_server(rate_limit=False), "Fox")
-    runs = [await finish(fox, moves) for moves in (len(LINE), len(LINE), 20, 41, len(LINE))]
+    runs = [await finish(fox, None, "1"), await finish(fox, None, "2"), await finish(fox, 20)]
+    await start_race(fox, seed="4")
+    await fox.do("resign")
+    runs += [(await fox.expect("result"))["standings"][0] | fox.board, await finish(fox, None, "3")]
     await finish(fox, 0, kind="practice")
     stats = await fox.do("stats")
     assert stats["variants"][0] == {
@@ -82,7 +87,8 @@ async def test_a_forgotten_player_is_gone_from_files_that_still_verify(server, c
     fox, owl = await connect(server, "Fox"), await connect(server, "Owl")
     room = await start_race(fox, owl, seed="1")
     await fox.play(*LINE[:20])
-    await fox.do("end")
+    await fox.do("resign")
+    await owl.do("resign")
     await fox.do("forget")
 
     text = (await owl.do("record", race=room["race"]))["json"]
@@ -101,9 +107,9 @@ async def test_files_stay_for_years_and_forget_still_finds_them(server, connect)
     await server.advance(1000 * 86_400)
     await server.duty("trim_archive")()
     await finish(fox, 20)
-    assert b"Fox" in (await server.archive.get(race)).unpack()
+    assert fox.id.encode() in (await server.archive.get(race)).unpack()
     await fox.do("forget")
-    assert b"Fox" not in (await server.archive.get(race)).unpack()
+    assert fox.id.encode() not in (await server.archive.get(race)).unpack()
 
 
 async def test_files_go_after_the_days_that_are_set_and_stats_stay(start_server, connect):
@@ -151,7 +157,8 @@ async def test_asking_for_a_large_file_on_many_connections_at_once_gets_one_copy
 ):
     monkeypatch.setitem(limits.RATES, Budget.WORK, limits.Rate(20, 0.001, "Too much"))
     race = "0" * 34
-    await server.archive.keep(race, KeptRace(compress(b" " * 2**20), 0), finished_at=server.now())
+    file = (RELEASES[0] / "race.json").read_bytes() + b" " * 2**20
+    await server.archive.keep(race, KeptRace(compress(file), 0), finished_at=server.now())
     crowd = [await connect(server, "Fox") for _ in range(8)]
     answers = await asyncio.gather(*(player.ask("record", race=race) for player in crowd))
     assert Counter(answer.get("code", "sent") for answer in answers) == {

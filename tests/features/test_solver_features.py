@@ -144,7 +144,7 @@ async def test_bots_are_paid_for_again_with_each_new_deal(server, connect, monke
 
 async def bots_are_recorded(server, code):
     async def recorded():
-        return (await server.store.rooms.load(code)).state.room.race.recordings
+        return (await server.store.rooms.load(code)).state.room.race.playbacks
 
     return await until(recorded, timeout=60)
 

@@ -215,28 +215,6 @@ async def test_a_new_format_brings_its_defaults_and_keeps_the_hosts_choices(serv
     assert await after(format="sprint") == ("sprint", "short", 77, 90)
 
 
-async def test_a_client_that_names_no_sprint_never_gets_a_seat_in_one(server, connect, sprinter):
-    fox, old = await sprinter("Fox"), await connect(server, "Elk")
-    room = await start_race(fox, **SPRINT)
-    await fox.do("resign")
-    for t, fields in [
-        ("join", {"code": room["code"]}),
-        ("create", SPRINT),
-        ("create", {"challenge": room["race"]}),
-        ("daily", SPRINT),
-    ]:
-        error = await old.ask(t, **fields)
-        assert (error["code"], "upgrade" in error["message"]) == ("forbidden", True)
-    assert (await old.do("daily_info", **SPRINT))["attempt"] == "open"
-    await old.do("watch", code=room["code"])
-
-    await gather_in_room(fox, old, seed="1")
-    error = await fox.ask("configure", **SPRINT)
-    assert (error["code"], error["message"][:3]) == ("forbidden", "Elk")
-    await old.do("leave")
-    await fox.do("configure", **SPRINT)
-
-
 async def test_bots_race_from_the_opening_and_the_result_says_that_they_played_on(sprinter):
     fox = await sprinter("Fox")
     room = await gather_in_room(fox, **SPRINT)
@@ -280,6 +258,7 @@ async def test_sprints_have_their_own_figures_and_a_race_is_won_without_a_clear_
     fox, owl = await sprinter("Fox"), await sprinter("Owl")
     await start_race(fox, owl, **SPRINT)
     await fox.play(*REST[:FIRST_CARD_UP])
+    await owl.do("resign")
     await fox.do("end")
     await start_race(fox, **SPRINT)
     await fox.play(*REST)
@@ -340,3 +319,10 @@ async def test_verify_checks_a_sprints_opening(sprinter, edit, words):
     file = json.loads((await fox.do("record", race=room["race"]))["json"]) | edit
     with pytest.raises(RaceFileError, match=words):
         verify(read_race_file(json.dumps(file).encode()))
+
+
+async def test_a_client_that_names_no_format_can_sprint(server, connect, sprinter):
+    fox, plain = await sprinter("Fox"), await connect(server, "Elk")
+    await start_race(fox, plain, **SPRINT)
+    await plain.play(*REST)
+    await fox.sees(plain, status="won")

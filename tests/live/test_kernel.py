@@ -14,13 +14,13 @@ from milligan_server.features.deals import Dealer
 from milligan_server.gateway import limits
 from milligan_server.live.feature import Feature
 from milligan_server.live.peer import Budget
-from milligan_server.room import lifecycle
+from milligan_server.room import lifecycle, seating
 from milligan_server.room.model import Deal, Race, Settings
 from milligan_server.store import keys
 from milligan_server.store.database import Unavailable
 from tests.support.lasting import require_backup_and_forget_to_cover
 from tests.support.waiting import until
-from tests.support.wire import gather_in_room, start, start_race
+from tests.support.wire import gather_in_room, start_race
 
 
 @pytest.fixture
@@ -93,10 +93,10 @@ async def test_a_player_in_no_room_is_reached_on_every_process(start_server, con
 async def test_the_server_opens_a_race_for_a_roster(server, connect):
     fox, owl, elk = [await connect(server, name) for name in ("Fox", "Owl", "Elk")]
     code, now = await server.kernel.rooms.vacancy()
-    roster = {each.id: lifecycle.reserved_seat("?", PlayerKind.HUMAN, now) for each in (fox, owl)}
+    roster = dict.fromkeys((fox.id, owl.id), PlayerKind.HUMAN)
     race = Race(keys.new_race_id(code), Deal(Variant.MILLIE, "1", SeedSource.SERVER))
-    room = lifecycle.open_room(code, RoomKind.DAILY, roster, Settings(600), race, now)
-    assert await server.kernel.rooms.open(lifecycle.line_up(room, roster, starts_at=now))
+    room = seating.open_room(code, RoomKind.DAILY, roster, Settings(600, countdown=0), race, now)
+    assert await server.kernel.rooms.open(lifecycle.line_up(room, roster, now))
     assert not await server.kernel.rooms.open(room)
 
     assert await elk.refusal("join", code=code) == "forbidden"
@@ -126,28 +126,6 @@ async def test_every_result_reaches_a_process_that_heard_nothing_for_three_races
     while story[0] == "lobby":
         story.pop(0)
     assert story == ["countdown", "racing", "finished", "result", "lobby"] * 3
-
-
-async def test_fields_from_a_newer_server_survive_a_rewrite(server, connect, client):
-    fox, owl = await connect(server, "Fox"), await connect(server, "Owl")
-    key = keys.room((await gather_in_room(fox, owl, seed="1"))["code"])
-    doc = msgpack.unpackb(client.hget(key, "doc"))
-    doc["rounds"], doc["settings"]["pause"], doc["race"]["rated"] = [1, {"a": b"b"}], 20, True
-    doc["seats"][owl.id]["rating"] = 1500
-    client.hset(key, "doc", msgpack.packb(doc))
-
-    await owl.do("ready", ready=True)
-    await fox.do("configure", time_limit=60)
-    await start(fox, owl)
-    await fox.do("end")
-    doc = msgpack.unpackb(client.hget(key, "doc"))
-    assert (doc["rounds"], doc["settings"]["pause"]) == ([1, {"a": b"b"}], 20)
-    assert (doc["race"]["rated"], doc["seats"][owl.id]["rating"]) == (True, 1500)
-
-    await owl.do("leave")
-    await fox.do("rematch")
-    doc = msgpack.unpackb(client.hget(key, "doc"))
-    assert ("rounds" in doc, "rated" in doc["race"], owl.id in doc["seats"]) == (True, False, False)
 
 
 async def racers_whose_moves_share_a_batch(server, connect):
@@ -199,7 +177,7 @@ async def test_a_finished_race_reaches_each_subscriber_once_across_processes(sta
     servers, heard = [await start_server() for _ in range(3)], []
 
     async def subscriber(finished):
-        heard.append(finished.race.id)
+        heard.append(finished.room.race.id)
 
     for server in servers:
         server.kernel.install([Feature(on_race_finished=subscriber)])
@@ -220,7 +198,7 @@ async def test_a_subscriber_that_fails_is_run_again_and_the_result_still_comes(
     tries = []
 
     async def subscriber(finished):
-        tries.append(finished.race.id)
+        tries.append(finished.room.race.id)
         if len(tries) == 1:
             raise fault
 

@@ -231,7 +231,17 @@ async def test_an_idle_room_expires_and_leaves_only_what_lasts(server, friends, 
     assert await owl.refusal("join", code=room["code"]) == "no_such_room"
     with redis.Redis.from_url(redis_url, decode_responses=True) as client:
         kinds = {key.split(":")[2] for key in client.scan_iter()}
-    assert kinds == {"format", "id", "processes", "ages", "sizes", "file", "player"}
+    assert kinds == {
+        "format",
+        "id",
+        "processes",
+        "ages",
+        "sizes",
+        "file",
+        "player",
+        "profile",
+        "pulse",
+    }
 
 
 async def test_somebody_left_in_a_long_idle_room_is_told_that_it_closed(server, friends):

@@ -50,7 +50,7 @@ def test_a_request_survives_both_encodings(request_):
 def test_optional_fields_are_left_out_and_nil_ones_are_not():
     ack = msgpack.unpackb(codec.encode(messages.Ack(1, ["35"], 0)))
     assert ack == {"t": "ack", "seq": 1, "moves": ["35"], "foundation": 0}
-    assert msgpack.unpackb(codec.encode(messages.Result("r", None, [])))["seed"] is None
+    assert msgpack.unpackb(codec.encode(messages.Result("r", None, [], None)))["seed"] is None
 
 
 def test_unknown_fields_and_unknown_messages_are_ignored():

@@ -18,8 +18,8 @@ from milligan_protocol.vocabulary import (
     Strength,
     Variant,
 )
-from milligan_server.room import deadlines, lifecycle, views
-from milligan_server.room.model import Actor, Deal, Link, Race, Room, Settings, State
+from milligan_server.room import deadlines, lifecycle, seating, views
+from milligan_server.room.model import Actor, Deal, Profile, Race, Room, Settings, State, Visit
 from milligan_server.room.refusal import Refusal
 from milligan_server.room.runs import is_running, placings, rank, tally
 from milligan_server.room.secrecy import revealed_seed
@@ -34,17 +34,15 @@ class RoomMachine(RuleBasedStateMachine):
         super().__init__()
         self.serial = itertools.count()
         self.actors = {}
-        roster = {"fox": lifecycle.reserved_seat("Twin", PlayerKind.HUMAN, 0)}
-        room = lifecycle.open_room(
-            "K7MQ4X", RoomKind.RACE, roster, Settings(600), self.new_race(), 0
-        )
-        self.state = State(room, {}, 0)
+        roster = {"fox": PlayerKind.HUMAN}
+        room = seating.open_room("K7MQ4X", RoomKind.RACE, roster, Settings(600), self.new_race(), 0)
+        self.state = State(room, {}, 0, dict.fromkeys(PLAYERS, Profile(name="Twin")))
         for player in PLAYERS:
             self.join(player, "a")
 
     def new_actor(self, player, now, process="a"):
-        link = Link(f"link-{next(self.serial)}", process, now)
-        self.actors[player] = Actor(player, "Twin", PlayerKind.HUMAN, link)
+        visit = Visit(f"visit-{next(self.serial)}", process, now)
+        self.actors[player] = Actor(player, "Twin", PlayerKind.HUMAN, visit)
         return self.actors[player]
 
     def new_race(self):
@@ -55,15 +53,17 @@ class RoomMachine(RuleBasedStateMachine):
         old, new = self.state.room.race, room.race
         if new.id != old.id:
             assert (old.phase, new.phase) == (Phase.FINISHED, Phase.LOBBY)
-            self.state = State(room, {}, self.state.now)
+            self.state = replace(self.state, room=room, heads={})
             return
         assert new.deal == old.deal
         assert PHASES.index(new.phase) >= PHASES.index(old.phase)
         may_join = old.expected if self.state.now < old.starts_at else ()
-        assert new.racers.keys() >= old.racers.keys()
+        for player in old.racers.keys() - new.racers.keys():
+            assert old.phase is Phase.COUNTDOWN or old.racers[player].absent
+            assert not self.state.head(player).seq
         assert old.phase is Phase.LOBBY or new.racers.keys() <= {*old.racers, *may_join}
         after = self.state.holding(room)
-        for player in old.racers:
+        for player in old.racers.keys() & new.racers.keys():
             before = tally(self.state, player)
             assert not before.ended or tally(after, player) == before
             # A run that this very commit closes could still take a move, so it is not ranked yet.
@@ -87,16 +87,16 @@ class RoomMachine(RuleBasedStateMachine):
     def join(self, player, process):
         old = self.actors.get(player)
         self.new_actor(player, self.state.now, process)
-        self.attempt(lifecycle.join, player)
+        self.attempt(seating.join, player)
         if old:
             with contextlib.suppress(Refusal):
-                lifecycle.set_ready(self.state, old, True)
+                seating.set_ready(self.state, old, True)
                 raise AssertionError("an older connection acted for the seat")
 
     @rule(player=players)
     def disconnect(self, player):
         running = is_running(self.state, player)
-        self.attempt(lifecycle.disconnect, player)
+        self.attempt(seating.disconnect, player)
         assert is_running(self.state, player) == running
 
     @rule(process=st.sampled_from("ab"))
@@ -104,7 +104,7 @@ class RoomMachine(RuleBasedStateMachine):
         self.settle({process})
         assert process not in self.state.room.processes()
 
-    @rule(player=players, transition=st.sampled_from([lifecycle.resign, lifecycle.leave]))
+    @rule(player=players, transition=st.sampled_from([lifecycle.resign, seating.leave]))
     def give_up(self, player, transition):
         self.attempt(transition, player)
 
@@ -119,17 +119,21 @@ class RoomMachine(RuleBasedStateMachine):
 
     @rule(player=players, other=players)
     def remove(self, player, other):
-        self.attempt(lifecycle.remove, player, other)
+        self.attempt(seating.remove, player, other)
 
     @rule(player=players, count=st.sampled_from([0, 1, 30, 104]))
     def move(self, player, count):
         state, race = self.state, self.state.room.race
-        if race.phase is Phase.RACING and is_running(state, player):
+        if (
+            race.phase is Phase.RACING
+            and is_running(state, player)
+            and not race.racers[player].absent
+        ):
             head, ms = state.head(player), state.now - race.starts_at
             head = replace(head, seq=head.seq + 1, foundation=count, moved_ms=ms)
             if count > head.score:
                 head = replace(head, score=count, score_ms=ms)
-            self.state = State(state.room, state.heads | {player: head}, state.now)
+            self.state = replace(state, heads=state.heads | {player: head})
             self.settle()
 
     @rule(seconds=st.sampled_from([1, 5, 30, 180, 600]))
@@ -155,7 +159,7 @@ class RoomMachine(RuleBasedStateMachine):
     def the_seed_shows_only_when_the_race_is_over(self):
         race = self.state.room.race
         shown = race.deal.seed in repr(views.room(self.state))
-        assert shown == (race.phase is Phase.FINISHED) == bool(revealed_seed(race, self.state.now))
+        assert shown == (race.phase is Phase.FINISHED) == bool(revealed_seed(self.state))
 
     @invariant()
     def a_finished_race_ranks_every_racer(self):
@@ -172,6 +176,10 @@ class RoomMachine(RuleBasedStateMachine):
         assert len(set(labels)) == len(labels)
 
     @invariant()
+    def a_label_lasts_as_long_as_the_room(self):
+        assert list(views.room(self.state).labels.values()) == ["Twin", "Twin #2", "Twin #3"]
+
+    @invariant()
     def the_room_survives_storage(self):
         room = self.state.room
         assert msgspec.msgpack.decode(msgspec.msgpack.encode(room), type=Room) == room
@@ -181,19 +189,19 @@ TestRoomMachine = RoomMachine.TestCase
 TestRoomMachine.settings = settings(max_examples=150, stateful_step_count=40)
 
 
-def test_equal_results_share_a_place_and_points_count_those_beaten():
+def test_equal_results_share_a_place():
     results = {"slow": (30, 900), "tied": (30, 500), "also": (30, 500), "best": (31, 999)}
-    assert [(p.player, p.place, p.points) for p in rank(results)] == [
-        ("best", 1, 4),
-        ("tied", 2, 2),
-        ("also", 2, 2),
-        ("slow", 4, 1),
+    assert [(p.player, p.place) for p in rank(results)] == [
+        ("best", 1),
+        ("tied", 2),
+        ("also", 2),
+        ("slow", 4),
     ]
 
 
 def test_a_bot_in_a_deserted_lobby_is_not_worked_on_until_somebody_is_back():
     machine = RoomMachine()
-    machine.attempt(lifecycle.add_bot, "fox", "bot-1", Strength.EXPERT)
+    machine.attempt(seating.add_bot, "fox", "bot-1", Strength.EXPERT)
     for player in PLAYERS:
         assert lifecycle.unrecorded_bots(machine.state.room)
         machine.disconnect(player)

@@ -4,6 +4,7 @@ import re
 from fnmatch import fnmatchcase
 from functools import partial
 
+import msgpack
 import redis
 
 from milligan_server.app.features import assemble
@@ -23,7 +24,7 @@ _PLAYER_ID = re.compile(r"(?<![0-9a-f])[0-9a-f]{24}(?![0-9a-f])")
 def lasting_content(client):
     """Each key that a backup must hold, with its value and whether it expires."""
     read = {
-        b"string": client.get,
+        b"string": lambda key: _unpacked(client.get(key)),
         b"set": client.smembers,
         b"list": partial(client.lrange, start=0, end=-1),
         b"zset": partial(client.zrange, start=0, end=-1, withscores=True),
@@ -35,6 +36,11 @@ def lasting_content(client):
         for key in client.scan_iter(count=1000)
         if not any(fnmatchcase(key.decode(), pattern) for pattern in _NOT_BACKED_UP)
     }
+
+
+def _unpacked(value):
+    """A migration may write a document's fields in another order."""
+    return msgpack.unpackb(value, strict_map_key=False) if value[0] & 0xF0 == 0x80 else value
 
 
 async def require_backup_and_forget_to_cover(url):

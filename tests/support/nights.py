@@ -21,7 +21,7 @@ async def play_round(number, scores):
 
 async def wait_out_pause(server, code):
     async def next_round_is_dealt():
-        return (await server.kernel.rooms.load(code)).room.night.next_race
+        return (await server.kernel.rooms.load(code)).room.series.next_race
 
     await until(next_round_is_dealt)
     await server.advance(20)

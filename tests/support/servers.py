@@ -11,6 +11,7 @@ from milligan_server.features.deals import DealPool
 from milligan_server.features.records import Archive
 from milligan_server.room.deals import as_sprint
 from milligan_server.room.model import Deal
+from milligan_server.store.ranking import Rankings
 from tests.support.data import sprint_of, winning_line
 
 STOCKED = {"grade": "easy"}
@@ -28,11 +29,8 @@ class RunningServer:
         self.kernel, self.gateway, self.port = server.kernel, server.gateway, server.port
         self.store = server.kernel.store
         database = self.store.database
-        self.pool, self.archive, self.tables = (
-            DealPool(database),
-            Archive(database),
-            Tables(database),
-        )
+        self.pool, self.archive = DealPool(database), Archive(database)
+        self.tables = Tables(database, Rankings(database, self.store.profiles))
         self.url = f"ws://127.0.0.1:{self.port}"
         self.http_url = f"http://127.0.0.1:{self.port}"
         if self._fleet:

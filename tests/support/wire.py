@@ -131,3 +131,8 @@ async def start_race(host, *guests, **settings):
     room = await gather_in_room(host, *guests, **settings)
     await start(host, *guests)
     return room
+
+
+async def all_resign(*racers):
+    for racer in racers:
+        await racer.do("resign")

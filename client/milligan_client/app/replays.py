@@ -18,7 +18,7 @@ from milligan_protocol.deals import deck_for
 from milligan_protocol.messages import Board
 from milligan_protocol.names import labels
 from milligan_protocol.notation import Action
-from milligan_protocol.racefile import RaceFile, RaceFileError, RecordedPlayer, read_race_file
+from milligan_protocol.racefile import FiledRun, RaceFile, RaceFileError, read_race_file
 from milligan_protocol.text import normalise_seed, printable
 
 
@@ -72,12 +72,12 @@ def play_through(
 class Run:
     """One player's game. `times` and `counts` begin with the starting board."""
 
-    player: RecordedPlayer
+    player: FiledRun
     times: list[int]
     counts: list[int]
 
     @classmethod
-    def of(cls, race: RaceFile, player: RecordedPlayer) -> Self:
+    def of(cls, race: RaceFile, player: FiledRun) -> Self:
         if len(player.moves) > limits.MOVES_IN_RUN:
             raise MilliganError(printable(f"{player.name} has more moves than a run can hold."))
         turns = [turn for _, turn in player.moves]

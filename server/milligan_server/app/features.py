@@ -11,15 +11,17 @@ from milligan_server.features import (
     daily,
     deals,
     hosting,
-    identity,
     matches,
     nights,
+    players,
     qr,
     ratings,
     records,
+    sheets,
     talk,
 )
 from milligan_server.live.kernel import Kernel
+from milligan_server.store.ranking import Rankings
 from milligan_server.store.store import Store
 
 _DAY_MS: Final = 86_400_000
@@ -28,8 +30,9 @@ _DAY_MS: Final = 86_400_000
 @dataclass(frozen=True, slots=True)
 class Assembly:
     kernel: Kernel
+    tables: daily.Tables
     standings: daily.Standings
-    admin: identity.PlayerAdmin
+    admin: players.PlayerAdmin
     ratings: ratings.Ratings
 
 
@@ -44,21 +47,28 @@ def assemble(store: Store, settings: Settings) -> Assembly:
     database, clock, rooms, tasks = store.database, store.clock, kernel.rooms, kernel.tasks
     pool = deals.DealPool(database)
     dealer = deals.Dealer(pool, shelf_size=settings.deal_pool)
-    files = records.RaceFiles(records.Archive(database), store.rooms, kernel.finishing, clock)
-    calendar = daily.Calendar(settings.zone(), clock.now)
-    standings = daily.Standings(daily.Tables(database), daily.Bench(database), calendar, files)
-    admin = identity.PlayerAdmin(database, clock, rooms, kernel.players, kernel.directory)
-    door = identity.Policy(members_only=settings.members_only, contact=settings.contact)
-    ladders = ratings.Ratings(database, clock)
+    files = records.RaceFiles(
+        records.Archive(database), store.rooms, store.profiles, store.outages, kernel.finishing
+    )
+    rankings, exports = Rankings(database, store.profiles), sheets.Sheets()
+    calendar = daily.Calendar(settings.zone(), clock.now, store.outages.embargo_has_passed)
+    tables = daily.Tables(database, rankings)
+    standings = daily.Standings(tables, calendar)
+    admin = players.PlayerAdmin(database, clock, kernel.players)
+    door = players.Policy(
+        members_only=settings.members_only,
+        contact=settings.contact,
+        forget_after_ms=settings.forget_after_days * _DAY_MS or None,
+    )
+    ladders = ratings.Ratings(database, clock, rankings, files)
     retention = records.RetentionPolicy(
         races_ms=settings.keep_races_days and settings.keep_races_days * _DAY_MS,
         races_bytes=settings.keep_races_mib * 2**20,
-        players_ms=settings.forget_after_days * _DAY_MS or None,
     )
     # Backups and `forget` go down this list, so a feature comes before those that it refers to.
     kernel.install(
         [
-            identity.feature(admin, clock, door),
+            players.feature(admin, kernel.directory, clock, door),
             hosting.feature(rooms, clock, dealer, files, public_play=settings.public_play),
             nights.feature(rooms, tasks, dealer),
             talk.feature(allowed=settings.talk, rationed=settings.rate_limit),
@@ -68,7 +78,8 @@ def assemble(store: Store, settings: Settings) -> Assembly:
                 matches.OpenRooms(database, store.rooms, store.leases, kernel.directory),
                 allowed=settings.public_play,
             ),
-            ratings.feature(ladders),
+            sheets.feature(exports),
+            ratings.feature(ladders, store.profiles, exports),
             announce.feature(
                 database,
                 clock,
@@ -85,21 +96,14 @@ def assemble(store: Store, settings: Settings) -> Assembly:
                 rooms,
                 kernel.finishing,
                 calendar,
+                tables,
                 standings,
                 dealer,
                 files,
+                exports,
                 default_variant=settings.daily_variant,
             ),
-            records.feature(
-                database,
-                clock,
-                rooms,
-                kernel.players,
-                kernel.directory,
-                files,
-                dailies=standings,
-                policy=retention,
-            ),
+            records.feature(database, clock, files, dailies=standings, policy=retention),
         ]
     )
-    return Assembly(kernel, standings, admin, ladders)
+    return Assembly(kernel, tables, standings, admin, ladders)

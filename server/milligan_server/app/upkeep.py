@@ -16,7 +16,6 @@ from milligan_server.app.flags import PREFIX
 from milligan_server.app.settings import Settings
 from milligan_server.live.feature import Duty, Feature
 from milligan_server.store import keys
-from milligan_server.store.bulk import scan_keys
 from milligan_server.store.database import FAILURES, Unavailable
 from milligan_server.store.store import Store
 
@@ -101,7 +100,7 @@ class Upkeep:
             return
         database = self._store.database
         with contextlib.suppress(Unavailable, *FAILURES):
-            if await scan_keys(database, keys.EVERY_FORGOTTEN):
+            if await database.call("EXISTS", keys.FORGOTTEN_LATELY):
                 async with asyncio.timeout(_LONGEST_REWRITE_SECONDS):
                     await self._until_rewritten()  # One that is under way may hold the name.
                     await database.client.bgrewriteaof()

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from milligan_protocol import messages
 from milligan_server.live.peer import Broadcast, Peer
-from milligan_server.room import views
-from milligan_server.room.model import UNMOVED, Head, Room, State
+from milligan_server.room import results, views
+from milligan_server.room.model import UNMOVED, Head, Profile, Room, State
 from milligan_server.store.rooms import Snapshot, Version
 
 
@@ -32,6 +32,7 @@ class Channel:
 
     __slots__ = (
         "_announced",
+        "_last_outage",
         "_moved",
         "_outline",
         "_rev",
@@ -39,11 +40,14 @@ class Channel:
         "_untold",
         "alarm",
         "code",
+        "companions",
+        "companions_of",
         "followers",
         "heads",
         "holders",
         "last_event",
         "listeners",
+        "profiles",
         "quiet_until",
         "room",
     )
@@ -52,6 +56,11 @@ class Channel:
         self.code = code
         self.room: Room | None = None
         self.heads: dict[str, Head] = {}
+        self.profiles: Mapping[str, Profile] = {}
+        self.companions: tuple[Broadcast, ...] = ()
+        """What features send beside the room."""
+        self.companions_of: tuple[object, ...] = ()
+        self._last_outage = 0
         self.last_event = 0
         self.listeners: list[Listener] = []
         self.followers: list[Listener] = []
@@ -71,7 +80,17 @@ class Channel:
         return self._rev, sum(head.seq for head in self.heads.values())
 
     def state(self, now: int) -> State | None:
-        return None if self.room is None else State(self.room, self.heads, now)
+        if self.room is None:
+            return None
+        return State(self.room, self.heads, now, self.profiles, self._last_outage)
+
+    def needs_companions(self) -> bool:
+        """True once after each change of race, phase or seats."""
+        subject = (self.room.stage, *self.room.seats) if self.room else ()
+        if subject == self.companions_of:
+            return False
+        self.companions_of, self.companions = subject, ()
+        return True
 
     def add(self, listener: Listener) -> None:
         self.listeners.append(listener)
@@ -92,9 +111,9 @@ class Channel:
         events = [event for number, event in logged.items() if number > self.last_event]
         stages = [(each.race, each.phase) for each in events if isinstance(each, messages.Room)]
         reached = stages[-1] if stages else self.room and self.room.stage
-        # The log has a gap after a failover, a long silence, or a commit by an older server.
+        # The log has a gap after a failover or a long silence.
         if snapshot.state and snapshot.state.room.stage != reached:
-            events += views.announcement(snapshot.state)
+            events += results.announcement(snapshot.state)
         return events
 
     def absorb(self, snapshot: Snapshot, logged: Mapping[int, messages.Message]) -> bool:
@@ -111,6 +130,8 @@ class Channel:
         else:
             self._announced = {}
         self.room, self.heads, self._rev, self._stamp = room, heads, snapshot.rev, snapshot.stamp
+        if snapshot.state:
+            self.profiles, self._last_outage = snapshot.state.profiles, snapshot.state.last_outage
         self.last_event = snapshot.last_event if room else max([self.last_event, *logged])
         self._moved = None
         return True
@@ -136,7 +157,7 @@ class Channel:
     def note_time_passing(self) -> None:
         """Recorded runs may have moved."""
         if self._moved is not None and self.room:
-            self._moved.update(self.room.race.recordings.keys() & self.room.race.racers.keys())
+            self._moved.update(self.room.race.playbacks.keys() & self.room.race.racers.keys())
 
     def flush(self, now: int) -> None:
         """Tell the listeners whatever is new."""
@@ -171,12 +192,14 @@ class Channel:
         return later
 
     def _announce_progress(self, state: State, players: set[str]) -> None:
-        changed = []
-        for player in players:
-            entry = views.progress(state, player)
-            if entry != self._announced.get(player):
-                self._announced[player] = entry
-                changed.append(entry)
+        told, racers = self._announced, state.room.race.racers
+        self._announced = views.placed(
+            {
+                p: told[p] if p in told and p not in players else views.progress(state, p)
+                for p in racers
+            }
+        )
+        changed = [entry for player, entry in self._announced.items() if entry != told.get(player)]
         if changed:
             broadcast = Broadcast(messages.Progress(state.room.race.id, changed))
             for listener in self.listeners:

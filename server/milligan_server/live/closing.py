@@ -5,6 +5,7 @@ import contextlib
 from milligan_server.live.rooms import Rooms, no_such_room
 from milligan_server.room import lifecycle
 from milligan_server.room.model import Room, State
+from milligan_server.room.permits import UNDER_WAY
 from milligan_server.room.refusal import Refusal
 from milligan_server.store.rooms import RoomStore
 
@@ -16,7 +17,7 @@ async def close_room(rooms: Rooms, stored: RoomStore, code: str) -> bool:
         raise no_such_room(code)
     ended_a_race = False
     while snapshot.state:
-        if snapshot.state.room.race.phase in lifecycle.UNDER_WAY:
+        if snapshot.state.room.race.phase in UNDER_WAY:
             ended_a_race = True
             with contextlib.suppress(Refusal):  # Somebody else closed it first.
                 await rooms.change(code, _end_race)
@@ -27,9 +28,9 @@ async def close_room(rooms: Rooms, stored: RoomStore, code: str) -> bool:
 
 
 def _end_race(state: State) -> Room:
-    if state.room.race.phase not in lifecycle.UNDER_WAY:
+    if state.room.race.phase not in UNDER_WAY:
         return state.room
     # The result would wait for these bots' runs, and there may be no server to work them out.
     for bot in lifecycle.unrecorded_bots(state.room):
-        state = state.holding(lifecycle.add_recording(state, state.room.race.deal, bot, ()))
+        state = state.holding(lifecycle.add_playback(state, state.room.race.deal, bot, ()))
     return lifecycle.close_all_runs(state)

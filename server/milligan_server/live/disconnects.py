@@ -10,7 +10,7 @@ from typing import Final
 
 from milligan_server.live.channel import Channel
 from milligan_server.live.rooms import Rooms
-from milligan_server.room import lifecycle
+from milligan_server.room import seating
 from milligan_server.room.model import Actor, Room, State
 from milligan_server.room.presence import Presence, presence
 from milligan_server.store.database import Unavailable
@@ -47,16 +47,16 @@ class Disconnects:
         channel = self._channels.get(code)
         if channel is None or channel.room is None:
             return False
-        watching = actor.link.id in channel.room.watchers
+        watching = actor.visit.id in channel.room.watchers
         return presence(channel.room, actor, watching=watching) is Presence.REPLACED
 
     async def _store(self, code: str, actors: list[Actor]) -> None:
         def disconnect_all(state: State) -> Room:
             for actor in actors:
-                state = state.holding(lifecycle.disconnect(state, actor))
+                state = state.holding(seating.disconnect(state, actor))
             return state.room
 
         try:
             await self._rooms.change(code, disconnect_all)
-        except Unavailable:  # Our lease vouches for these links, so nobody else would end them.
+        except Unavailable:  # Our lease vouches for these visits, so nobody else would end them.
             asyncio.get_running_loop().call_later(_RETRY_SECONDS, self.report, code, *actors)

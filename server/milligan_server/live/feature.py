@@ -1,16 +1,13 @@
 """What a feature tells the kernel about itself: a plain value, in which every part is optional."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from milligan_protocol.requests import Hello
-from milligan_server.live.finishing import NightSubscriber, Subscriber
+from milligan_server.live.finishing import Subscriber
 from milligan_server.live.greeting import Doorkeeper
-from milligan_server.live.hub import RunListener
-from milligan_server.live.players import Keeper
+from milligan_server.live.hub import Companion, RunListener
 from milligan_server.live.routing import Route
-from milligan_server.live.session import Identity
 from milligan_server.room.model import Room
 from milligan_server.store.lasting import Lasting
 from milligan_server.workers.pool import Worker
@@ -46,17 +43,19 @@ class Feature:
 
     on_hello: Doorkeeper | None = None
     """Says who a `hello` is from, or refuses it."""
-    on_return: Callable[[Identity, Hello], Awaitable[None]] | None = None
-    """Somebody has said hello with a token."""
     on_commit: Callable[[Room], None] | None = None
     """This process has stored a room."""
     on_run: RunListener | None = None
     """This process has stored a move of a run, or has loaded one. Keep it very quick."""
     on_race_finished: Subscriber | None = None
-    on_night_finished: NightSubscriber | None = None
+    beside_room: Companion | None = None
+    """A message for everyone in a room, asked for again when its race, phase or seats change."""
+    on_players_changed: Callable[[Collection[str]], Awaitable[None]] | None = None
+    on_ban: Callable[[str, bool], Awaitable[None]] | None = None
+    """A player has been banned, or let back. Like `on_forget`, it must be safe to repeat."""
+    on_forget: Callable[[str], Awaitable[None]] | None = None
 
     # Every key that a feature writes is in a backup or matches `dispensable`, and none that lasts
-    # names a player after `forget`. The tests check both whenever they stop a server.
+    # names a player after `forget`. The tests check both.
     lasting: Sequence[Lasting[Any]] = ()
     dispensable: Sequence[str] = ()
-    keeper: Keeper | None = None

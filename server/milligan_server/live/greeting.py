@@ -1,6 +1,5 @@
 """`hello` and `ping`. A player's id is a hash of their token, so a newcomer's stores nothing."""
 
-import contextlib
 import hmac
 import secrets
 import unicodedata
@@ -15,7 +14,6 @@ from milligan_server.live.routing import repeatable
 from milligan_server.live.session import Identity, Session
 from milligan_server.room.refusal import Refusal
 from milligan_server.store.clock import Clock
-from milligan_server.store.database import Unavailable
 from milligan_server.version import version
 
 Doorkeeper = Callable[[Peer, requests.Hello, str, Identity], Awaitable[Identity]]
@@ -35,7 +33,6 @@ class Greeter:
         self.offers = {"once"}
         """The words of `welcome.features`."""
         self.doorkeepers: list[Doorkeeper] = []
-        self.on_return: list[Callable[[Identity, requests.Hello], Awaitable[None]]] = []
         self.routes = (
             repeatable(requests.Hello, self._hello, cost=0),
             repeatable(requests.Ping, self._ping, cost=0),
@@ -54,8 +51,15 @@ class Greeter:
             raise Refusal(ErrorCode.BAD_NAME, str(error)) from None
         token = (request.token if request.link is None else None) or secrets.token_hex(32)
         kind = PlayerKind.BOT if request.bot else PlayerKind.HUMAN
-        formats = tuple(known for known in RaceFormat if known in request.formats)
-        identity = Identity(player_id(token), name, kind, request.legal, formats, player_id(token))
+        identity = Identity(
+            player=player_id(token),
+            name=name,
+            kind=kind,
+            wants_legal=request.legal,
+            prefers_sprints=RaceFormat.SPRINT in request.formats,
+            instance=request.instance,
+            token_hash=player_id(token),
+        )
         for doorkeeper in self.doorkeepers:
             identity = await doorkeeper(session.peer, request, token, identity)
         session.identify(identity)
@@ -70,10 +74,6 @@ class Greeter:
             public_url=self._public_url,
         )
         session.answer(request, welcome)
-        if request.token or request.link:
-            with contextlib.suppress(Unavailable):  # The greeting has had its answer.
-                for listener in self.on_return:
-                    await listener(session.me, request)
 
     async def _ping(self, session: Session, request: requests.Ping) -> None:
         session.answer(request, messages.Pong(self._clock.now()))

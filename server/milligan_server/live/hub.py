@@ -5,7 +5,7 @@ an audit that catches whatever pub/sub lost.
 """
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Collection, Iterator
 from contextlib import contextmanager
 from time import monotonic
 from typing import Final
@@ -14,11 +14,14 @@ from milligan_protocol import messages
 from milligan_server.live.channel import Channel, Listener
 from milligan_server.live.disconnects import Disconnects
 from milligan_server.live.finishing import Finishing
+from milligan_server.live.jobs import all_of
 from milligan_server.live.parked import ParkedRuns
+from milligan_server.live.peer import Broadcast
+from milligan_server.live.players import Players
 from milligan_server.live.replay import LiveRun
 from milligan_server.live.rooms import Rooms
 from milligan_server.room import deadlines
-from milligan_server.room.model import Head
+from milligan_server.room.model import Head, State
 from milligan_server.room.runs import next_beat_at
 from milligan_server.store.bus import RoomNews
 from milligan_server.store.rooms import Snapshot
@@ -26,6 +29,7 @@ from milligan_server.store.store import Store
 from milligan_server.tasks import Tasks
 
 RunListener = Callable[[Channel, LiveRun], None]
+Companion = Callable[[State], Awaitable[messages.Message | None]]
 
 # A little over a tenth, so that jitter cannot put eleven broadcasts into a receiver's second.
 _QUIET_SECONDS: Final = 0.11
@@ -34,7 +38,11 @@ _OVERDUE_SECONDS: Final = 0.2
 
 
 class Hub:
-    def __init__(self, store: Store, rooms: Rooms, finishing: Finishing, tasks: Tasks) -> None:
+    def __init__(
+        self, store: Store, rooms: Rooms, finishing: Finishing, players: Players, tasks: Tasks
+    ) -> None:
+        self.players = players
+        self.companions: list[Companion] = []
         self.store = store
         self.rooms = rooms
         self.tasks = tasks
@@ -47,6 +55,7 @@ class Hub:
         self._flush_scheduled = False
         self._reloading: dict[str, bool] = {}  # Code to whether more news came meanwhile.
         rooms.observers.append(self._absorb)
+        players.on_change.append(self._take_in_profiles)
 
     @contextmanager
     def following(self, code: str) -> Iterator[Channel]:
@@ -94,7 +103,7 @@ class Hub:
 
     async def audit(self) -> None:
         """Reload each room whose stored version is not ours, or that names a dead process."""
-        held = {code: channel.room for code, channel in self.channels.items() if channel.room}
+        held = [code for code, channel in self.channels.items() if channel.room]
         stored = await self.store.rooms.versions(held)
         alive = self.store.leases.alive
         for code, version in stored.items():
@@ -105,6 +114,22 @@ class Hub:
                 self._reload_soon(code)
             elif not channel.room.processes() <= alive:
                 self.tasks.spawn(self.rooms.tick(code))
+
+    async def keep_pulse(self) -> None:
+        if await self.store.outages.pulse():  # Every race's clock has been put back.
+            for code in self.channels:
+                self.tasks.spawn(self.rooms.tick(code))
+
+    async def _take_in_profiles(self, players: Collection[str]) -> None:
+        wanted = set(players)
+        shown = {
+            (code, player): channel.profiles[player]
+            for code, channel in self.channels.items()
+            for player in wanted & channel.profiles.keys()
+        }
+        fresh = await self.store.profiles.fresh(player for _, player in shown)
+        behind = {code for (code, p), old in shown.items() if old.changed_at != fresh[p].changed_at}
+        await all_of(self.tasks.guard(self.rooms.tick(code)) for code in behind)
 
     def _acquire(self, code: str) -> Channel:
         channel = self.channels.get(code) or self.channels.setdefault(code, Channel(code))
@@ -132,6 +157,16 @@ class Hub:
         if channel.holders and channel.absorb(snapshot, logged):
             self._announce(channel)
             self._set_alarm(channel)
+            if channel.needs_companions():
+                self.tasks.spawn(self._accompany(channel))
+
+    async def _accompany(self, channel: Channel) -> None:
+        subject, state = channel.companions_of, channel.state(self.store.clock.now())
+        found = [await companion(state) for companion in self.companions] if state else []
+        if subject is channel.companions_of and any(found):
+            channel.companions = tuple(Broadcast(message) for message in found if message)
+            for listener in channel.listeners:
+                listener.review()
 
     def _announce(self, channel: Channel) -> None:
         self._unannounced.add(channel)

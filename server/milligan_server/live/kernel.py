@@ -12,6 +12,7 @@ from milligan_server.live.feature import Feature
 from milligan_server.live.finishing import Finishing
 from milligan_server.live.greeting import Greeter
 from milligan_server.live.hub import Hub
+from milligan_server.live.jobs import Jobs
 from milligan_server.live.meters import Meters
 from milligan_server.live.moves import Moves, require_notation
 from milligan_server.live.peer import Peer
@@ -38,10 +39,12 @@ class Kernel:
         self.features: list[Feature] = []
         self.meters = Meters()
         self.tasks = Tasks()
-        self.players = Players(store.forgotten)
-        self.finishing = Finishing(store)
+        self.jobs = Jobs(store.jobs)
+        self.players = Players(store.profiles, store.clock, self.jobs)
+        self.finishing = Finishing(store, self.jobs)
+        self.finishing.subscribers.append(self.players.keep_racers)
         self.rooms = Rooms(store, self.finishing, idle_ms=room_idle_ms)
-        self.hub = Hub(store, self.rooms, self.finishing, self.tasks)
+        self.hub = Hub(store, self.rooms, self.finishing, self.players, self.tasks)
         self.directory = Directory[Session](store.bus)
         self.router = Router(store.receipts, self.meters)
         self._moves = Moves(self.hub, self.meters)
@@ -57,12 +60,13 @@ class Kernel:
             self.router.add(feature.routes)
             self._greeter.offers.update(feature.offers)
             _add(self._greeter.doorkeepers, feature.on_hello)
-            _add(self._greeter.on_return, feature.on_return)
             _add(self.rooms.after_commit, feature.on_commit)
             _add(self.hub.run_listeners, feature.on_run)
             _add(self.finishing.subscribers, feature.on_race_finished)
-            _add(self.finishing.night_subscribers, feature.on_night_finished)
-            _add(self.players.keepers, feature.keeper)
+            _add(self.hub.companions, feature.beside_room)
+            _add(self.players.on_change, feature.on_players_changed)
+            _add(self.players.on_ban, feature.on_ban)
+            _add(self.players.on_forget, feature.on_forget)
 
     def open_session(self, peer: Peer) -> Session:
         return Session(peer, self.hub, self._moves, self.directory, self._serve)
@@ -77,6 +81,8 @@ class Kernel:
             )
         )
         tasks.repeat(self.store.leases.renew, every=1.0)
+        tasks.repeat(hub.keep_pulse, every=1.0)
+        tasks.repeat(self.players.read_notices, every=1.0)
         tasks.repeat(self.sweep_rooms, every=1.0)
         tasks.repeat(self.sweep_jobs, every=2.0)
         tasks.repeat(hub.audit, every=2.0)
@@ -101,7 +107,7 @@ class Kernel:
             await asyncio.gather(*(self.tasks.guard(self.rooms.reschedule(c)) for c in codes))
 
     async def sweep_jobs(self) -> None:
-        while not self.tasks.stopping and await self.finishing.run_due():
+        while not self.tasks.stopping and await self.jobs.run_due():
             pass
 
     async def _move(self, session: Session, request: requests.Move) -> None:

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import Final, Protocol
 
-from milligan_protocol import codec, messages
+from milligan_protocol import messages
 from milligan_protocol.vocabulary import LeftReason, Phase
 from milligan_server.live.channel import Channel
 from milligan_server.live.hub import Hub
@@ -12,8 +12,9 @@ from milligan_server.live.inbox import Inbox
 from milligan_server.live.peer import Broadcast, Budget, Peer
 from milligan_server.live.replay import LiveRun, replay_cost
 from milligan_server.live.rooms import no_such_room
-from milligan_server.room import lifecycle, views
+from milligan_server.room import permits, seating, views
 from milligan_server.room.model import Actor, Post, Room, State
+from milligan_server.room.people import with_arrival
 from milligan_server.room.presence import Presence, presence
 from milligan_server.room.refusal import Refusal
 from milligan_server.room.runs import is_running
@@ -34,6 +35,7 @@ class Feed(Protocol):
 
 class Member:
     __slots__ = (
+        "_companions",
         "_feed",
         "_heard_aside_at",
         "_heard_at",
@@ -67,6 +69,7 @@ class Member:
         """The last move that the client has been told is stored."""
         self._hub = hub
         self._feed: Feed | None = None
+        self._companions: tuple[Broadcast, ...] = ()
         self._reviewing = False
         self._heard_at = self._heard_aside_at = 0
         self.channel: Channel = hub.add(code, self)
@@ -144,6 +147,7 @@ class Member:
                 await self._update_board()
                 await self._update_feed()
                 self._pass_on_posts()
+                self._pass_on_companions()
         except Unavailable:
             asyncio.get_running_loop().call_later(_RETRY_SECONDS, self.review)
         except Refusal:  # The room has gone, or has no place for us any more.
@@ -161,6 +165,8 @@ class Member:
             or self._feed is not None
             or self._presence(room) is not Presence.HELD
             or self._board_is_wrong(room)
+            or self._lacks_a_name(room)
+            or self._companions is not self.channel.companions
             or bool(room.posts and self._new_posts())
         )
 
@@ -168,21 +174,33 @@ class Member:
         return presence(room, self.actor, watching=self.watching)
 
     async def _keep_place(self) -> bool:
-        verdict = self._presence(self.state().room)
+        room = self.state().room
+        verdict = self._presence(room)
+        if verdict is Presence.HELD and self._lacks_a_name(room):
+            actor = self.actor
+            await self._hub.players.introduce(actor.player, actor.name, self.peer)
+            await self.change(lambda state, _: with_arrival(state.room, actor.player, state.now))
         if verdict is Presence.LAPSED:
             verdict = self._presence(await self.change(self._reenter))
         if verdict is Presence.REPLACED:
-            refusal = lifecycle.replaced()
+            refusal = permits.replaced()
             self._dismiss(messages.Error(refusal.code, str(refusal)))
             self.replaced = True
         elif isinstance(verdict, LeftReason):
             self._dismiss(messages.Left(verdict))
         return verdict is Presence.HELD
 
+    def _lacks_a_name(self, room: Room) -> bool:
+        """Somebody who stays after `forget` is known by name again from their next race."""
+        profile = self.channel.profiles.get(self.actor.player)
+        if profile is None or room.race.called_at <= profile.forgotten_at or not self.has_run(room):
+            return False
+        return profile.name is None or room.people[self.actor.player].since <= profile.forgotten_at
+
     def _reenter(self, state: State, actor: Actor) -> Room:
         if self._presence(state.room) is not Presence.LAPSED:
             return state.room
-        return (lifecycle.watch if self.watching else lifecycle.join)(state, actor)
+        return (seating.watch if self.watching else seating.join)(state, actor)
 
     def _dismiss(self, notice: messages.Message) -> None:
         self.detach()
@@ -208,18 +226,25 @@ class Member:
             post
             for post in state.room.posts
             if post.at > (self._heard_aside_at if post.aside else self._heard_at)
-            and (post.kept or post.at >= self.actor.link.since)
+            and (post.kept or post.at >= self.actor.visit.since)
             and not (post.aside and racing)
         ]
 
     def _pass_on_posts(self) -> None:
+        state = self.state()
         for post in self._new_posts():
             if post.aside:
                 self._heard_aside_at = post.at
             else:
                 self._heard_at = post.at
-            if message := codec.decode_message(post.frame):
+            if message := views.post(state, post):
                 self.peer.send(message)
+
+    def _pass_on_companions(self) -> None:
+        if self._companions is not self.channel.companions:
+            self._companions = self.channel.companions
+            for broadcast in self._companions:
+                self.peer.relay(broadcast)
 
     async def _update_feed(self) -> None:
         if self._feed is None:

@@ -22,7 +22,7 @@ from milligan_server.live.member import Member
 from milligan_server.live.meters import Meters
 from milligan_server.live.peer import Budget
 from milligan_server.live.replay import LiveRun, Replay, replay_cost
-from milligan_server.room import lifecycle, views
+from milligan_server.room import permits, views
 from milligan_server.room.model import Head, State
 from milligan_server.room.refusal import Refusal
 from milligan_server.room.runs import is_running
@@ -65,7 +65,7 @@ class Moves:
         """Check, in this order: the race, a repeat, the seat, the clock, the number, the rules."""
         state = await member.fresh_state()
         race = state.room.race
-        lifecycle.require_race(state.room, request.race)
+        permits.require_race(state.room, request.race)
         if not member.has_run(state.room):
             waiting = race.phase is Phase.LOBBY
             why = "The race has not started." if waiting else "You are not racing."
@@ -77,7 +77,7 @@ class Moves:
         if 1 <= request.seq <= run.seq:
             await self._repeat_ack(member, run, state, request)
             return
-        lifecycle.require_seat(state.room, member.actor)
+        permits.require_seat(state.room, member.actor)
         _require_open_run(state, run.player)
         if request.seq != run.seq + 1:
             raise Refusal(ErrorCode.OUT_OF_ORDER, f"The next move is number {run.seq + 1}.")
@@ -108,7 +108,7 @@ class Moves:
             member.channel.code,
             run.race,
             run.player,
-            member.actor.link.id,
+            member.actor.visit.id,
             run.seq,
             old_chain,
             run.chain,

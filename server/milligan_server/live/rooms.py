@@ -13,11 +13,9 @@ from msgspec.structs import replace
 from milligan_protocol.text import CODE_ALPHABET, CODE_LENGTH, display_code
 from milligan_protocol.vocabulary import ErrorCode
 from milligan_server.live.finishing import Finishing, finishes_race
-from milligan_server.room import deadlines, levels, views
-from milligan_server.room.host import settle_host
+from milligan_server.room import deadlines, results, views
 from milligan_server.room.model import Room, State
 from milligan_server.room.refusal import Refusal
-from milligan_server.store.bulk import for_each
 from milligan_server.store.database import Unavailable
 from milligan_server.store.receipts import Receipt, Repeated
 from milligan_server.store.rooms import Change, Snapshot
@@ -76,7 +74,9 @@ class Rooms:
     async def open(self, room: Room, *, receipt: Receipt | None = None) -> bool:
         """Store a new room, which its roster can then enter. False if its code is taken."""
         vacancy = await self._store.rooms.load(room.code)
-        state = State(room, {}, self._store.clock.instant(vacancy.stamp))
+        room = replace(room, outages_ms=vacancy.outages_ms)
+        state = await self._store.rooms.state(room, {}, self._store.clock.instant(vacancy.stamp))
+        state = state.holding(deadlines.settle(state))
         if vacancy.state is None and (opened := await self._commit(vacancy, state, receipt)):
             await self._show(opened)
             return True
@@ -91,25 +91,6 @@ class Rooms:
         if state is None:
             raise no_such_room(code)
         return state
-
-    async def change_race(self, race: str, transition: Transition) -> None:
-        """Apply a transition to the room whose current race this is, if there is still one."""
-
-        def if_current(state: State) -> Room:
-            return transition(state) if state.room.race.id == race else state.room
-
-        if state := await self._store.rooms.of_race(race):
-            await self._settle(state.room.code, if_current)
-
-    async def change_everywhere(self, transition: Transition) -> None:
-        """Apply a transition to every room that it would change. It reads them all."""
-
-        async def apply(code: str) -> None:
-            state = (await self._store.rooms.load(code)).state
-            if state and transition(state) != state.room:
-                await self._settle(code, transition)
-
-        await for_each(apply, await self._store.rooms.codes())
 
     async def tick(self, code: str) -> State | None:
         """Apply whatever is due."""
@@ -157,19 +138,19 @@ class Rooms:
         """Try one commit: of what is due, or else of what was asked. False if there is neither."""
         store, code = self._store, state.room.code
         room = deadlines.advance(state, await store.leases.lapsed(state.room.processes()))
+        state_after = state
         asked = edit.transition if room == state.room else None
         receipt = edit.receipt if asked else None
         if asked:
             await store.receipts.refuse_repeat(receipt, code)
-            room = settle_host(state.holding(asked(state)))
-        if finishes_race(state.room, room):
-            room = await self._finishing.without_forgotten(room)
+            state_after = await store.rooms.state(asked(state), state.heads, state.now)
+            room = deadlines.settle(state_after)
         if room != state.room:
             room = replace(room, touched_at=state.now)
         elif not edit.must_commit and not receipt:
             return False
 
-        if committed := await self._commit(edit.snapshot, state.holding(room), receipt):
+        if committed := await self._commit(edit.snapshot, state_after.holding(room), receipt):
             edit.must_commit = False
             if asked:
                 edit.transition = None
@@ -180,14 +161,13 @@ class Rooms:
 
     async def _commit(self, old: Snapshot, new: State, receipt: Receipt | None) -> Snapshot | None:
         room, before = new.room, old.state.room if old.state else new.room
-        levels.require_every_process_can_run(room)
         instants = (deadlines.due_at(new), deadlines.expires_at(room, self._idle_ms))
         due_at = min(instant for instant in instants if instant is not None)
         change = Change(
             room,
             # Work that is due already is done by this caller; the entry is for when it dies first.
             due_at=max(due_at, new.now + _SOON_MS),
-            events=views.announcement(new) if views.is_news(before, room) else (),
+            events=results.announcement(new) if results.is_news(before, room) else (),
             jobs=await self._finishing.jobs_for(before, new),
             listing=views.listing(room),
             receipt=receipt,

@@ -6,12 +6,12 @@ from milligan_protocol import messages, requests
 from milligan_protocol.vocabulary import LeftReason
 from milligan_server.live.routing import command
 from milligan_server.live.session import Session
-from milligan_server.room import lifecycle
+from milligan_server.room import lifecycle, seating
 from milligan_server.store.receipts import Receipt
 
 
 async def _ready(session: Session, request: requests.Ready) -> None:
-    await session.change_room(lambda state, me: lifecycle.set_ready(state, me, request.ready))
+    await session.change_room(lambda state, me: seating.set_ready(state, me, request.ready))
     session.confirm(request)
 
 
@@ -22,7 +22,7 @@ async def _resign(session: Session, request: requests.Resign) -> None:
 
 async def _leave(session: Session, request: requests.Leave) -> None:
     member = session.require_member()
-    await session.change_room(lifecycle.leave)
+    await session.change_room(seating.leave)
     member.detach()
     session.answer(request, messages.Left(LeftReason.LEFT))
 

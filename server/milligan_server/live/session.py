@@ -17,31 +17,30 @@ from milligan_server.live.member import Member
 from milligan_server.live.moves import Moves
 from milligan_server.live.peer import Peer
 from milligan_server.live.rooms import no_such_room
-from milligan_server.room import lifecycle, views
-from milligan_server.room.model import Actor, Link, Room, Seat, State
+from milligan_server.room import permits, results, seating, views
+from milligan_server.room.model import Actor, Room, State, Visit
 from milligan_server.room.refusal import Refusal
 from milligan_server.store.database import Unavailable
 from milligan_server.store.receipts import Receipt
 
-# How long a `ping` keeps its turn. Clients take a longer silence for a dead connection.
-_PING_PATIENCE_SECONDS: Final = 1.0
+# How long a `ping` or a dismissal keeps its turn. Clients take a long silence for a dead socket.
+_PATIENCE_SECONDS: Final = 1.0
 
 
-class Identity(Struct, frozen=True, gc=False):
+class Identity(Struct, frozen=True, kw_only=True, gc=False):
     player: str
     name: str
     kind: PlayerKind
     wants_legal: bool
-    formats: tuple[str, ...]
+    prefers_sprints: bool
+    instance: str
     token_hash: str
     """Also the player's id, unless the token was issued to a further device of theirs."""
-
-    def reserved_seat(self, now: int) -> Seat:
-        return lifecycle.reserved_seat(self.name, self.kind, now, self.formats)
 
 
 class Session:
     __slots__ = (
+        "_barred",
         "_directory",
         "_hub",
         "_member",
@@ -66,6 +65,7 @@ class Session:
         self.identity: Identity | None = None
         self.receipt: Receipt | None = None
         """Of the request that is being handled, if it carries `once`."""
+        self._barred = False
         self._hub = hub
         self._moves = moves
         self._directory = directory
@@ -76,7 +76,7 @@ class Session:
 
     def receive(self, request: requests.Request) -> None:
         if type(request) is requests.Ping and self.inbox.backlog:
-            asyncio.get_running_loop().call_later(_PING_PATIENCE_SECONDS, self._hurry, request)
+            asyncio.get_running_loop().call_later(_PATIENCE_SECONDS, self._hurry, request)
         self.inbox.receive(request)
 
     def close(self) -> None:
@@ -93,12 +93,15 @@ class Session:
 
     def play_at_once(self, item: Item) -> bool:
         member = self._member
-        if type(item) is not requests.Move or member is None or not member.present:
+        if type(item) is not requests.Move or member is None or not member.present or self._barred:
             return False
         return self._moves.play_at_once(member, item)
 
     async def handle(self, item: Item) -> None:
-        await (item() if callable(item) else self._serve(self, item))
+        if callable(item):
+            await item()
+        elif not self._barred:
+            await self._serve(self, item)
 
     # Called by handlers.
 
@@ -115,6 +118,16 @@ class Session:
         self.identity = identity
         self._directory.add(identity.player, self)
 
+    def dismiss(self, notice: messages.Error) -> None:
+        """Take no more requests, and close once the one in hand, if it is quick, is answered."""
+
+        async def close() -> None:
+            self.peer.dismiss(notice)
+
+        self._barred = True
+        self.inbox.defer(close)
+        asyncio.get_running_loop().call_later(_PATIENCE_SECONDS, self.peer.dismiss, notice)
+
     def answer(self, request: requests.Request, message: messages.Message) -> None:
         self.peer.send(replace(message, ref=request.ref))
 
@@ -127,35 +140,46 @@ class Session:
         if member := self.member:
             return member
         if self._member and self._member.replaced:
-            raise lifecycle.replaced()
+            raise permits.replaced()
         raise Refusal(ErrorCode.WRONG_PHASE, "You are not in a room.")
 
-    async def require(self, permit: lifecycle.Permit) -> Room:
+    async def require(self, permit: permits.Permit) -> Room:
         """Refuse now what `change_room` would refuse later, before any costly work is done."""
         member, hub = self.require_member(), self._hub
         code = member.channel.code
         if (state := await hub.rooms.tick(code)) is None:
             raise no_such_room(code)
         await hub.store.receipts.refuse_repeat(self.receipt, code)
-        lifecycle.require(state, member.actor, permit)
+        permits.require(state, member.actor, permit)
         return state.room
 
     async def change_room(self, transition: Callable[[State, Actor], Room]) -> Room:
         """Carry out the request that is being handled. A request may do this once."""
         return await self.require_member().change(transition, self.receipt)
 
-    async def enter(self, request: requests.Request, code: str, *, watching: bool = False) -> None:
+    async def introduce(self) -> dict[str, PlayerKind]:
+        """Make the player's name known, and return a roster of one for a room to be opened."""
+        await self._hub.players.introduce(self.me.player, self.me.name, self.peer)
+        return {self.me.player: self.me.kind}
+
+    async def enter(
+        self,
+        request: requests.Request,
+        code: str,
+        way_in: Callable[[State, Actor], Room] = seating.join,
+    ) -> None:
         """Take a place in a room, and answer with it. A refusal leaves the session where it was."""
-        hub, old = self._hub, self.member
-        # Entering again keeps the link: a lost reply must not make a connection replace itself.
+        hub, old, watching = self._hub, self.member, way_in is seating.watch
+        # Entering again keeps the visit: a lost reply must not make a connection replace itself.
         again = old if old and (old.channel.code, old.watching) == (code, watching) else None
         actor = again.actor if again else self._new_actor()
 
         def transition(state: State) -> Room:
             nonlocal actor
-            actor = replace(actor, link=replace(actor.link, since=state.now))
-            return (lifecycle.watch if watching else lifecycle.join)(state, actor)
+            actor = replace(actor, visit=replace(actor.visit, since=state.now))
+            return way_in(state, actor)
 
+        await self.introduce()
         with hub.following(code) as channel:
             try:
                 await hub.rooms.change(code, transition)
@@ -173,14 +197,14 @@ class Session:
             )
         self.answer(request, views.room(state))
         await member.reconcile()
-        for message in views.outcome(state):
+        for message in results.outcome(state):
             self.peer.send(message)
 
     def _new_actor(self) -> Actor:
         store = self._hub.store
-        link = Link(secrets.token_hex(6), store.leases.process, store.clock.now())
         me = self.me
-        return Actor(me.player, me.name, me.kind, link, me.wants_legal, me.formats)
+        visit = Visit(secrets.token_hex(6), store.leases.process, store.clock.now(), me.instance)
+        return Actor(me.player, me.name, me.kind, visit, me.wants_legal)
 
     def _disconnect(self) -> None:
         if member := self.member:

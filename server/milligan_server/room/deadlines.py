@@ -1,6 +1,7 @@
 """What time does to a room. Deadlines are data: any process can `advance` a room that is due."""
 
 from collections.abc import Set
+from functools import partial
 from typing import Final
 
 from msgspec.structs import replace
@@ -8,11 +9,15 @@ from msgspec.structs import replace
 from milligan_protocol.vocabulary import Phase, PlayerKind, Status
 from milligan_server.room.host import host_passes_at, settle_host
 from milligan_server.room.kinds import KINDS
-from milligan_server.room.lifecycle import UNDER_WAY, close_run, unrecorded_bots
+from milligan_server.room.lifecycle import close_all_runs, close_run, unrecorded_bots
 from milligan_server.room.model import IdleWarning, Room, State
+from milligan_server.room.outages import was_abandoned
+from milligan_server.room.people import with_profiles_taken_in
+from milligan_server.room.permits import UNDER_WAY
 from milligan_server.room.runs import is_running, tally
 from milligan_server.room.schedule import keep_schedule, needs_deal
-from milligan_server.room.scoring import with_points
+from milligan_server.room.seating import expel_banned
+from milligan_server.room.series import with_points
 
 IDLE_MS: Final = 180_000
 WARNING_MS: Final = 30_000
@@ -23,19 +28,26 @@ OCCUPIED_FACTOR: Final = 12
 
 
 def advance(state: State, lapsed: Set[str] = frozenset()) -> Room:
-    """Apply everything that is due. `lapsed` names server processes that have died."""
-    state = state.holding(_drop_links(state, lapsed))
-    state = state.holding(settle_host(state))
+    """Apply the next thing that is due. `lapsed` names server processes that have died."""
     race = state.room.race
-    if (hurried := _apply_grace(state)) != state.room:
-        return hurried  # Until that is stored, a move could still slip in.
+    # Each of these may close runs, and until that is stored a move could still slip in.
+    for step in (partial(_drop_visits, lapsed=lapsed), settle, _abandon, _apply_grace):
+        if (room := step(state)) != state.room:
+            return room
+    if race.phase is Phase.COUNTDOWN and state.now >= race.starts_at:
+        return _deal(state)
     if race.phase in UNDER_WAY and _is_over(state):
         return keep_schedule(state.holding(_finish(state)))
-    if race.phase is Phase.COUNTDOWN and state.now >= race.starts_at:
-        return state.room.with_race(phase=Phase.RACING)
     if race.phase is Phase.RACING:
         return _retire_idle_racers(state)
     return keep_schedule(state)
+
+
+def settle(state: State) -> Room:
+    """What follows at once from who is in a room, after any change."""
+    state = state.holding(expel_banned(state))
+    state = state.holding(with_profiles_taken_in(state))
+    return settle_host(state)
 
 
 def due_at(state: State) -> int | None:
@@ -63,15 +75,28 @@ def expires_at(room: Room, idle_ms: int) -> int | None:
     return max(expiry, room.race.ends_at) if KINDS[room.kind].kept_until_time_limit else expiry
 
 
-def _drop_links(state: State, lapsed: Set[str]) -> Room:
+def _drop_visits(state: State, lapsed: Set[str]) -> Room:
     room = state.room
     if not lapsed:
         return room
     for player, seat in room.seats.items():
-        if seat.online and seat.link and seat.link.process in lapsed:
+        if seat.online and seat.visit and seat.visit.process in lapsed:
             room = room.with_seat(player, offline_since=state.now)
-    watchers = {link: process for link, process in room.watchers.items() if process not in lapsed}
+    watchers = {visit: each for visit, each in room.watchers.items() if each.process not in lapsed}
     return replace(room, watchers=watchers)
+
+
+def _abandon(state: State) -> Room:
+    return close_all_runs(state) if was_abandoned(state.room.race) else state.room
+
+
+def _deal(state: State) -> Room:
+    room = state.room.with_race(phase=Phase.RACING)
+    for player in room.race.racers.keys() & room.seats.keys():
+        gone_at = room.seats[player].offline_since
+        if gone_at is not None and gone_at < room.race.starts_at and not state.head(player).seq:
+            room = room.with_racer(player, absent=True)
+    return room
 
 
 def _apply_grace(state: State) -> Room:
@@ -79,7 +104,7 @@ def _apply_grace(state: State) -> Room:
     room, race = state.room, state.room.race
     if race.phase not in UNDER_WAY or room.settings.grace is None:
         return room
-    people = (who for who, racer in race.racers.items() if racer.kind is PlayerKind.HUMAN)
+    people = (who for who, racer in race.racers.items() if racer.shown_kind is PlayerKind.HUMAN)
     wins = [run.ms for who in people if (run := tally(state, who)).status is Status.WON]
     if not wins:
         return room
@@ -87,16 +112,29 @@ def _apply_grace(state: State) -> Room:
     return room.with_race(ends_at=min(race.ends_at, grace_ends_at))
 
 
-def _live_runners(state: State) -> list[str]:
+def _live_racers(state: State) -> list[str]:
+    """The people and programs who have seen the cards, or are about to."""
     racers = state.room.race.racers.items()
-    return [who for who, racer in racers if not racer.recorded and is_running(state, who)]
+    return [who for who, racer in racers if not racer.recorded and not racer.absent]
+
+
+def _live_runners(state: State) -> list[str]:
+    return [player for player in _live_racers(state) if is_running(state, player)]
 
 
 def _is_over(state: State) -> bool:
-    return not _live_runners(state) and not unrecorded_bots(state.room)
+    """The absent are waited for only if nobody else is there."""
+    if _live_racers(state):
+        return not _live_runners(state) and not unrecorded_bots(state.room)
+    racers = state.room.race.racers.items()
+    return not any(racer.absent and is_running(state, who) for who, racer in racers)
 
 
 def _finish(state: State) -> Room:
+    if not _live_racers(state):
+        return state.room.with_race(phase=Phase.FINISHED, racers={})
+    present = {who: racer for who, racer in state.room.race.racers.items() if not racer.absent}
+    state = state.holding(state.room.with_race(racers=present))
     over = state.holding(state.room.with_race(phase=Phase.FINISHED))
     final = {}
     for player in state.room.race.racers:

@@ -51,4 +51,6 @@ def deal_of(file: RaceFile) -> Deal:
     deal = Deal(Variant(file.variant), file.seed, SeedSource.HOST, proof=file.proof)
     if file.opening is None:
         return deal
+    # A file does not say who found the opening of a host's seed.
+    deal = replace(deal, chosen=file.seed_source != SeedSource.SERVER)
     return as_sprint(deal, Length(file.length or Length.STANDARD), file.opening)

@@ -1,5 +1,6 @@
 """Writing a finished race down, and checking that a race file tells the truth."""
 
+import re
 import zlib
 from collections.abc import Mapping, Sequence, Set
 from typing import Final
@@ -9,22 +10,31 @@ from msgspec.structs import replace
 
 from milligan_protocol import limits, racefile
 from milligan_protocol.deals import commitment_for
-from milligan_protocol.racefile import RaceFile, RaceFileError, RecordedPlayer
+from milligan_protocol.racefile import FiledRun, RaceFile, RaceFileError
 from milligan_protocol.text import normalise_seed, printable
 from milligan_protocol.vocabulary import Length, PlayerKind, RoomKind, SeedSource, Status, Variant
 from milligan_server.engine import Game, IllegalMove
 from milligan_server.room.deals import deal_of, game_of
 from milligan_server.room.model import Deal, Room, Turn
+from milligan_server.room.people import REMOVED_NAME
 from milligan_server.room.runs import beats_so_far, placings, rank, record
 
-REMOVED_NAME: Final = "(removed)"
+_PLAYER_ID: Final = re.compile(r"[0-9a-f]{24}")
 
 parse: Final = msgspec.json.Decoder(RaceFile).decode
 """For files that a server wrote. `read_race_file` is for those that people bring."""
 
 
+def is_player_id(text: str) -> bool:
+    """Not a bot of the server's, a ghost, or somebody forgotten."""
+    return _PLAYER_ID.fullmatch(text) is not None
+
+
 def race_file(room: Room, turns: Mapping[str, Sequence[Turn]]) -> RaceFile:
-    """The file of a room's finished race, given the turns of every run that was played live."""
+    """The file of a room's finished race, given the turns of every run that was played live.
+
+    Players' names are left empty, for `with_names` to fill in when the file is handed out.
+    """
     race = room.race
     players = []
     for placing in placings(race):
@@ -32,10 +42,10 @@ def race_file(room: Room, turns: Mapping[str, Sequence[Turn]]) -> RaceFile:
         racer, final = race.racers[player], race.final[player]
         run = beats_so_far(race, player, race.ends_at) if racer.recorded else turns[player]
         players.append(
-            RecordedPlayer(
+            FiledRun(
                 id=player,
-                name=racer.name,
-                kind=racer.kind,
+                name=room.people[player].name or "",
+                kind=racer.shown_kind,
                 status=final.status,
                 place=placing.place,
                 score=final.score,
@@ -58,7 +68,6 @@ def race_file(room: Room, turns: Mapping[str, Sequence[Turn]]) -> RaceFile:
         proof=race.deal.proof,
         opening=race.deal.opening,
         length=race.deal.length if race.deal.opening else None,
-        room=room.code,
         round=race.number,
     )
 
@@ -85,8 +94,8 @@ def without_players(file: RaceFile, forgotten: Set[str]) -> RaceFile:
     return replace(file, players=players)
 
 
-def with_name(file: RaceFile, player: str, name: str) -> RaceFile:
-    players = [replace(run, name=name) if run.id == player else run for run in file.players]
+def with_names(file: RaceFile, names: Mapping[str, str]) -> RaceFile:
+    players = [replace(run, name=names.get(run.id, run.name)) for run in file.players]
     return replace(file, players=players)
 
 
@@ -115,7 +124,7 @@ def verify(file: RaceFile) -> None:
     _verify_proof(deal)
 
 
-def _named(run: RecordedPlayer) -> str:
+def _named(run: FiledRun) -> str:
     return f"Player {printable(run.name[: limits.NAME_LENGTH])}"
 
 
@@ -143,7 +152,7 @@ def _verify_header(file: RaceFile) -> None:
         raise RaceFileError(f"A race has 1 to {limits.SEATS} players, not {len(file.players)}.")
 
 
-def _verify_run(file: RaceFile, deal: Deal, run: RecordedPlayer) -> None:
+def _verify_run(file: RaceFile, deal: Deal, run: FiledRun) -> None:
     if run.kind not in (PlayerKind.HUMAN, PlayerKind.BOT):
         raise RaceFileError("only people and bots are ranked.")
     if len(run.moves) > limits.MOVES_IN_RUN:
@@ -161,7 +170,7 @@ def _verify_run(file: RaceFile, deal: Deal, run: RecordedPlayer) -> None:
         raise RaceFileError(f"a run that ends like this one cannot be {run.status[:20]!r}.")
 
 
-def _verify_times(file: RaceFile, run: RecordedPlayer) -> None:
+def _verify_times(file: RaceFile, run: FiledRun) -> None:
     before = 0
     for number, (ms, _) in enumerate(run.moves, start=1):
         if ms < before:

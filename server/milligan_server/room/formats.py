@@ -1,12 +1,10 @@
 """How the formats of race differ: where a run starts, what wins, and how long it is given."""
 
-from collections.abc import Container
 from dataclasses import dataclass
 from typing import Final, NamedTuple
 
 from milligan_protocol.cards import CARDS_IN_PLAY
-from milligan_protocol.vocabulary import ErrorCode, Length, RaceFormat, Variant
-from milligan_server.room.refusal import Refusal
+from milligan_protocol.vocabulary import Length, RaceFormat, Variant
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -18,14 +16,12 @@ class Format:
     """Whether runs start from where an opening leads, and not from the deal."""
     goal: int = CARDS_IN_PLAY
     """The count of cards up that wins."""
-    level: int
-    """The oldest server that can run it: see `levels`."""
 
 
 FORMATS: Final = {
-    RaceFormat.CLASSIC: Format(time_limits={Length.STANDARD: 1800}, level=1),
+    RaceFormat.CLASSIC: Format(time_limits={Length.STANDARD: 1800}),
     RaceFormat.SPRINT: Format(
-        time_limits={Length.STANDARD: 600, Length.SHORT: 300}, grace=90, has_opening=True, level=2
+        time_limits={Length.STANDARD: 600, Length.SHORT: 300}, grace=90, has_opening=True
     ),
 }
 
@@ -55,6 +51,11 @@ class Course(NamedTuple):
         return self.variant.value if self.format is RaceFormat.CLASSIC else ".".join(self)
 
     @property
+    def title(self) -> str:
+        """Of its variant."""
+        return self.variant.replace("-", " ").title()
+
+    @property
     def rules(self) -> Format:
         return FORMATS[self.format]
 
@@ -70,17 +71,3 @@ COURSES: Final = tuple(
     for variant in Variant
 )
 _BY_NAME: Final = {course.name: course for course in COURSES}
-
-
-def can_play(named: Container[str], race_format: RaceFormat) -> bool:
-    """Whether a client whose `hello` named these formats can be given a seat."""
-    return race_format is RaceFormat.CLASSIC or race_format in named
-
-
-def require_format(named: Container[str], race_format: RaceFormat) -> None:
-    if not can_play(named, race_format):
-        raise Refusal(
-            ErrorCode.FORBIDDEN,
-            f"This is a {race_format}, which your client cannot play: upgrade it, "
-            "or open the link in a browser.",
-        )

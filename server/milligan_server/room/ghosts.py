@@ -1,17 +1,34 @@
 """Seating recorded runs as ghosts."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from milligan_protocol.notation import FOUNDATION, PILE_LETTERS, Action
-from milligan_protocol.racefile import RecordedPlayer
-from milligan_server.room import lifecycle
-from milligan_server.room.model import Beat, Head, Playback, Room
+from milligan_protocol.racefile import FiledRun
+from milligan_protocol.vocabulary import PlayerKind
+from milligan_server.room.files import is_player_id
+from milligan_server.room.model import Beat, Head, Playback, Room, Seat
+from milligan_server.room.people import with_arrival
+from milligan_server.room.seating import add_seat
 
 
-def with_ghosts(room: Room, runs: Iterable[RecordedPlayer]) -> Room:
-    for number, run in enumerate(runs, start=1):
-        recording = ghost_of(run.moves, room.race.deal.first_head)
-        room = lifecycle.add_ghost(room, f"ghost-{number}", run.name, recording)
+class Ghost(NamedTuple):
+    id: str
+    name: str
+    playback: Playback
+
+    @classmethod
+    def of(cls, run: FiledRun, start: Head) -> "Ghost":
+        return cls(run.id, run.name, ghost_of(run.moves, start))
+
+
+def with_ghosts(room: Room, ghosts: Iterable[Ghost]) -> Room:
+    for number, ghost in enumerate(ghosts, start=1):
+        who = f"{PlayerKind.GHOST}-{number}"
+        known_as = {"ghost_of": ghost.id} if is_player_id(ghost.id) else {"name": ghost.name}
+        room = with_arrival(room, who, room.touched_at, **known_as)
+        room = add_seat(room, who, Seat(PlayerKind.GHOST, ready=True))
+        room = room.with_race(playbacks={**room.race.playbacks, who: ghost.playback})
     return room
 
 

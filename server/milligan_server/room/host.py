@@ -46,6 +46,6 @@ def _next_host(room: Room) -> str | None:
     candidates = [
         (not seat.online, seat.kind is not PlayerKind.HUMAN, arrival, player)
         for arrival, (player, seat) in enumerate(room.seats.items())
-        if seat.link and player != room.host
+        if seat.visit and player != room.host
     ]
     return min(candidates)[-1] if candidates else None

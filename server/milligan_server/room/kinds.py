@@ -28,8 +28,10 @@ class Kind:
     """Whether a first place in it counts as a race won."""
     kept_until_time_limit: bool = False
     """Even if its race ends early, because the room is the proof that an attempt was made."""
-    level: int = 1
-    """The oldest server that can run it: see `levels`."""
+
+    @property
+    def for_one(self) -> bool:
+        return self.refuses_strangers is not None
 
 
 KINDS: Final = {
@@ -52,7 +54,5 @@ KINDS: Final = {
         can_be_won=False,
         kept_until_time_limit=True,
     ),
-    RoomKind.QUICK: Kind(
-        noun="quick match", hosted=False, seats=8, gathers_ms=9000, talk=False, level=2
-    ),
+    RoomKind.QUICK: Kind(noun="quick match", hosted=False, seats=8, gathers_ms=9000, talk=False),
 }

@@ -1,4 +1,4 @@
-"""What people can do to a room. What time does to it is in `deadlines`.
+"""What people can do to a race. Seats are in `seating`, and what time does is in `deadlines`.
 
     lobby --start--> countdown --(time)--> racing --(all ended, or time)--> finished
       ^                                                                        |
@@ -7,280 +7,77 @@
 Every transition takes a `State` and returns the next `Room`, or raises `Refusal`. They keep these
 invariants:
 
-- Only a seat's newest link may act for it.
-- The racers are fixed when the countdown ends. A racer outlasts its seat, so leavers are ranked.
-- Only `leave`, `resign` and the host close a run. A disconnect never does.
+- A race that you never saw is not yours: whoever stops before seeing a card is withdrawn from it.
+- Any other racer outlasts their seat, so leavers are ranked.
+- Only `leave`, `resign`, the host and the server close a run. A disconnect never does.
 - A closed run never reopens, and a race's deal never changes: a new deal is a new race.
 - No transition ranks. Moves are stored without the room's revision, so one could slip in before
   the commit that closes a run; `deadlines.advance` ranks on a later look, when none can.
 """
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Final, TypeVar
+from collections.abc import Iterable
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from milligan_protocol import limits
-from milligan_protocol.names import shown
-from milligan_protocol.vocabulary import (
-    ErrorCode,
-    LeftReason,
-    Phase,
-    PlayerKind,
-    RaceFormat,
-    RoomKind,
-    Status,
-    Strength,
-)
-from milligan_server.room.formats import can_play, require_format
-from milligan_server.room.kinds import KINDS
+from milligan_protocol.vocabulary import ErrorCode, Phase, PlayerKind, Status, Strength
+from milligan_server.room import permits
 from milligan_server.room.model import (
-    NOT_ARRIVED,
     Actor,
+    Cut,
     Deal,
-    Departure,
-    Link,
-    Night,
     Playback,
     Race,
     Racer,
     Room,
-    Seat,
+    Series,
     Settings,
     State,
 )
+from milligan_server.room.people import without
+from milligan_server.room.permits import require, require_race
 from milligan_server.room.refusal import Refusal
-from milligan_server.room.runs import is_running
-
-_Value = TypeVar("_Value")
-_Named = TypeVar("_Named", bound=Struct)
-
-UNDER_WAY: Final = frozenset({Phase.COUNTDOWN, Phase.RACING})
-_LOBBY: Final = frozenset({Phase.LOBBY})
-_ANY_PHASE: Final = frozenset(Phase)
-_DEPARTURES_KEPT: Final = 2 * limits.SEATS
-
-
-@dataclass(frozen=True, slots=True)
-class Permit:
-    """Who may do a thing, and when."""
-
-    doing: str
-    phases: frozenset[Phase]
-    host_only: bool = False
-
-
-READY: Final = Permit("say that you are ready", _ANY_PHASE)
-CONFIGURE: Final = Permit("change the settings", _LOBBY, host_only=True)
-ADD_BOT: Final = Permit("add a bot", _LOBBY, host_only=True)
-REMOVE: Final = Permit("remove a player", _ANY_PHASE, host_only=True)
-HAND_OVER: Final = Permit("hand the room over", _ANY_PHASE, host_only=True)
-READMIT: Final = Permit("let a player back in", _ANY_PHASE, host_only=True)
-START: Final = Permit("start the race", _LOBBY, host_only=True)
-NEXT_ROUND: Final = Permit("start the next round", frozenset({Phase.FINISHED}), host_only=True)
-RESIGN: Final = Permit("resign", UNDER_WAY)
-END: Final = Permit("end the race", UNDER_WAY, host_only=True)
-LEAVE: Final = Permit("leave", _ANY_PHASE)
-REMATCH: Final = Permit("call a rematch", frozenset({Phase.FINISHED}), host_only=True)
-
-_PHASE_WORDS: Final = {
-    Phase.LOBBY: "before the race has started",
-    Phase.COUNTDOWN: "during the countdown",
-    Phase.RACING: "while the race is running",
-    Phase.FINISHED: "now that the race is over",
-}
-
-
-def require(state: State, actor: Actor, permit: Permit) -> None:
-    room = state.room
-    kind = KINDS[room.kind]
-    if permit.host_only and not kind.hosted:
-        raise Refusal(ErrorCode.FORBIDDEN, f"You cannot {permit.doing} in a {kind.noun}.")
-    if permit.host_only and room.host != actor.player:
-        raise Refusal(ErrorCode.NOT_HOST, f"Only the host can {permit.doing}.")
-    require_seat(room, actor)
-    if room.race.phase not in permit.phases:
-        when = _PHASE_WORDS[room.race.phase]
-        raise Refusal(ErrorCode.WRONG_PHASE, f"You cannot {permit.doing} {when}.")
-
-
-def require_seat(room: Room, actor: Actor) -> None:
-    seat = room.seats.get(actor.player)
-    if seat is None or actor.link.id in room.watchers:
-        raise Refusal(ErrorCode.WRONG_PHASE, "You have no seat in this room.")
-    if not holds(seat, actor.link):
-        raise replaced()
-
-
-def require_race(room: Room, race: str | None) -> None:
-    """A request that names its race may have been delayed into the next one."""
-    if race not in (None, room.race.id):
-        raise Refusal(ErrorCode.WRONG_PHASE, "That was meant for another race than this room's.")
-
-
-def holds(seat: Seat, link: Link) -> bool:
-    return seat.link is not None and seat.link.id == link.id
-
-
-def replaced() -> Refusal:
-    return Refusal(ErrorCode.REPLACED, "You joined this room from somewhere else.")
-
-
-def reserved_seat(name: str, kind: PlayerKind, now: int, formats: tuple[str, ...] = ()) -> Seat:
-    """A seat that waits for its player to `join`."""
-    return Seat(name, kind, NOT_ARRIVED, offline_since=now, formats=formats)
-
-
-def open_room(
-    code: str, kind: RoomKind, roster: Mapping[str, Seat], settings: Settings, race: Race, now: int
-) -> Room:
-    """A lobby with a seat for everyone on the roster. The first of them is the host."""
-    return Room(code, kind, next(iter(roster)), settings, race, now, seats=dict(roster))
-
-
-def join(state: State, actor: Actor) -> Room:
-    room = state.room
-    require_format(actor.formats, room.race.deal.format)
-    if actor.player in room.seats:
-        return _return_to_seat(state, actor)
-    departure = room.departures.get(actor.player)
-    if departure and departure.reason is LeftReason.REMOVED:
-        raise Refusal(ErrorCode.FORBIDDEN, "The host removed you from this room.")
-    if not departure and (refusal := KINDS[room.kind].refuses_strangers):
-        raise Refusal(*refusal)
-    seat = Seat(actor.name, actor.kind, actor.link, formats=actor.formats)
-    return add_seat(room, actor.player, seat)
-
-
-def watch(state: State, actor: Actor) -> Room:
-    room = state.room
-    if not (kind := KINDS[room.kind]).watchable:
-        raise Refusal(ErrorCode.FORBIDDEN, f"A {kind.noun} cannot be watched.")
-    if actor.link.id not in room.watchers and len(room.watchers) >= limits.WATCHERS:
-        raise Refusal(ErrorCode.ROOM_FULL, f"The room already has {limits.WATCHERS} watchers.")
-    return replace(room, watchers={**room.watchers, actor.link.id: actor.link.process})
-
-
-def disconnect(state: State, actor: Actor) -> Room:
-    room = state.room
-    if actor.link.id in room.watchers:
-        return replace(room, watchers=_without(room.watchers, actor.link.id))
-    seat = room.seats.get(actor.player)
-    if seat and seat.online and holds(seat, actor.link):
-        return room.with_seat(actor.player, offline_since=state.now)
-    return room
-
-
-def set_ready(state: State, actor: Actor, ready: bool) -> Room:
-    require(state, actor, READY)
-    return state.room.with_seat(actor.player, ready=ready)
+from milligan_server.room.runs import is_running, tally
 
 
 def configure(state: State, actor: Actor, settings: Settings, race: Race | None = None) -> Room:
-    require(state, actor, CONFIGURE)
+    require(state, actor, permits.CONFIGURE)
     room = replace(state.room, settings=settings)
-    if race is None:
-        return room
-    require_everyone_can_play(room, race.deal.format)
-    return _with_new_race(room, replace(race, number=room.race.number))
-
-
-def require_everyone_can_play(room: Room, race_format: RaceFormat) -> None:
-    for seat in room.seats.values():
-        if seat.link and not can_play(seat.formats, race_format):
-            raise Refusal(
-                ErrorCode.FORBIDDEN,
-                f"{shown(seat.name)} has a client that cannot play a {race_format}; "
-                "they need to upgrade it first.",
-            )
-
-
-def add_bot(state: State, actor: Actor, bot: str, strength: Strength) -> Room:
-    require(state, actor, ADD_BOT)
-    return seat_bot(state.room, bot, strength)
-
-
-def seat_bot(room: Room, bot: str, strength: Strength) -> Room:
-    if bot_count(room) >= limits.BOTS:
-        raise Refusal(ErrorCode.ROOM_FULL, f"A room takes {limits.BOTS} bots at most.")
-    seat = Seat(f"{strength.title()} bot", PlayerKind.BOT, ready=True, strength=strength)
-    return add_seat(room, bot, seat)
-
-
-def add_ghost(room: Room, ghost: str, name: str, recording: Playback) -> Room:
-    room = add_seat(room, ghost, Seat(name, PlayerKind.GHOST, ready=True))
-    return room.with_race(recordings={**room.race.recordings, ghost: recording})
-
-
-def remove(state: State, actor: Actor, player: str) -> Room:
-    require(state, actor, REMOVE)
-    if player == actor.player:
-        raise Refusal(ErrorCode.BAD_MESSAGE, "To give up your own seat, leave the room.")
-    _seat_of(state.room, player)
-    if player == state.room.lent_by:
-        raise Refusal(ErrorCode.FORBIDDEN, "This is their room; you are host until they are back.")
-    return _unseat(state, player, LeftReason.REMOVED)
-
-
-def expel(state: State, player: str) -> Room:
-    """On the operator's word."""
-    return _unseat(state, player, LeftReason.REMOVED) if player in state.room.seats else state.room
-
-
-def readmit(state: State, actor: Actor, player: str) -> Room:
-    require(state, actor, READMIT)
-    room = state.room
-    departure = room.departures.get(player)
-    if departure is None or departure.reason is not LeftReason.REMOVED:
-        raise Refusal(ErrorCode.NO_SUCH_PLAYER, "That player was not removed from this room.")
-    forgiven = replace(departure, reason=LeftReason.LEFT)
-    return replace(room, departures={**room.departures, player: forgiven})
-
-
-def hand_over(state: State, actor: Actor, player: str) -> Room:
-    require(state, actor, HAND_OVER)
-    seat = _seat_of(state.room, player)
-    if seat.link is None or not seat.online:
-        raise Refusal(ErrorCode.FORBIDDEN, "Only a player who is online can be the host.")
-    return replace(state.room, host=player)
+    return room if race is None else _with_new_race(room, race)
 
 
 def start(state: State, actor: Actor) -> Room:
-    night = state.room.night
-    if night and not night.over and state.room.race.phase is Phase.FINISHED:
-        require(state, actor, NEXT_ROUND)
-        return replace(state.room, begins_at=state.now).with_night(held=False)
-    require(state, actor, START)
+    if state.room.series.rounds_left and state.room.race.phase is Phase.FINISHED:
+        require(state, actor, permits.NEXT_ROUND)
+        return replace(state.room, begins_at=state.now).with_series(held=False)
+    require(state, actor, permits.START)
     room = state.room.with_seat(actor.player, offline_since=None)
     if rounds := room.settings.rounds:
-        room = replace(room, night=Night(state.now, rounds), points={}).with_race(number=1)
+        room = replace(room, series=Series(rounds)).with_race(number=1)
     return begin_countdown(room, state.now)
 
 
 def begin_countdown(room: Room, now: int) -> Room:
     online = [player for player, seat in room.seats.items() if seat.online]
     room = room.with_race(expected=tuple(player for player in room.seats if player not in online))
-    return line_up(room, online, starts_at=now + 1000 * room.settings.countdown)
+    return line_up(room, online, now)
 
 
-def line_up(room: Room, players: Iterable[str], *, starts_at: int) -> Room:
+def line_up(room: Room, players: Iterable[str], called_at: int) -> Room:
     """Begin the countdown of a race between these seated players."""
     seats = {player: room.seats[player] for player in players}
-    racers = {
-        player: Racer(seat.name, seat.kind, recorded=seat.link is None)
-        for player, seat in seats.items()
-    }
-    ends_at = starts_at + 1000 * room.settings.time_limit
+    starts_at = called_at + 1000 * room.settings.countdown
     return room.with_race(
-        phase=Phase.COUNTDOWN, racers=racers, starts_at=starts_at, ends_at=ends_at
+        phase=Phase.COUNTDOWN,
+        racers={who: Racer(seat.kind, recorded=seat.visit is None) for who, seat in seats.items()},
+        called_at=called_at,
+        starts_at=starts_at,
+        ends_at=starts_at + 1000 * room.settings.time_limit,
     )
 
 
 def resign(state: State, actor: Actor, race: str | None = None) -> Room:
     require_race(state.room, race)
-    require(state, actor, RESIGN)
+    require(state, actor, permits.RESIGN)
     if actor.player not in state.room.race.racers:
         raise Refusal(ErrorCode.WRONG_PHASE, "You are not in this race.")
     return close_run(state, actor.player, Status.RESIGNED)
@@ -288,34 +85,41 @@ def resign(state: State, actor: Actor, race: str | None = None) -> Room:
 
 def end(state: State, actor: Actor, race: str | None = None) -> Room:
     require_race(state.room, race)
-    require(state, actor, END)
-    return close_all_runs(state)
+    require(state, actor, permits.END)
+    return close_all_runs(state, by=actor.player)
 
 
-def leave(state: State, actor: Actor) -> Room:
-    if actor.link.id in state.room.watchers:
-        return disconnect(state, actor)
-    if actor.player not in state.room.seats:
-        return state.room
-    require(state, actor, LEAVE)
-    return _unseat(state, actor.player, LeftReason.LEFT)
+def hold(state: State, actor: Actor, held: bool) -> Room:
+    _require_night(state, actor)
+    return state.room.with_series(held=held)
+
+
+def end_night(state: State, actor: Actor) -> Room:
+    _require_night(state, actor)
+    room = close_all_runs(state, by=actor.player)
+    race = room.race
+    counts = race.phase is Phase.RACING and any(not each.recorded for each in race.racers.values())
+    return room.with_series(rounds=room.series.played + counts, next_race=None)
 
 
 def rematch(state: State, actor: Actor, race: Race) -> Room:
-    require(state, actor, REMATCH)
+    require(state, actor, permits.REMATCH)
     room = state.room
-    if room.night is None:
-        return next_lobby(room, race)
-    if not room.night.over:
+    if room.series.rounds_left:
         raise Refusal(
             ErrorCode.WRONG_PHASE, "The night has more rounds; they follow by themselves."
         )
-    return next_lobby(replace(room, night=None, points={}), race)
+    return next_lobby(replace(room, series=Series()) if room.series.is_night else room, race)
 
 
 def next_lobby(room: Room, race: Race) -> Room:
-    seats = {player: replace(seat, ready=seat.link is None) for player, seat in room.seats.items()}
-    return _with_new_race(replace(room, seats=seats), replace(race, number=room.race.number + 1))
+    seats = {player: replace(seat, ready=seat.visit is None) for player, seat in room.seats.items()}
+    return _with_new_race(replace(room, seats=seats), race)
+
+
+def mark_hinted(state: State, actor: Actor) -> Room:
+    running = is_running(state, actor.player)
+    return state.room.with_racer(actor.player, hinted=True) if running else state.room
 
 
 def mark_dead(state: State, race: str, player: str, seq: int, chain: int) -> Room:
@@ -341,102 +145,50 @@ def unrecorded_bots(room: Room) -> dict[str, Strength]:
     return {
         player: seat.strength
         for player, seat in room.seats.items()
-        if seat.strength and player not in room.race.recordings
+        if seat.strength and player not in room.race.playbacks
     }
 
 
-def add_recording(state: State, deal: Deal, bot: str, recording: Playback) -> Room:
+def add_playback(state: State, deal: Deal, bot: str, playback: Playback) -> Room:
     room = state.room
     if room.race.deal != deal or bot not in unrecorded_bots(room):
         return room
-    return room.with_race(recordings={**room.race.recordings, bot: recording})
+    return room.with_race(playbacks={**room.race.playbacks, bot: playback})
 
 
-def close_run(state: State, player: str, status: Status) -> Room:
+def close_run(state: State, player: str, status: Status, *, cut_by: str | None = None) -> Room:
+    race = state.room.race
     if not is_running(state, player):
         return state.room
-    elapsed = max(state.now - state.room.race.starts_at, 0)
-    return state.room.with_racer(player, closed=status, closed_ms=elapsed, warning=None)
+    if race.phase is Phase.COUNTDOWN or race.racers[player].absent:
+        expected = tuple(who for who in race.expected if who != player)
+        return state.room.with_race(racers=without(race.racers, player), expected=expected)
+    cut = None
+    if cut_by is not None:
+        ahead = cut_by in race.racers and tally(state, player).mark > tally(state, cut_by).mark
+        cut = Cut(cut_by, while_ahead=ahead)
+    elapsed = max(state.now - race.starts_at, 0)
+    return state.room.with_racer(player, closed=status, closed_ms=elapsed, warning=None, cut=cut)
 
 
-def close_all_runs(state: State) -> Room:
+def close_all_runs(state: State, *, by: str = "") -> Room:
     for player in state.room.race.racers:
-        if is_running(state, player):
-            room = close_run(state, player, Status.TIMED_OUT)
-            state = state.holding(room.with_racer(player, stopped=True))
+        state = state.holding(close_run(state, player, Status.TIMED_OUT, cut_by=by))
     return state.room
 
 
-def rename(state: State, player: str, name: str) -> Room:
-    room = rename_racer(state.room, player, name)
-    return room.with_seat(player, name=name) if player in room.seats else room
-
-
-def rename_racer(room: Room, player: str, name: str) -> Room:
-    """Wherever the room names a player, other than on their seat."""
-    room = replace(room, departures=_renamed(room.departures, player, name))
-    if room.night:
-        room = room.with_night(entrants=_renamed(room.night.entrants, player, name))
-    return room.with_race(racers=_renamed(room.race.racers, player, name))
-
-
-def _renamed(named: dict[str, _Named], player: str, name: str) -> dict[str, _Named]:
-    return {who: replace(it, name=name) if who == player else it for who, it in named.items()}
-
-
-def _seat_of(room: Room, player: str) -> Seat:
-    if player not in room.seats:
-        raise Refusal(ErrorCode.NO_SUCH_PLAYER, "That player is not in this room.")
-    return room.seats[player]
-
-
-def add_seat(room: Room, player: str, seat: Seat) -> Room:
-    kind = KINDS[room.kind]
-    if kind.gathers_ms and room.race.phase is not Phase.LOBBY:
-        raise Refusal(ErrorCode.ROOM_FULL, f"That {kind.noun} has begun; you can still watch it.")
-    if len(room.seats) >= kind.seats:
-        raise Refusal(ErrorCode.ROOM_FULL, f"All {kind.seats} seats in the room are taken.")
-    return replace(room, seats={**room.seats, player: seat})
-
-
-def _return_to_seat(state: State, actor: Actor) -> Room:
-    player, race = actor.player, state.room.race
-    # A run that a program takes over is a program's, whoever began it.
-    kind = PlayerKind.BOT if actor.kind is PlayerKind.BOT else state.room.seats[player].kind
-    room = state.room.with_seat(
-        player,
-        name=actor.name,
-        kind=kind,
-        link=actor.link,
-        offline_since=None,
-        formats=actor.formats,
-    )
-    if is_running(state, player):
-        return room.with_racer(player, name=actor.name, kind=kind)
-    in_time = race.phase is Phase.COUNTDOWN and state.now < race.starts_at
-    if in_time and player in race.expected and player not in race.racers:
-        return room.with_race(racers={**race.racers, player: Racer(actor.name, kind)})
-    return room
-
-
-def _unseat(state: State, player: str, reason: LeftReason) -> Room:
-    room = close_run(state, player, Status.RESIGNED)
-    if player not in room.race.racers:
-        room = room.with_race(recordings=_without(room.race.recordings, player))
-    seat = room.seats[player]
-    departure = Departure(reason, state.now, seat.name if seat.link else "")
-    departures = {**_without(room.departures, player), player: departure}
-    departures = dict(list(departures.items())[-_DEPARTURES_KEPT:])
-    seats = _without(room.seats, player)
-    points = {who: total for who, total in room.points.items() if who in seats or who in departures}
-    return replace(room, seats=seats, departures=departures, points=points)
+def _require_night(state: State, actor: Actor) -> None:
+    require(state, actor, permits.RUN_THE_NIGHT)
+    if not state.room.series.rounds_left:
+        raise Refusal(ErrorCode.WRONG_PHASE, "No night is under way.")
 
 
 def _with_new_race(room: Room, race: Race) -> Room:
     # Ghosts ran the old deal.
-    seats = {who: seat for who, seat in room.seats.items() if seat.kind is not PlayerKind.GHOST}
-    return replace(room, race=race, seats=seats)
-
-
-def _without(mapping: dict[str, _Value], key: str) -> dict[str, _Value]:
-    return {other: value for other, value in mapping.items() if other != key}
+    ghosts = {who for who in room.people if who.startswith(PlayerKind.GHOST)}
+    return replace(
+        room,
+        race=replace(race, number=room.series.played + 1),
+        seats={who: seat for who, seat in room.seats.items() if who not in ghosts},
+        people={who: person for who, person in room.people.items() if who not in ghosts},
+    )

@@ -1,12 +1,12 @@
 """A room as data.
 
 These classes are also the stored format: a room is this tree in msgpack, and heads and turns are
-arrays in field order. Add fields with defaults, at the end; anything else needs a migration. If an
-older server would run a room wrongly without a new field, see `levels`.
+arrays in field order. Add fields with defaults, at the end; anything else needs a migration.
 
 Nothing here is changed in place, the dictionaries included.
 """
 
+from collections.abc import Mapping
 from typing import Final
 
 from msgspec import Struct
@@ -85,14 +85,22 @@ class Tally(Struct, frozen=True, array_like=True, gc=False):
     retire_at: int | None = None
     played_on_from: int | None = None
     """A recorded run's score when the live ones had all ended, if it went on to add to it."""
+    moved: bool = False
+
+    @property
+    def mark(self) -> tuple[int, int]:
+        """Greater is better."""
+        return self.score, -self.ms
 
 
-class Link(Struct, frozen=True, gc=False):
+class Visit(Struct, frozen=True, gc=False):
     """One entry into a room by one connection. Its id is random: counters rewind on failover."""
 
     id: str
     process: str
     since: int
+    instance: str = ""
+    """The tab or program that made it, if that gave itself an id."""
 
 
 class Actor(Struct, frozen=True, gc=False):
@@ -101,26 +109,58 @@ class Actor(Struct, frozen=True, gc=False):
     player: str
     name: str
     kind: PlayerKind
-    link: Link
+    visit: Visit
     wants_legal: bool = False
     """Whether their boards and acks list the legal moves."""
-    formats: tuple[str, ...] = ()
 
 
-NOT_ARRIVED: Final = Link(id="", process="", since=0)
-"""The link of a seat that is kept for somebody who has yet to enter the room."""
+NOT_ARRIVED: Final = Visit(id="", process="", since=0)
+"""The visit of a seat that is kept for somebody who has yet to enter the room."""
+
+
+class Profile(Struct, frozen=True, kw_only=True, omit_defaults=True, weakref=True):
+    """The one place where a player's name and ban are stored. Whatever shows them looks here."""
+
+    player: str | None = None
+    name: str | None = None
+    named_at: int = 0
+    seen_at: int = 0
+    guest: bool = True
+    """Nothing else lasts of this player, so the profile expires."""
+    banned: bool = False
+    forgotten_at: int = 0
+    changed_at: int = 0
+    """When the name or the ban last did."""
+
+
+class Person(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """Somebody who is or was in a room. See `people`."""
+
+    since: int
+    """When they last entered."""
+    name: str | None = None
+    """Only for those who have no profile: the server's bots, and ghosts of no known player."""
+    ghost_of: str | None = None
+    number: int = 0
+    """1 for `Sam`, 2 for `Sam #2`; 0 until one is given."""
+    profile_at: int = 0
+    """The `changed_at` of the profile that the room has taken in."""
+    left: LeftReason | None = None
+    left_at: int = 0
+
+
+class Watcher(Struct, frozen=True, gc=False):
+    player: str
+    process: str
 
 
 class Seat(Struct, frozen=True, omit_defaults=True, gc=False):
-    name: str
     kind: PlayerKind
-    link: Link | None = None
+    visit: Visit | None = None
     """The newest connection, even after it has gone. The server's bots and ghosts have none."""
     offline_since: int | None = None
     ready: bool = False
     strength: Strength | None = None
-    formats: tuple[str, ...] = ()
-    """What its newest connection can play, besides classic races."""
 
     @property
     def online(self) -> bool:
@@ -132,20 +172,39 @@ class IdleWarning(Struct, frozen=True, gc=False):
     retire_at: int
 
 
+class Cut(Struct, frozen=True, gc=False):
+    """How a run came to be stopped by `end`, `remove` or the server."""
+
+    by: str
+    """The host, or nobody if it was the server or its operator."""
+    while_ahead: bool = False
+    """Whether the run was then ahead of that host's own."""
+
+
 class Racer(Struct, frozen=True, omit_defaults=True, gc=False):
     """What is known of a run apart from its moves. It outlasts the seat."""
 
-    name: str
     kind: PlayerKind
+    """At the start."""
     recorded: bool = False
-    """Played back from a recording, not by a connection."""
+    """Played back from a playback, not by a connection."""
     closed: Status | None = None
     closed_ms: int = 0
     dead_at: int | None = None
     """The `seq` whose position was proved dead."""
     warning: IdleWarning | None = None
-    stopped: bool = False
-    """Closed because the whole race was ended early."""
+    cut: Cut | None = None
+    absent: bool = False
+    """Offline since before the start, and so has seen no card."""
+    taken_over: bool = False
+    """A person began the run, and a program has joined in their place."""
+    hinted: bool = False
+    banned: bool = False
+    """During this race."""
+
+    @property
+    def shown_kind(self) -> PlayerKind:
+        return PlayerKind.BOT if self.taken_over else self.kind
 
 
 class Deal(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -160,6 +219,8 @@ class Deal(Struct, frozen=True, omit_defaults=True, gc=False):
     opening: str | None = None
     start: Position | None = None
     """Where the opening leads, kept so that nobody need play it through again."""
+    chosen: bool = False
+    """Whether a player picked the start."""
 
     @property
     def course(self) -> Course:
@@ -179,15 +240,24 @@ class Race(Struct, frozen=True, omit_defaults=True):
     deal: Deal
     number: int = 1
     phase: Phase = Phase.LOBBY
+    called_at: int = 0
+    """When the countdown began."""
     starts_at: int = 0
     ends_at: int = 0
+    lost_ms: int = 0
+    """The time that outages took, by which those two have been put back."""
     reveals_at: int = 0
     """A daily's seed stays secret until then, even once this race is over."""
     racers: dict[str, Racer] = {}
-    recordings: dict[str, Playback] = {}
+    playbacks: dict[str, Playback] = {}
     final: dict[str, Tally] = {}
+    points: dict[str, int] = {}
     expected: tuple[str, ...] = ()
     """Seated but offline when the countdown began. They race if they are back before it ends."""
+
+    @property
+    def called_off(self) -> bool:
+        return self.phase is Phase.FINISHED and not self.racers
 
 
 class Settings(Struct, frozen=True, gc=False):
@@ -209,44 +279,44 @@ class Settings(Struct, frozen=True, gc=False):
         return cls(course.time_limit, length=course.length, grace=course.rules.grace)
 
 
-class Departure(Struct, frozen=True, gc=False):
-    reason: LeftReason
-    at: int
-    name: str = ""
+class Entrant(Struct, frozen=True, omit_defaults=True, gc=False):
+    """Somebody who has raced in a series. It outlasts their seat."""
 
-
-class Entrant(Struct, frozen=True, gc=False):
-    """Somebody who has raced in a night. It outlasts their seat."""
-
-    name: str
     kind: PlayerKind
-    points: dict[int, int] = {}
-    """By round."""
+    points: int = 0
     firsts: int = 0
+    rounds: dict[int, int] = {}
+    """A night's points, by round."""
 
 
-class Night(Struct, frozen=True, omit_defaults=True):
-    began_at: int
-    rounds: int
+class Series(Struct, frozen=True, omit_defaults=True):
+    """The races of a room so far. With a limit on its `rounds`, it is a night."""
+
+    rounds: int | None = None
     played: int = 0
-    held: bool = False
     entrants: dict[str, Entrant] = {}
+    held: bool = False
     next_race: Race | None = None
-    """Dealt ahead, so that any process can begin it on time."""
+    """A night's next round, dealt ahead so that any process can begin it on time."""
 
     @property
-    def over(self) -> bool:
-        return self.played >= self.rounds
+    def is_night(self) -> bool:
+        return self.rounds is not None
+
+    @property
+    def rounds_left(self) -> int:
+        """Counting one that is under way."""
+        return max((self.rounds or 0) - self.played, 0)
 
 
 class Post(Struct, frozen=True, array_like=True, gc=False):
-    """A message that a feature addresses to everyone in a room."""
+    """A line of talk, or a reaction."""
 
     at: int
     author: str
-    frame: bytes
+    text: str
     kept: bool
-    """Whether it is also for those who enter later."""
+    """Talk is also for those who enter later. A reaction is not."""
     aside: bool
     """Whether it is held back from anybody who is still racing."""
 
@@ -258,12 +328,12 @@ class Room(Struct, frozen=True, omit_defaults=True):
     settings: Settings
     race: Race
     touched_at: int
+    people: dict[str, Person] = {}
     seats: dict[str, Seat] = {}
     """In order of arrival."""
-    watchers: dict[str, str] = {}
-    """Link id to process."""
-    points: dict[str, int] = {}
-    departures: dict[str, Departure] = {}
+    watchers: dict[str, Watcher] = {}
+    """By the id of their visit."""
+    series: Series = Series()
     date: str | None = None
     """The day whose challenge this is."""
     lent_by: str | None = None
@@ -272,8 +342,9 @@ class Room(Struct, frozen=True, omit_defaults=True):
     """When the next countdown begins by itself: see `schedule`."""
     stand_ins: tuple[Strength, ...] = ()
     """The bots that then join a lone player. Each further player takes the place of the last."""
-    night: Night | None = None
     posts: tuple[Post, ...] = ()
+    outages_ms: int = 0
+    """The store's total of outages, as far as this room has allowed for it."""
 
     @property
     def stage(self) -> tuple[str, str]:
@@ -290,18 +361,25 @@ class Room(Struct, frozen=True, omit_defaults=True):
         racers = self.race.racers
         return self.with_race(racers={**racers, player: replace(racers[player], **changes)})
 
-    def with_night(self, **changes: object) -> "Room":
-        assert self.night is not None
-        return replace(self, night=replace(self.night, **changes))
+    def with_person(self, player: str, **changes: object) -> "Room":
+        person = replace(self.people[player], **changes)
+        return replace(self, people={**self.people, player: person})
+
+    def with_series(self, **changes: object) -> "Room":
+        return replace(self, series=replace(self.series, **changes))
+
+    def players(self) -> list[str]:
+        """Those whose profiles it takes to show the room."""
+        return [each.ghost_of or who for who, each in self.people.items() if each.name is None]
 
     def present(self) -> list[str]:
         """The seated players who are connected, which the server's bots and ghosts are not."""
-        return [player for player, seat in self.seats.items() if seat.link and seat.online]
+        return [player for player, seat in self.seats.items() if seat.visit and seat.online]
 
     def processes(self) -> set[str]:
         """The server processes that have somebody in this room."""
-        seated = {seat.link.process for seat in self.seats.values() if seat.link and seat.online}
-        return seated.union(self.watchers.values())
+        seated = {seat.visit.process for seat in self.seats.values() if seat.visit and seat.online}
+        return seated.union(watcher.process for watcher in self.watchers.values())
 
 
 class State(Struct, frozen=True):
@@ -310,9 +388,12 @@ class State(Struct, frozen=True):
     room: Room
     heads: dict[str, Head]
     now: int
+    profiles: Mapping[str, Profile] = {}
+    last_outage: int = 0
+    """When the latest one ended, on any node."""
 
     def head(self, player: str) -> Head:
         return self.heads.get(player) or self.room.race.deal.first_head
 
     def holding(self, room: Room) -> "State":
-        return State(room, self.heads, self.now)
+        return State(room, self.heads, self.now, self.profiles, self.last_outage)

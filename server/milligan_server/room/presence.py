@@ -3,28 +3,27 @@
 from enum import Enum, auto
 
 from milligan_protocol.vocabulary import LeftReason
-from milligan_server.room.lifecycle import holds
 from milligan_server.room.model import Actor, Room
+from milligan_server.room.permits import holds
 
 
 class Presence(Enum):
     HELD = auto()
     LAPSED = auto()
     """The room has lost track of the connection, which should enter again: its process missed a
-    lease, Redis failed over to a replica that had not heard of it, or an older server rewrote its
-    seat."""
+    lease, or Redis failed over to a replica that had not heard of it."""
     REPLACED = auto()
 
 
 def presence(room: Room, actor: Actor, *, watching: bool) -> Presence | LeftReason:
-    link = actor.link
-    if watching:
-        return Presence.HELD if link.id in room.watchers else Presence.LAPSED
-    seat = room.seats.get(actor.player)
-    if seat is None or seat.link is None:
-        departure = room.departures.get(actor.player)
-        return departure.reason if departure and departure.at >= link.since else Presence.LAPSED
-    if holds(seat, link):
-        in_step = seat.online and seat.formats == actor.formats
-        return Presence.HELD if in_step else Presence.LAPSED
-    return Presence.REPLACED if seat.link.since >= link.since else Presence.LAPSED
+    visit = actor.visit
+    seat = None if watching else room.seats.get(actor.player)
+    if seat is None or seat.visit is None:
+        if visit.id in room.watchers:
+            return Presence.HELD
+        person = room.people.get(actor.player)
+        left = person.left if person and person.left_at >= visit.since else None
+        return Presence.LAPSED if not left or (watching and left is LeftReason.LEFT) else left
+    if holds(seat, visit):
+        return Presence.HELD if seat.online else Presence.LAPSED
+    return Presence.REPLACED if seat.visit.since >= visit.since else Presence.LAPSED

@@ -1,6 +1,6 @@
-"""How runs stand, from their heads or their recordings, and who ranks where."""
+"""How runs stand, from their heads or their playbacks, and who ranks where."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from typing import Final
 
@@ -17,7 +17,6 @@ _NOT_RACING: Final = Tally()
 class Placing(Struct, frozen=True):
     player: str
     place: int
-    points: int
 
 
 def goal_of(race: Race) -> int:
@@ -43,15 +42,15 @@ def record(game: Game, turns: Iterable[tuple[int, str]]) -> Playback:
 
 
 def beats_so_far(race: Race, player: str, now: int) -> Playback:
-    """The part of a recording that has happened. Once the people have finished, all of it has."""
+    """The part of a playback that has happened. Once the people have finished, all of it has."""
     racer = race.racers[player]
     if racer.closed:
         horizon = racer.closed_ms
     else:
         until = race.ends_at if race.phase is Phase.FINISHED else min(now, race.ends_at)
         horizon = until - race.starts_at
-    recording = race.recordings.get(player, ())
-    return recording[: bisect_left(recording, horizon, key=lambda beat: beat.ms)]
+    playback = race.playbacks.get(player, ())
+    return playback[: bisect_left(playback, horizon, key=lambda beat: beat.ms)]
 
 
 def next_beat_at(race: Race, now: int) -> int | None:
@@ -60,9 +59,9 @@ def next_beat_at(race: Race, now: int) -> int | None:
         return None
     elapsed = now - race.starts_at
     coming = [
-        recording[index].ms
-        for recording in race.recordings.values()
-        if (index := bisect_left(recording, elapsed, key=lambda beat: beat.ms)) < len(recording)
+        playback[index].ms
+        for playback in race.playbacks.values()
+        if (index := bisect_left(playback, elapsed, key=lambda beat: beat.ms)) < len(playback)
     ]
     return race.starts_at + min(coming) + 1 if coming else None
 
@@ -93,22 +92,12 @@ def placings(race: Race, *, with_ghosts: bool = False) -> list[Placing]:
     return rank(results)
 
 
-def placings_of_people(race: Race) -> list[Placing]:
-    """The standings as if no bot or program had been there."""
-    people = (who for who, racer in race.racers.items() if racer.kind is PlayerKind.HUMAN)
-    return rank({who: (race.final[who].score, race.final[who].ms) for who in people})
-
-
 def rank(results: Mapping[str, tuple[int, int]]) -> list[Placing]:
     """Rank (score, ms) pairs: higher score first, then shorter time; equals share a place."""
     keys = {player: (-score, ms) for player, (score, ms) in results.items()}
     ordered = sorted(keys.values())
     return [
-        Placing(
-            player,
-            place=1 + bisect_left(ordered, key),
-            points=1 + len(ordered) - bisect_right(ordered, key),
-        )
+        Placing(player, 1 + bisect_left(ordered, key))
         for player, key in sorted(keys.items(), key=lambda item: item[1])
     ]
 
@@ -125,9 +114,8 @@ def _live_tally(race: Race, racer: Racer, head: Head, now: int) -> Tally:
         status, ended = Status.STUCK if dead else Status.PLAYING, False
         if racer.warning and racer.warning.seq == head.seq:
             retire_at = racer.warning.retire_at
-    return Tally(
-        head.foundation, head.score, head.score_ms, head.rows_left, status, ended, retire_at
-    )
+    counts = head.foundation, head.score, head.score_ms, head.rows_left
+    return Tally(*counts, status, ended, retire_at, moved=head.seq > 0)
 
 
 def _recorded_tally(race: Race, player: str, now: int) -> Tally:
@@ -136,7 +124,7 @@ def _recorded_tally(race: Race, player: str, now: int) -> Tally:
     last = past[-1] if past else race.deal.first_head
     if last.score >= goal_of(race):
         status = Status.WON
-    elif player in race.recordings and len(past) == len(race.recordings[player]):
+    elif player in race.playbacks and len(past) == len(race.playbacks[player]):
         status = Status.RESIGNED
     elif racer.closed or race.phase is Phase.FINISHED or now >= race.ends_at:
         status = racer.closed or Status.TIMED_OUT

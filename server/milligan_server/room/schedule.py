@@ -7,7 +7,7 @@ comes, nothing begins, and the wait starts again with the next arrival.
 from msgspec.structs import replace
 
 from milligan_protocol.vocabulary import Phase
-from milligan_server.room import lifecycle
+from milligan_server.room import lifecycle, seating
 from milligan_server.room.kinds import KINDS
 from milligan_server.room.model import Room, State
 
@@ -28,24 +28,23 @@ def keep_schedule(state: State) -> Room:
 
 def needs_deal(room: Room) -> bool:
     """Whether a round is to follow this one, and has yet to be dealt."""
-    night = room.night
-    return night is not None and night.next_race is None and room.race.number < night.rounds
+    rounds_to_come = room.series.rounds_left - (room.race.phase is not Phase.FINISHED)
+    return rounds_to_come > 0 and room.series.next_race is None
 
 
 def _wait_ms(room: Room) -> int | None:
     if room.race.phase is Phase.LOBBY:
         return KINDS[room.kind].gathers_ms
-    night = room.night
-    if room.race.phase is Phase.FINISHED and night and not night.over and not night.held:
+    if room.race.phase is Phase.FINISHED and room.series.rounds_left and not room.series.held:
         return 1000 * room.settings.pause
     return None
 
 
 def _begin(room: Room, now: int) -> Room:
-    if room.night and room.night.next_race:
-        room = lifecycle.next_lobby(room.with_night(next_race=None), room.night.next_race)
+    if race := room.series.next_race:
+        room = lifecycle.next_lobby(room.with_series(next_race=None), race)
     free_seats = KINDS[room.kind].seats - len(room.seats)
     wanted = max(len(room.stand_ins) + 1 - len(room.present()), 0)
     for number, strength in enumerate(room.stand_ins[: min(wanted, free_seats)], start=1):
-        room = lifecycle.seat_bot(room, f"bot-{number}", strength)
+        room = seating.seat_bot(room, f"bot-{number}", strength, now)
     return lifecycle.begin_countdown(replace(room, begins_at=None), now)

@@ -4,49 +4,29 @@ Nothing here copies a stored object and deletes its secrets, and the only way to
 `revealed_seed`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from milligan_protocol import messages, names
 from milligan_protocol.cards import card_names
 from milligan_protocol.deals import commitment_for
 from milligan_protocol.vocabulary import LeftReason, NightState, Phase
 from milligan_server.engine import Game, Position
-from milligan_server.room.files import REMOVED_NAME
+from milligan_server.room.counting import stakes
 from milligan_server.room.kinds import KINDS
-from milligan_server.room.model import Night, Room, Seat, State
-from milligan_server.room.runs import Placing, placings, tally
-from milligan_server.room.scoring import awards, night_placings
+from milligan_server.room.model import Post, Room, Seat, Series, State
+from milligan_server.room.people import name_of, named
+from milligan_server.room.runs import rank, tally
 from milligan_server.room.secrecy import revealed_opening, revealed_seed
-
-
-def is_news(before: Room, after: Room) -> bool:
-    """Whether a change needs an `announcement`: a new stage, or a change to what has ended."""
-    if after.stage != before.stage:
-        return True
-    if after.race.phase is not Phase.FINISHED:
-        return False
-    return after.race.racers != before.race.racers or night_table(after) != night_table(before)
-
-
-def announcement(state: State) -> list[messages.Message]:
-    """What everyone in a room is told when it reaches a new race or phase."""
-    return [room(state), *outcome(state)]
-
-
-def outcome(state: State) -> list[messages.Message]:
-    """How the room's race and its night came out, once that race is over."""
-    if state.room.race.phase is not Phase.FINISHED:
-        return []
-    table = night_table(state.room)
-    return [result(state), table] if table else [result(state)]
+from milligan_server.room.series import points_of
 
 
 def room(state: State) -> messages.Room:
     stored, race = state.room, state.room.race
     started = race.phase is not Phase.LOBBY
-    labels = _labels(stored)
+    runs = placed({player: progress(state, player) for player in race.racers})
+    watchers = dict.fromkeys(watcher.player for watcher in stored.watchers.values())
     return messages.Room(
         code=stored.code,
         race=race.id,
@@ -58,7 +38,7 @@ def room(state: State) -> messages.Room:
         countdown=stored.settings.countdown,
         host=stored.host,
         commitment=commitment_for(race.deal.variant, race.deal.seed),
-        seed=revealed_seed(race, state.now),
+        seed=revealed_seed(state),
         seed_source=race.deal.source,
         proven=race.deal.proof is not None,
         grade=race.deal.grade,
@@ -67,30 +47,34 @@ def room(state: State) -> messages.Room:
         number=race.number,
         starts_at=race.starts_at if started else None,
         ends_at=race.ends_at if started else None,
-        players=[_player(state, player, labels) for player in stored.seats],
+        players=[_player(state, runs.get(who) or progress(state, who)) for who in stored.seats],
         date=stored.date,
         format=race.deal.format,
         length=stored.settings.length,
         grace=stored.settings.grace,
-        opening=revealed_opening(race, state.now),
-        leavers=[_player(state, who, labels) for who in race.racers if who not in stored.seats],
+        opening=revealed_opening(state),
+        leavers=[_player(state, run) for who, run in runs.items() if who not in stored.seats],
+        watchers=[messages.Named(who, *named(state, who)) for who in watchers],
         lent_by=stored.lent_by,
         removed=[
-            messages.Removed(player, names.shown(departure.name))
-            for player, departure in stored.departures.items()
-            if departure.reason is LeftReason.REMOVED and departure.name
+            messages.Named(who, *named(state, who))
+            for who, person in stored.people.items()
+            if person.left is LeftReason.REMOVED and not (person.name or person.ghost_of)
         ],
+        labels={who: named(state, who)[1] for who in stored.people if name_of(state, who)},
         listed=stored.settings.listed,
         rated=stored.settings.rated,
+        stakes=stakes(stored),
         rounds=stored.settings.rounds,
         pause=stored.settings.pause,
         announce=stored.settings.announce,
-        night=_night_state(stored.night) if stored.night else None,
+        night=_night_state(stored.series),
         next_at=stored.begins_at,
     )
 
 
 def progress(state: State, player: str) -> messages.PlayerProgress:
+    """Without its place, which takes every run: see `placed`."""
     run = tally(state, player)
     return messages.PlayerProgress(
         id=player,
@@ -104,37 +88,22 @@ def progress(state: State, player: str) -> messages.PlayerProgress:
     )
 
 
-def result(state: State) -> messages.Result:
-    race = state.room.race
-    labels = _labels(state.room)
-    points = {player: award.points for player, award in awards(state.room).items()}
-    standings = [
-        _standing(state.room, each, labels[each.player], points.get(each.player, 0))
-        for each in placings(race)
-    ]
-    seed, opening = revealed_seed(race, state.now), revealed_opening(race, state.now)
-    return messages.Result(race.id, seed, standings, opening)
+def placed(runs: Mapping[str, messages.PlayerProgress]) -> dict[str, messages.PlayerProgress]:
+    """Every run of a race, each with its place as things stand."""
+    entries = dict(runs)
+    for placing in rank({player: (run.score, run.ms) for player, run in runs.items()}):
+        run = runs[placing.player]
+        if (run.ms or run.ended) and run.place != placing.place:
+            entries[placing.player] = replace(run, place=placing.place)
+    return entries
 
 
-def night_table(stored: Room) -> messages.NightTable | None:
-    if (night := stored.night) is None:
+def post(state: State, stored: Post) -> messages.Said | messages.Reacted | None:
+    if name_of(state, stored.author, since=stored.at) is None:
         return None
-    labels = names.labels({player: entrant.name for player, entrant in night.entrants.items()})
-    standings = []
-    for placing in night_placings(night):
-        entrant = night.entrants[placing.player]
-        standings.append(
-            messages.NightStanding(
-                id=placing.player,
-                name=entrant.name,
-                label=labels[placing.player],
-                kind=entrant.kind,
-                place=placing.place,
-                points=sum(entrant.points.values()),
-                rounds=[entrant.points.get(number + 1) for number in range(night.played)],
-            )
-        )
-    return (messages.Final if night.over else messages.NightTable)(night.played, standings)
+    name, label = named(state, stored.author)
+    fields = stored.author, stored.text, stored.at, names.shown(name), label
+    return messages.Said(*fields, stored.aside) if stored.kept else messages.Reacted(*fields)
 
 
 def listing(stored: Room) -> messages.ListedRoom | None:
@@ -189,56 +158,24 @@ def rival(player: str, race: str, seq: int, position: Position) -> messages.Riva
     )
 
 
-def label_entries(
-    entries: Sequence[messages.Entry | messages.RatingEntry | messages.Rivalry],
-) -> None:
-    labels = names.labels({entry.id: entry.name for entry in entries})
-    for entry in entries:
-        if labels[entry.id] != entry.name:
-            entry.label = labels[entry.id]
+def _night_state(series: Series) -> NightState | None:
+    if not series.rounds_left:
+        return NightState.OVER if series.is_night else None
+    return NightState.HELD if series.held else NightState.RUNNING
 
 
-def _night_state(night: Night) -> NightState:
-    if night.over:
-        return NightState.OVER
-    return NightState.HELD if night.held else NightState.RUNNING
-
-
-def _player(state: State, player: str, labels: Mapping[str, str]) -> messages.Player:
+def _player(state: State, run: messages.PlayerProgress) -> messages.Player:
     stored = state.room
-    if (seat := stored.seats.get(player)) is None:
-        racer = stored.race.racers[player]
-        seat = Seat(racer.name, racer.kind, offline_since=state.now)
+    if (seat := stored.seats.get(run.id)) is None:
+        seat = Seat(stored.race.racers[run.id].shown_kind, offline_since=state.now)
+    name, label = named(state, run.id)
     return messages.Player(
-        **asdict(progress(state, player)),
-        name=seat.name,
-        label=labels[player],
+        **asdict(run),
+        name=name,
+        label=label,
         kind=seat.kind,
         ready=seat.ready,
         online=seat.online,
-        points=stored.points.get(player, 0),
+        points=points_of(stored, run.id),
         strength=seat.strength,
     )
-
-
-def _standing(stored: Room, placing: Placing, label: str, points: int) -> messages.Standing:
-    racer, run = stored.race.racers[placing.player], stored.race.final[placing.player]
-    return messages.Standing(
-        id=placing.player,
-        name=racer.name,
-        label=REMOVED_NAME if racer.name == REMOVED_NAME else label,
-        kind=racer.kind,
-        status=run.status,
-        place=placing.place,
-        score=run.score,
-        ms=run.ms,
-        points=points,
-        total=stored.points.get(placing.player, points),
-        stopped=racer.stopped,
-        played_on_from=run.played_on_from,
-    )
-
-
-def _labels(stored: Room) -> dict[str, str]:
-    racers = {player: racer.name for player, racer in stored.race.racers.items()}
-    return names.labels(racers | {player: seat.name for player, seat in stored.seats.items()})

@@ -8,8 +8,8 @@ import hashlib
 import io
 import json
 import zlib
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing, suppress
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from functools import reduce
 from operator import or_
 from typing import IO, Annotated, Any, Final, Literal
@@ -19,8 +19,9 @@ from msgspec import Meta, Struct
 
 from milligan_protocol import limits
 from milligan_server.store.lasting import BackupLine
+from milligan_server.store.migrations.old_backups import OldLines
 
-FORMAT: Final = 2
+FORMAT: Final = 3
 
 _GZIP_MAGIC: Final = b"\x1f\x8b"
 _LONGEST_HEADER: Final = 4096
@@ -84,16 +85,22 @@ def read_records(stream: IO[bytes], kinds: Iterable[type[BackupLine]]) -> Iterat
     if (found := _parse_header(first).format) not in range(1, FORMAT + 1):
         raise BadBackup(f"has format {found}, and this Milligan reads only up to {FORMAT}")
     digest = hashlib.sha256(first + b"\n")
+    old = OldLines() if found < FORMAT else None
     for number, line in lines:
-        record = _parse_record(decode, number, line)
+        with _naming_line(number):
+            records = [_checked(decode(each)) for each in (old.upgraded(line) if old else [line])]
+        record = records[0] if records else None
         if isinstance(record, _End):
             if record.sha256 != digest.hexdigest():
                 raise BadBackup("is damaged or has been edited: its checksum does not match")
             if next(lines, None):
                 raise BadBackup(f"goes on after its end at line {number}")
+            with _naming_line(number):
+                profiles = [decode(each) for each in old.profiles()] if old else []
+            yield from profiles
             return
         digest.update(line + b"\n")
-        yield record
+        yield from records
     raise BadBackup("is cut off")
 
 
@@ -104,17 +111,19 @@ def _parse_header(line: bytes) -> Header:
         raise BadBackup("is not a Milligan backup" if line else "is empty") from None
 
 
-def _parse_record(
-    decode: Callable[[bytes], BackupLine | _End], number: int, line: bytes
-) -> BackupLine | _End:
+def _checked(record: Any) -> Any:
+    if isinstance(record, BackupLine):
+        record.check()
+    return record
+
+
+@contextmanager
+def _naming_line(number: int) -> Iterator[None]:
     try:
-        record = decode(line)
-        if isinstance(record, BackupLine):
-            record.check()
+        yield
     except (ValueError, RecursionError) as error:
         cause = str(error)[:200].rstrip(".")
         raise BadBackup(f"is damaged or cut off at line {number} ({cause})") from None
-    return record
 
 
 def _lines(stream: IO[bytes]) -> Generator[tuple[int, bytes], None, None]:

@@ -42,7 +42,15 @@ class Unavailable(Exception):
 
 _DESPITE_FULL_MEMORY: Final = Script(__package__, "despite_full_memory")
 # Without these marks, no server could start on a full Redis and no restore could empty it.
-_MARKS: Final = (keys.FORMAT, keys.SERVER_ID, keys.RESTORING)
+_MARKS: Final = (
+    keys.FORMAT,
+    keys.SERVER_ID,
+    keys.RESTORING,
+    keys.KEPT_THROUGH_RESTORE,
+    keys.MIGRATION,
+    keys.BANNED,
+    keys.FORGOTTEN_LATELY,
+)
 
 
 def describe(url: str) -> str:
@@ -85,7 +93,7 @@ class Database:
     async def call(
         self, command: str, key: str, *arguments: Argument, lane: Lane = Lane.OTHER
     ) -> Any:
-        if command == "SET" and key in _MARKS:
+        if command in ("SET", "SADD") and key in _MARKS:
             return await self.run(_DESPITE_FULL_MEMORY, [key], command, *arguments, lane=lane)
         reply = await self._send(lane, key, (command, key, *arguments))
         shape: Any = self.client.response_callbacks.get(command)

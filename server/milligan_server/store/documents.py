@@ -1,8 +1,8 @@
-"""Values that are stored whole. A rewrite keeps the fields that a newer server put in one."""
+"""Values that are stored whole, and changed by compare-and-swap."""
 
 import asyncio
 from collections.abc import Callable
-from typing import Any, Final, Generic, TypeVar
+from typing import Final, Generic, TypeVar
 from weakref import WeakValueDictionary
 
 import msgspec
@@ -13,14 +13,20 @@ _Document = TypeVar("_Document")
 
 _SWAP: Final = Script(__package__, "swap_document")
 
-_encode: Final = msgspec.msgpack.encode
-_decode: Final = msgspec.msgpack.decode
-
 
 class Documents(Generic[_Document]):
-    """Documents of one type, each under a key of its own. `empty` stands for one that is absent."""
+    """Documents of one type, each under a key of its own. `empty` stands for one that is absent.
 
-    def __init__(self, database: Database, empty: _Document) -> None:
+    `life_ms` says how long one lasts after a write, unless that is for ever.
+    """
+
+    def __init__(
+        self,
+        database: Database,
+        empty: _Document,
+        life_ms: Callable[[_Document], int | None] = lambda _: None,
+    ) -> None:
+        self._life_ms = life_ms
         self._database = database
         self._empty = empty
         self._decoder = msgspec.msgpack.Decoder(type(empty))
@@ -30,50 +36,19 @@ class Documents(Generic[_Document]):
     async def get(self, key: str) -> _Document:
         return self.decode(await self._database.call("GET", key))
 
-    async def change(
-        self, key: str, edit: Callable[[_Document], _Document], *, life_ms: int | None = None
-    ) -> _Document:
+    async def change(self, key: str, edit: Callable[[_Document], _Document]) -> _Document:
         """Apply a pure `edit`, again if somebody else writes first. Returns what it made."""
-        life = [] if life_ms is None else [life_ms]
         async with self._locks.setdefault(key, asyncio.Lock()):
             while True:
                 stored = await self._database.call("GET", key) or b""
                 new = edit(old := self.decode(stored))
                 if new == old or await self._database.run(
-                    _SWAP, [key], stored, self.encode(stored, old, new), *life
+                    _SWAP, [key], stored, self.encode(new), self._life_ms(new) or ""
                 ):
                     return new
 
     def decode(self, stored: bytes | None) -> _Document:
         return self._decoder.decode(stored) if stored else self._empty
 
-    def encode(self, stored: bytes | None, old: _Document, new: _Document) -> bytes:
-        if new == self._empty:
-            return b""
-        return rewrite(stored, old, new) if stored else _encode(new)
-
-
-def rewrite(stored: bytes, old: object, new: object) -> bytes:
-    """Encode `new`, keeping whatever `stored` has that its decoded form, `old`, lacks."""
-    known, changed = _encode(old), _encode(new)
-    if known == stored:
-        return changed
-    return _encode(_merged(_decode(stored), _decode(known), _decode(changed)))
-
-
-def _merged(stored: Any, old: Any, new: Any) -> Any:
-    if new == old:
-        return stored
-    # A map with another id, such as the next race, is a new thing and inherits nothing.
-    if not all(isinstance(each, dict) for each in (stored, old, new)) or _id(old) != _id(new):
-        return new
-    unknown = {field: stored[field] for field in stored.keys() - old.keys() - new.keys()}
-    kept = stored.keys() & old.keys()
-    return unknown | {
-        field: _merged(stored[field], old[field], value) if field in kept else value
-        for field, value in new.items()
-    }
-
-
-def _id(fields: dict[str, Any]) -> object:
-    return fields.get("id")
+    def encode(self, document: _Document) -> bytes:
+        return b"" if document == self._empty else msgspec.msgpack.encode(document)

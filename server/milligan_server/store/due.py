@@ -1,7 +1,7 @@
 """Due sets: names sorted by when they next need attention, which any process may give."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Final
 
 from milligan_server.store import keys
@@ -14,13 +14,11 @@ _CLAIMS_FOR_A_SET: Final = 4
 _CLAIM: Final = Script(__package__, "claim_due")
 
 
-async def claim_due(
-    database: Database, sets_of: Callable[[int], Iterable[str]], now: int
-) -> list[str]:
-    """Take a few of the names that are due in the sets of every shard."""
+async def claim_due(database: Database, set_of: Callable[[int], str], now: int) -> list[str]:
+    """Take a few of the names that are due in the set of every shard."""
 
     async def claim(shards: list[int]) -> list[bytes]:
-        sets = [name for shard in shards for name in sets_of(shard)]
+        sets = list(map(set_of, shards))
         try:
             return list(await database.run(_CLAIM, sets, now, now + CLAIM_MS, _CLAIMS_FOR_A_SET))
         except Unavailable:

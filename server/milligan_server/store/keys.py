@@ -12,7 +12,7 @@ from zlib import crc32
 
 PREFIX: Final = "milligan:"
 SHARDS: Final = 64
-DATA_FORMAT: Final = 1
+DATA_FORMAT: Final = 2
 """Of all that is stored, by features too. See `migrations`."""
 PROCESS_PREFIX: Final = f"format{DATA_FORMAT}."
 """How the id of every process of this format begins."""
@@ -24,13 +24,21 @@ PROCESSES: Final = PREFIX + "{meta}:processes"
 MIGRATION: Final = PREFIX + "{meta}:migration"
 RESTORING: Final = PREFIX + "{meta}:restoring"
 SHARDS_MARKED: Final = PREFIX + "{meta}:node:marked"
+KEPT_THROUGH_RESTORE: Final = PREFIX + "{meta}:kept"
+NOTICES: Final = PREFIX + "{players}:notices"
+"""Sorted set: player by when their profile or their devices last changed."""
+FORGOTTEN_LATELY: Final = PREFIX + "{players}:forgotten"
+"""String, expiring: a forgotten name may still be in Redis's own files."""
+BANNED: Final = PREFIX + "{players}:banned"
+"""Set: an index of the banned, whom tables skip."""
 PLAYER_TOPIC: Final = PREFIX + "{meta}:players"
 
 # Patterns, as for SCAN.
 EVERY_KEY: Final = PREFIX + "*"
 EVERY_PROBE: Final = PREFIX + "{*}:probe"
 EVERY_NODE_KEY: Final = PREFIX + "{*}:node:*"
-EVERY_FORGOTTEN: Final = PREFIX + "{*}:forgotten:*"
+EVERY_PULSE: Final = PREFIX + "{*}:pulse"
+EVERY_PROFILE: Final = PREFIX + "{*}:profile:*"
 _SHORT_LIVED: Final = (
     "room",
     "due",
@@ -40,10 +48,12 @@ _SHORT_LIVED: Final = (
     "turns",
     "job",
     "receipt",
-    "forgotten",
+    "pulse",
 )
 NOT_BACKED_UP: Final = (
     PROCESSES,
+    NOTICES,
+    FORGOTTEN_LATELY,
     EVERY_PROBE,
     EVERY_NODE_KEY,
     *(f"{PREFIX}{{*}}:{name}{rest}" for name in _SHORT_LIVED for rest in ("", ":*")),
@@ -81,18 +91,14 @@ def tag_of(key: str) -> str:
     return key[: key.find("}") + 1] or key
 
 
-def _at_level(name: str, level: int) -> str:
-    return name if level == 1 else f"{name}:{level}"
-
-
-def room(code: str, level: int = 1) -> str:
+def room(code: str) -> str:
     """Hash: `rev`, `doc`, `gate`, `moves`, `wins`, `events`, and `head:PLAYER` for each run."""
-    return in_shard(shard_of(code), _at_level(f"room:{code}", level))
+    return in_shard(shard_of(code), f"room:{code}")
 
 
-def due(shard: int, level: int = 1) -> str:
+def due(shard: int) -> str:
     """Sorted set: room code by the instant at which it next needs attention."""
-    return in_shard(shard, _at_level("due", level))
+    return in_shard(shard, "due")
 
 
 def listed(shard: int) -> str:
@@ -121,7 +127,7 @@ def jobs(shard: int) -> str:
 
 
 def job(job_id: str) -> str:
-    """String: what a job needs to know. Its id begins with its race's."""
+    """String: what a job needs to know. Its id begins with its shard, as a race's does."""
     return in_shard(shard_of_race(job_id), f"job:{job_id}")
 
 
@@ -135,9 +141,19 @@ def room_receipt(code: str, receipt_id: str) -> str:
     return in_shard(shard_of(code), f"receipt:{code}:{receipt_id}")
 
 
-def forgotten(player: str) -> str:
-    """String: when a player asked to be forgotten. It outlasts any race that was running then."""
-    return in_shard(shard_of(player), f"forgotten:{sha256(player.encode()).hexdigest()[:24]}")
+def digest(holder: str) -> str:
+    """Stands for a player's id or a token's hash in keys that must outlast `forget`."""
+    return sha256(b"milligan-account-v1\0" + holder.encode()).hexdigest()[:32]
+
+
+def profile(player_digest: str) -> str:
+    """String: a `Profile`."""
+    return in_shard(shard_of(player_digest), f"profile:{player_digest}")
+
+
+def pulse(shard: int, *, clustered: bool) -> str:
+    """Hash: see `outages`. A single Redis has one for all shards."""
+    return in_shard(shard if clustered else 0, "pulse")
 
 
 def store_id(tag: str) -> str:

@@ -1,8 +1,8 @@
 """How a feature declares the data that a backup holds for it.
 
-Records are a published format, so they share no class with the store or the protocol and say
-nothing of keys. Every later release must read them: add fields only with defaults, and raise
-`backup_file.FORMAT` for anything that an older release could not afford to ignore.
+Lines are a published format, so they share no class with the store or the protocol and say
+nothing of keys. Every later release must read them: add fields with defaults, or else raise
+`backup_file.FORMAT` and have `migrations.old_backups` upgrade the older lines.
 """
 
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -13,6 +13,7 @@ from msgspec import Meta, Struct
 
 # Ids become parts of keys, and numbers must be exact in Lua.
 PlayerId = Annotated[str, Meta(pattern=r"\A[0-9a-f]{24}\Z")]
+Digest = Annotated[str, Meta(pattern=r"\A[0-9a-f]{32}\Z")]
 RaceId = Annotated[str, Meta(pattern=r"\A[0-3][0-9a-f]{33}\Z")]
 Count = Annotated[int, Meta(ge=0, lt=2**53)]
 
@@ -22,6 +23,11 @@ class BackupLine(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_fiel
 
     def check(self) -> None:
         """Raise `ValueError` for a fault that the fields' types do not catch."""
+
+    @property
+    def is_upheld(self) -> bool:
+        """Whether it holds something that restoring an older backup must not undo."""
+        return False
 
 
 _BackupLine = TypeVar("_BackupLine", bound=BackupLine)
@@ -36,3 +42,5 @@ class Lasting(Generic[_BackupLine]):
     restore: Callable[[_BackupLine], Awaitable[None]]
     counted_as: tuple[str, str] | None = None
     """What the operator's summary calls one of them, and several."""
+    uphold: Callable[[_BackupLine], Awaitable[None]] | None = None
+    """After `restore --replace`, it is given each line of the replaced store that `is_upheld`."""

@@ -1,11 +1,11 @@
 """Which server processes are alive. Each holds a lease, so a killed one leaves no ghosts."""
 
 import math
+import secrets
 import time
 from collections.abc import Set
 from typing import Final
 
-from milligan_server.room.levels import new_process_id
 from milligan_server.store import keys
 from milligan_server.store.clock import Clock
 from milligan_server.store.database import Database, Lane, Script, Unavailable
@@ -17,7 +17,7 @@ _RENEW: Final = Script(__package__, "renew_lease")
 
 class Leases:
     def __init__(self, database: Database, clock: Clock) -> None:
-        self.process = new_process_id()
+        self.process = keys.PROCESS_PREFIX + secrets.token_hex(6)
         self.alive: Set[str] = {self.process}
         self._database = database
         self._clock = clock

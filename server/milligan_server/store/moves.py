@@ -8,7 +8,6 @@ from typing import Final, Generic, TypeVar
 import msgspec
 from msgspec import Struct
 
-from milligan_server.room.levels import level_of_room
 from milligan_server.room.model import Head, Room
 from milligan_server.store import keys
 from milligan_server.store.clock import Clock
@@ -19,7 +18,7 @@ log = logging.getLogger(__name__)
 _Ticket = TypeVar("_Ticket")
 
 _LARGEST_BATCH: Final = 1024
-_APPEND: Final = Script(__package__, "append_moves")
+_APPEND: Final = Script(__package__, "append_moves", needs="outages")
 
 _encode: Final = msgspec.msgpack.encode
 _decode_heads: Final = msgspec.msgpack.Decoder(list[Head | bool | str]).decode
@@ -31,7 +30,7 @@ class Append(Struct, array_like=True, gc=False):
     code: str
     race: str
     player: str
-    link: str
+    visit: str
     seq: int
     old_chain: int
     chain: int
@@ -50,12 +49,11 @@ Outcome = Head | bool | None
 class RunAddress:
     """Where one run is stored, worked out once rather than for each move."""
 
-    __slots__ = ("key_names", "level", "shard")
+    __slots__ = ("key_names", "shard")
 
     def __init__(self, room: Room, player: str) -> None:
         self.shard = keys.shard_of(room.code)
-        self.level = level_of_room(room)
-        self.key_names = (keys.room(room.code, self.level), keys.turns(room.race.id, player))
+        self.key_names = (keys.room(room.code), keys.turns(room.race.id, player))
 
 
 class MoveWriter(Generic[_Ticket]):
@@ -104,11 +102,11 @@ class MoveWriter(Generic[_Ticket]):
             del self._writers[lane]
 
     async def _write(self, batch: list[tuple[RunAddress, Append, _Ticket]]) -> list[Outcome]:
-        key_names: list[str] = []
+        key_names = [keys.pulse(batch[0][0].shard, clustered=self._database.clustered)]
         for address, append, _ in batch:
             key_names += address.key_names
             if append.foundation >= append.goal:
-                key_names.append(keys.due(address.shard, address.level))
+                key_names.append(keys.due(address.shard))
         try:
             moves = _encode([append for _, append, _ in batch])
             reply = await self._database.run(

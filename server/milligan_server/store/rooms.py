@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from typing import Any, Final
 
 import msgspec
@@ -10,14 +10,16 @@ from msgspec import Struct
 
 from milligan_protocol import codec
 from milligan_protocol.messages import ListedRoom, Message
-from milligan_server.room.levels import LEVELS, level_of_room
-from milligan_server.room.lifecycle import UNDER_WAY
 from milligan_server.room.model import Head, Room, State, Turn
-from milligan_server.store import documents, keys
+from milligan_server.room.outages import MOST_MS, with_time_given_back
+from milligan_server.room.permits import UNDER_WAY
+from milligan_server.store import keys
 from milligan_server.store.clock import Clock
 from milligan_server.store.database import Database, Script, Unavailable
 from milligan_server.store.due import claim_due
 from milligan_server.store.jobs import Job
+from milligan_server.store.outages import Outages
+from milligan_server.store.profiles import Profiles
 from milligan_server.store.receipts import RECEIPT_MS, Receipt
 
 Version = tuple[str, int]
@@ -29,8 +31,8 @@ _LOG_LENGTH: Final = 32
 _LOG_MS: Final = 60_000
 _LISTED_IN_SHARD: Final = 12
 
-_LOAD: Final = Script(__package__, "load_room")
-_COMMIT: Final = Script(__package__, "commit_room")
+_LOAD: Final = Script(__package__, "load_room", needs="outages")
+_COMMIT: Final = Script(__package__, "commit_room", needs="outages")
 _DELETE: Final = Script(__package__, "delete_room")
 _SAMPLE_LISTED: Final = Script(__package__, "sample_listed")
 _VERSIONS: Final = Script(__package__, "room_versions")
@@ -49,8 +51,7 @@ class Snapshot(Struct, frozen=True):
     code: str
     stamp: int
     state: State | None
-    level: int = 1
-    doc: bytes = b""
+    outages_ms: int
     rev: str = ""
     wins: int = 0
     last_event: int = 0
@@ -74,7 +75,6 @@ class _Commit(Struct, kw_only=True):
     old_rev: str
     old_wins: int
     rev: str
-    level: int
     due_at: int
     topics: list[str]
     jobs: list[str]
@@ -84,37 +84,49 @@ class _Commit(Struct, kw_only=True):
 
 
 class RoomStore:
-    def __init__(self, database: Database, clock: Clock, process: str) -> None:
+    def __init__(
+        self, database: Database, clock: Clock, profiles: Profiles, outages: Outages, process: str
+    ) -> None:
+        self._profiles = profiles
+        self._outages = outages
         self._database = database
         self._clock = clock
         self._process = process
 
     async def load(self, code: str) -> Snapshot:
-        places = [keys.room(code, level) for level in LEVELS]
-        return self._snapshot(code, await self._database.run(_LOAD, places))
+        reply = await self._database.run(_LOAD, [keys.room(code), self._pulse(code)])
+        return await self._snapshot(code, reply)
+
+    async def state(self, room: Room, heads: dict[str, Head], now: int) -> State:
+        profiles = await self._profiles.recent(room.players())
+        return State(room, heads, now, profiles, self._outages.last())
 
     async def commit(self, old: Snapshot, change: Change) -> Snapshot | None:
         """What is stored now, or `None` if the room has changed since `old`."""
         code, room, jobs, receipt = old.code, change.room, change.jobs, change.receipt
-        shard, level = keys.shard_of(code), level_of_room(room)
+        shard = keys.shard_of(code)
         before = old.state.room if old.state else None
         key_names = [
-            *(keys.room(code, old.level), keys.due(shard, old.level)),
-            *(keys.room(code, level), keys.due(shard, level)),
+            keys.room(code),
+            keys.due(shard),
+            self._pulse(code),
             keys.live_race(room.race.id),
             keys.event_log(code),
             keys.room_receipt(code, receipt.id if receipt else ""),
             keys.listed(shard),
             keys.jobs(shard),
             *(keys.job(job.id) for job in jobs),
-            *(_keys_of_race(before) if before and before.race.id != room.race.id else ()),
+            *(
+                _keys_of_race(old.state)
+                if old.state and old.state.room.race.id != room.race.id
+                else ()
+            ),
         ]
         commit = _Commit(
             code=code,
             old_rev=old.rev,
             old_wins=old.wins,
             rev=secrets.token_hex(6),
-            level=level,
             due_at=change.due_at,
             topics=self._topics(room, before or room),
             jobs=[job.id for job in jobs],
@@ -124,21 +136,21 @@ class RoomStore:
             _COMMIT,
             key_names,
             _encode(commit),
-            documents.rewrite(old.doc, before, room) if before else _encode(room),
+            _encode(room),
             _encode(_gate(room)),
             _encode((change.listing, list(room.processes()))) if change.listing else b"",
             *(job.payload for job in jobs),
             *map(codec.encode, change.events),
         )
-        return self._snapshot(code, reply) if reply else None
+        return await self._snapshot(code, reply) if reply else None
 
     async def delete(self, old: Snapshot) -> Snapshot:
         """Remove a room unless it has changed since `old`, and return what is stored now."""
         if old.state:
             code, room = old.code, old.state.room
             shard = keys.shard_of(code)
-            key_names = [keys.room(code, old.level), keys.due(shard, old.level), keys.listed(shard)]
-            key_names += _keys_of_race(room)
+            key_names = [keys.room(code), keys.due(shard), keys.listed(shard)]
+            key_names += _keys_of_race(old.state)
             if not room.processes():  # Otherwise somebody may have yet to hear its last events.
                 key_names.append(keys.event_log(code))
             await self._database.run(_DELETE, key_names, code, old.rev, *self._topics(room))
@@ -172,7 +184,7 @@ class RoomStore:
 
     async def codes(self) -> list[str]:
         """Every room: each is always due at some time, if only to expire."""
-        sets = [name for shard in range(keys.SHARDS) for name in _due_sets(shard)]
+        sets = map(keys.due, range(keys.SHARDS))
         found = await asyncio.gather(*(self._database.call("ZRANGE", s, 0, -1) for s in sets))
         return sorted(code.decode() for codes in found for code in codes)
 
@@ -189,15 +201,14 @@ class RoomStore:
         return [listing for listing, processes in listings if not alive.isdisjoint(processes)]
 
     async def claim_due(self) -> list[str]:
-        return await claim_due(self._database, _due_sets, self._clock.now())
+        return await claim_due(self._database, keys.due, self._clock.now())
 
-    async def versions(self, rooms: Mapping[str, Room]) -> dict[str, Version]:
+    async def versions(self, rooms: Iterable[str]) -> dict[str, Version]:
         """The stored version of each room that could be asked about."""
 
         async def ask(codes: list[str]) -> dict[str, Version]:
-            key_names = [keys.room(code, level_of_room(rooms[code])) for code in codes]
             try:
-                packed = await self._database.run(_VERSIONS, key_names)
+                packed = await self._database.run(_VERSIONS, list(map(keys.room, codes)))
             except Unavailable:
                 return {}
             return dict(zip(codes, _decode_versions(packed), strict=True))
@@ -211,38 +222,38 @@ class RoomStore:
         processes = {process for version in versions for process in version.processes()}
         return [keys.room_topic(shard, process) for process in processes - {self._process}]
 
-    def _snapshot(self, code: str, reply: Sequence[Any]) -> Snapshot:
-        stamp, level, flat = reply
+    def _pulse(self, code: str) -> str:
+        return keys.pulse(keys.shard_of(code), clustered=self._database.clustered)
+
+    async def _snapshot(self, code: str, reply: Sequence[Any]) -> Snapshot:
+        stamp, outages_ms, flat = reply
         fields = dict(zip(flat[::2], flat[1::2], strict=True))
         if not fields:
-            return Snapshot(code, stamp, None)
+            return Snapshot(code, stamp, None, outages_ms)
         heads = {
             field.removeprefix(_HEAD_FIELD).decode(): _decode_head(packed)
             for field, packed in fields.items()
             if field.startswith(_HEAD_FIELD)
         }
-        doc, rev = fields[b"doc"], fields[b"rev"].decode()
+        room = with_time_given_back(_decode_room(fields[b"doc"]), outages_ms)
         wins, last_event = int(fields.get(b"wins", 0)), int(fields.get(b"events", 0))
-        state = State(_decode_room(doc), heads, self._clock.instant(stamp))
-        return Snapshot(code, stamp, state, level, doc, rev, wins, last_event)
+        state = await self.state(room, heads, self._clock.instant(stamp))
+        return Snapshot(code, stamp, state, outages_ms, fields[b"rev"].decode(), wins, last_event)
 
 
-def _due_sets(shard: int) -> list[str]:
-    return [keys.due(shard, level) for level in LEVELS]
-
-
-def _keys_of_race(room: Room) -> list[str]:
-    race = room.race
-    return [keys.live_race(race.id), *(keys.turns(race.id, player) for player in race.racers)]
+def _keys_of_race(state: State) -> list[str]:
+    race = state.room.race.id
+    return [keys.live_race(race), *(keys.turns(race, player) for player in state.heads)]
 
 
 def _gate(room: Room) -> tuple[object, ...]:
     """All that `append_moves` needs to know of a room: who may move, when, and whom to tell."""
     race = room.race
-    links = {
-        player: seat.link.id
+    visits = {
+        player: seat.visit.id
         for player, seat in room.seats.items()
-        if seat.link and player in race.racers and not race.racers[player].closed
+        if seat.visit and player in race.racers and not race.racers[player].closed
     }
-    open_links = links if race.phase in UNDER_WAY else {}
-    return race.id, race.starts_at, race.ends_at, open_links, list(room.processes())
+    open_visits = visits if race.phase in UNDER_WAY else {}
+    outages = room.outages_ms, MOST_MS - race.lost_ms
+    return race.id, race.starts_at, race.ends_at, open_visits, list(room.processes()), *outages

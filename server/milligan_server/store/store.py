@@ -17,10 +17,11 @@ from milligan_server.store.bulk import scan_keys
 from milligan_server.store.bus import Bus
 from milligan_server.store.clock import Clock
 from milligan_server.store.database import FAILURES, Database, Lane, Unavailable
-from milligan_server.store.forgotten import Forgotten
 from milligan_server.store.health import RIGHTS, Health
 from milligan_server.store.jobs import JobStore
 from milligan_server.store.leases import Leases
+from milligan_server.store.outages import Outages
+from milligan_server.store.profiles import Profiles
 from milligan_server.store.receipts import Receipts
 from milligan_server.store.rooms import RoomStore
 
@@ -63,10 +64,13 @@ class Store:
         self.health = Health(self.database)
         self.clock = Clock()
         self.leases = Leases(self.database, self.clock)
-        self.rooms = RoomStore(self.database, self.clock, self.leases.process)
+        self.profiles = Profiles(self.database, self.clock)
+        self.outages = Outages(self.database, self.clock)
+        self.rooms = RoomStore(
+            self.database, self.clock, self.profiles, self.outages, self.leases.process
+        )
         self.jobs = JobStore(self.database, self.clock)
         self.receipts = Receipts(self.database, self.clock)
-        self.forgotten = Forgotten(self.database, self.clock)
         self.bus = Bus(self.database, self.leases.process)
 
     async def open(self, *, if_lost: Callable[[str], str] = str) -> None:

@@ -16,7 +16,6 @@ from milligan_client.ui.page import Note, Page
 from milligan_protocol.messages import Analysis, Board
 from milligan_protocol.notation import FOUNDATION, RESERVE, Action, Transfer, parse_move
 from milligan_protocol.racefile import RaceFile
-from milligan_protocol.text import display_code
 from milligan_protocol.vocabulary import Length, RaceFormat
 
 _MOVES_A_SECOND: Final = (0.5, 1, 2, 4, 10)
@@ -147,11 +146,9 @@ class ReplayPage(_GamePage):
             self.shell.print_on_exit(self._warning)
 
     def status(self) -> Note:
-        race, status = self._race, super().status()
+        status = super().status()
         if self._warning and self.step in (0, len(self.turns)):
             return Note(self._warning, alarming=True)
-        if race.room and race.round and self.step == 0:
-            return Note(f"Room {display_code(race.room[:6])}, race {race.round}. {status.text}")
         return status
 
     def corner(self) -> Note:

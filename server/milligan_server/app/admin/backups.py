@@ -70,6 +70,7 @@ async def load(settings: StoreSettings, path: Path, *, replace: bool) -> None:
                 dispensable=dispensable,
                 replace=replace,
                 server_id=header.server,
+                backup_format=header.format,
             )
     say(f"Restored {contents} into {store.name}.")
 

@@ -1,21 +1,23 @@
 """The operator's work on members and other players."""
 
 import json
+import re
 import sys
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Final
 
-from milligan_protocol import limits
 from milligan_protocol.names import choose_name
 from milligan_protocol.text import normalise_code
-from milligan_server.app.admin.moderation import PLAYER_ID, idle_server
+from milligan_server.app.admin.finding import find_player, plain, plain_name
+from milligan_server.app.admin.moderation import idle_server
 from milligan_server.app.admin.words import counted, say, say_table
 from milligan_server.app.errors import OperatorError
-from milligan_server.app.features import Assembly
 from milligan_server.app.settings import Settings, StoreSettings
-from milligan_server.features.records import Stats
+from milligan_server.features.players import Known, digest_of
 
 _DAY_MS: Final = 86_400_000
+_ID_LENGTH: Final = 8
 
 
 async def invite(settings: Settings, *, uses: int, days: int, room: str | None) -> None:
@@ -31,50 +33,74 @@ async def invite(settings: Settings, *, uses: int, days: int, room: str | None) 
 
 async def link_code(settings: Settings, typed_player: str) -> None:
     async with idle_server(settings.store) as server:
-        player = await _find_known(server, typed_player)
+        player = await find_player(server, typed_player)
+        if (await server.kernel.store.profiles.get(player)).player is None:
+            raise OperatorError(f"There is no record of player {player}.")
         code = (await server.admin.link_code(player)).code
     say(f"{settings.address()}/#link={code}")
-    minutes = limits.LINK_SECONDS // 60
-    _explain(settings, f"Or type {code[:4]}-{code[4:]}. It works once, for {minutes} minutes.")
+    lasts = "It works once, for a day, and signs their other devices out."
+    _explain(settings, f"Or type {code[:4]}-{code[4:]}. {lasts}")
+
+
+async def show_invitations(settings: StoreSettings) -> None:
+    async with idle_server(settings) as server:
+        found = await server.admin.invitations.still_open()
+    rows = [
+        (each.digest[:_ID_LENGTH], f"{len(each.used_by)} of {each.uses}", _day(each.expires_at))
+        for each in found
+    ]
+    if rows:
+        say_table([("INVITATION", "USED", "EXPIRES"), *rows])
+    else:
+        say("No invitation is open; `milligan-server invite` makes one.")
+
+
+async def revoke(settings: StoreSettings, typed: str) -> None:
+    """By the id that the list shows, or by its code or link."""
+    code = re.split(r"/i/|invite=", typed.strip().rstrip("/"))[-1].partition("?")[0]
+    async with idle_server(settings) as server:
+        for each in await server.admin.invitations.still_open():
+            if each.digest == digest_of(code) or each.digest[:_ID_LENGTH] == code.lower():
+                await server.admin.invitations.end(each.digest)
+                say(f"Revoked invitation {each.digest[:_ID_LENGTH]}. Its members stay members.")
+                return
+    raise OperatorError("No open invitation has that id or code; `invites` lists them.")
 
 
 async def show(settings: StoreSettings, *, as_json: bool) -> None:
     async with idle_server(settings) as server:
-        listed = await server.admin.listed()
+        everyone = await server.admin.everyone()
+    members = [each for each in everyone if each.member_since is not None]
     if as_json:
-        rows = [
-            {
-                "id": each.player,
-                "name": each.name,
-                "since": each.member_since,
-                "banned": each.banned,
-            }
-            for each in listed
-            if each.member_since is not None
-        ]
-        print(json.dumps(rows, indent=2))
-    elif listed:
-        table = [
-            (
-                str(each.player),
-                _day(each.member_since),
-                "yes" if each.banned else "",
-                each.name or "",
-            )
-            for each in listed
-        ]
-        say_table([("PLAYER", "MEMBER SINCE", "BANNED", "NAME"), *table])
+        print(json.dumps(list(map(_as_json, members)), indent=2))
+    elif listed := [each for each in everyone if each.member_since or each.profile.banned]:
+        _say_players(listed)
     else:
         say("There are no members; `milligan-server invite` makes a link for one.")
 
 
+async def show_players(settings: StoreSettings, part: str) -> None:
+    async with idle_server(settings) as server:
+        everyone = await server.admin.everyone()
+    if not (found := [each for each in everyone if plain(part) in (plain_name(each) or "")]):
+        raise OperatorError("No player has a name like that.")
+    _say_players(sorted(found, key=lambda each: -each.profile.seen_at))
+
+
 async def set_banned(settings: StoreSettings, typed_player: str, banned: bool) -> None:
     async with idle_server(settings) as server:
-        player = await _find(server, typed_player)
-        if not banned and not await server.admin.has_account(player):
+        player, admin = await find_player(server, typed_player), server.admin
+        if not banned and not (await admin.players.profiles.get(player)).banned:
             raise OperatorError(f"Player {player} is not banned.")
-        await server.admin.set_banned(player, banned)
+        came_by = (await admin.accounts.get(player)).invitation
+        was_open = any(each.digest == came_by for each in await admin.invitations.still_open())
+        await admin.players.set_banned(player, banned)
     say(f"{'Banned' if banned else 'Unbanned'} player {player}.")
+    if banned and was_open and came_by:
+        say(
+            f"Ended invitation {came_by[:_ID_LENGTH]}, which let them in. Its other members stay; "
+            "anybody who has yet to use it needs a new one."
+        )
 
 
 async def rename(settings: StoreSettings, typed_player: str, typed_name: str) -> None:
@@ -83,32 +109,22 @@ async def rename(settings: StoreSettings, typed_player: str, typed_name: str) ->
     except ValueError as error:
         raise OperatorError(str(error)) from None
     async with idle_server(settings) as server:
-        player = await _find(server, typed_player)
+        player = await find_player(server, typed_player)
         await server.admin.rename(player, name)
     say(f"Player {player} is now {name}")
 
 
-async def _find(server: Assembly, typed: str) -> str:
-    """Any id will do, since a guest who has yet to finish a race has left no trace."""
-    wanted = typed.strip().casefold()
-    if PLAYER_ID.fullmatch(wanted):
-        return wanted
-    listed = await server.admin.listed()
-    found = [str(each.player) for each in listed if (each.name or "").casefold() == wanted]
-    if len(found) != 1:
-        problem = "Several members have that name" if found else "No member has that name"
-        raise OperatorError(
-            f"{problem}; give an id from `members`, `leaderboard` or `rooms --ids`."
-        )
-    return found[0]
+def _as_json(member: Known) -> dict[str, object]:
+    name, banned = member.profile.name, member.profile.banned
+    return {"id": member.player, "name": name, "since": member.member_since, "banned": banned}
 
 
-async def _find_known(server: Assembly, typed: str) -> str:
-    player = await _find(server, typed)
-    has_record = await Stats(server.kernel.store.database).seen_at(player) is not None
-    if not has_record and not await server.admin.has_account(player):
-        raise OperatorError(f"There is no record of player {player}.")
-    return player
+def _say_players(players: Iterable[Known]) -> None:
+    rows = [
+        (player, _day(since), _day(each.seen_at), "yes" if each.banned else "", each.name or "")
+        for player, each, since in players
+    ]
+    say_table([("PLAYER", "MEMBER SINCE", "LAST SEEN", "BANNED", "NAME"), *rows])
 
 
 def _explain(settings: Settings, sentence: str) -> None:

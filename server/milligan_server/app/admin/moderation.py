@@ -1,6 +1,5 @@
 """The operator's commands for rooms and leaderboards."""
 
-import re
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from datetime import date
@@ -8,20 +7,21 @@ from typing import Final
 
 from milligan_protocol.text import clock, display_code, normalise_code
 from milligan_protocol.vocabulary import Period, RaceFormat, Variant
+from milligan_server.app.admin.finding import find_player
 from milligan_server.app.admin.words import counted, say, say_table
 from milligan_server.app.errors import OperatorError
 from milligan_server.app.features import Assembly, assemble
 from milligan_server.app.settings import LONGEST_ROOM_IDLE, Settings, StoreSettings
 from milligan_server.app.storage import reach_existing_store
-from milligan_server.features.daily import DAILIES, Claims, Tables, checked, span
+from milligan_server.features.daily import DAILIES, Claims, checked, span
 from milligan_server.live import closing
 from milligan_server.room.formats import Course
 from milligan_server.room.model import State
+from milligan_server.room.people import named
 from milligan_server.room.refusal import Refusal
 from milligan_server.store.bulk import each
 from milligan_server.store.store import Store
 
-PLAYER_ID: Final = re.compile(r"[0-9a-f]{24}")
 _NAMES_SHOWN: Final = 6
 
 
@@ -59,13 +59,12 @@ async def show_tables(
 ) -> None:
     _check_year(day)
     shown = 0
-    async with reach_existing_store(settings) as store:
+    async with idle_server(settings) as server:
+        store = server.kernel.store
         for course in _dailies(variants, race_format):
             if (when := day or await Claims(store.database).latest_day(course)) is None:
                 continue
-            page = await Tables(store.database).page(
-                course, period, when, me="", offset=0, limit=limit
-            )
+            page = await server.tables.page(course, period, when, me="", offset=0, limit=limit)
             if not page.total:
                 continue
             dates = " to ".join(map(str, dict.fromkeys(span(period, when))))
@@ -87,18 +86,17 @@ async def remove_entries(
     race_format: RaceFormat | None = None,
 ) -> None:
     _check_year(day)
-    player = typed_player.strip().lower()
-    if not PLAYER_ID.fullmatch(player):
-        raise OperatorError("Name the player by id, as `milligan-server leaderboard` shows it.")
     courses = _dailies(variants, race_format)
     async with idle_server(settings) as server:
+        player = await find_player(server, typed_player)
+        name = (await server.kernel.store.profiles.get(player)).name
         removed = await server.standings.remove(player, courses, day)
     if not removed:
         raise OperatorError(f"Player {player} has no entry{f' on {day}' if day else ''} there.")
     for entry in removed:
         say(
             f"Removed from {_title(entry.course)}, {entry.day}: score {entry.score} "
-            f"in {clock(entry.ms)}, race {entry.race}, by {entry.name}"
+            f"in {clock(entry.ms)}, race {entry.race}, by {name}"
         )
 
 
@@ -147,12 +145,12 @@ def _check_year(day: date | None) -> None:
 
 def _room_row(store: Store, state: State, ids: bool) -> tuple[str, ...]:
     room, race = state.room, state.room.race
-    links = [(seat.link, seat.online) for seat in room.seats.values() if seat.link]
-    online = sum(here and link.process in store.leases.alive for link, here in links)
+    visits = [(seat.visit, seat.online) for seat in room.seats.values() if seat.visit]
+    online = sum(here and visit.process in store.leases.alive for visit, here in visits)
     moves = (race.starts_at + head.moved_ms for head in state.heads.values())
-    names = [seat.name for seat in room.seats.values()]
+    names = [named(state, player)[0] for player in room.seats]
     if ids:
-        names = [f"{player} {seat.name}" for player, seat in room.seats.items() if seat.link]
+        names = [f"{who} {named(state, who)[0]}" for who, seat in room.seats.items() if seat.visit]
     elif len(names) > _NAMES_SHOWN:
         names[_NAMES_SHOWN:] = [f"and {len(names) - _NAMES_SHOWN} more"]
     return (
@@ -160,7 +158,7 @@ def _room_row(store: Store, state: State, ids: bool) -> tuple[str, ...]:
         room.kind,
         _title(race.deal.course),
         race.phase,
-        f"{online}/{len(links)}",
+        f"{online}/{len(visits)}",
         clock(state.now - max([room.touched_at, *moves])),
         ", ".join(names),
     )

@@ -103,7 +103,9 @@ def leaderboard(
 
 def remove_entry(
     context: typer.Context,
-    player: Annotated[str, typer.Argument(metavar="PLAYER", help="An id from `leaderboard`.")],
+    player: Annotated[
+        str, typer.Argument(metavar="PLAYER", help="An id, or the name of just one player.")
+    ],
     day: Annotated[datetime | None, _date_option("The day of the entry.")] = None,
     every_day: Annotated[bool, typer.Option("--all", help="Every day's entry.")] = False,
     variant: _VariantOption = None,

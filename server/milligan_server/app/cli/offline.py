@@ -8,9 +8,9 @@ import typer
 from milligan_protocol import limits
 from milligan_protocol.deals import deck_for
 from milligan_protocol.racefile import RaceFileError, read_race_file
-from milligan_protocol.text import display_code, exact_clock, normalise_seed, printable
+from milligan_protocol.text import exact_clock, normalise_seed, printable
 from milligan_protocol.vocabulary import Length, RaceFormat, Variant
-from milligan_server.app.admin.words import counted, say, say_table
+from milligan_server.app.admin.words import counted, say_table
 from milligan_server.app.errors import OperatorError
 
 
@@ -65,8 +65,6 @@ def verify(file: Path) -> None:
     moves = sum(len(run.moves) for run in race.players)
     runs = counted(len(race.players), "run")
     print(f"Verified: {race.variant}, {runs}, {moves} moves, all legal and rightly scored.")
-    if race.room:
-        say(f"Room {display_code(race.room)}" + (f", round {race.round}." if race.round else "."))
     rows = [
         (str(run.place), str(run.score), exact_clock(run.ms), run.status, run.name)
         for run in sorted(race.players, key=lambda run: run.place)

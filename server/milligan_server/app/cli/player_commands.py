@@ -16,7 +16,7 @@ from milligan_server.app.environment import read
 from milligan_server.app.settings import Settings
 
 _Player = Annotated[
-    str, typer.Argument(metavar="PLAYER", help="An id, or the name of just one member.")
+    str, typer.Argument(metavar="PLAYER", help="An id, or the name of just one player.")
 ]
 _PublicUrl = Annotated[str | None, option("public_url")]
 _Port = Annotated[str | None, option("port")]
@@ -52,6 +52,33 @@ def members(
     from milligan_server.app.admin import membership
 
     run(membership.show(store_for_command(context, redis, data_dir), as_json=as_json))
+
+
+def invites(
+    context: typer.Context,
+    revoke: Annotated[
+        str | None, typer.Option(metavar="INVITATION", help="End one, by its id, code or link.")
+    ] = None,
+    redis: RedisOption = None,
+    data_dir: DataDirOption = None,
+) -> None:
+    """List the invitations that can still be used."""
+    from milligan_server.app.admin import membership
+
+    store = store_for_command(context, redis, data_dir)
+    run(membership.show_invitations(store) if revoke is None else membership.revoke(store, revoke))
+
+
+def players(
+    context: typer.Context,
+    find: Annotated[str, typer.Option(metavar="NAME", help="Any part of a name.")] = "",
+    redis: RedisOption = None,
+    data_dir: DataDirOption = None,
+) -> None:
+    """List the players, guests too, with their ids."""
+    from milligan_server.app.admin import membership
+
+    run(membership.show_players(store_for_command(context, redis, data_dir), find))
 
 
 def ban(
@@ -99,7 +126,7 @@ def link_code(
     redis: RedisOption = None,
     data_dir: DataDirOption = None,
 ) -> None:
-    """Print a code with which a player who has lost every device gets their record back."""
+    """Print a code with which a player gets their record back, and shuts out a lost device."""
     from milligan_server.app.admin import membership
 
     store = store_for_command(context, redis, data_dir)

@@ -10,7 +10,7 @@ from milligan_server.features.announce.destination import Destination
 from milligan_server.features.announce.outbox import EVERY_OUTBOX, Outbox
 from milligan_server.features.daily import Standings
 from milligan_server.live.feature import Duty, Feature
-from milligan_server.live.finishing import FinishedNight
+from milligan_server.live.finishing import FinishedRace
 from milligan_server.store.clock import Clock
 from milligan_server.store.database import Database
 
@@ -38,7 +38,7 @@ def feature(
             Duty(announcer.post_podiums, every=5),
             *(Duty(outbox.send_next, every=1) for outbox in outboxes),
         ],
-        on_night_finished=announcer.post_night,
+        on_race_finished=announcer.post_night,
         dispensable=[EVERY_OUTBOX],
     )
 
@@ -50,11 +50,10 @@ class _Announcer:
         self._link = link
         self._posted: date | None = None
 
-    async def post_night(self, night: FinishedNight) -> None:
-        if night.settings.announce and night.table.rounds:
-            await self._post(
-                night.last_race, *wording.night(night.course, night.table), _NIGHTS_IN_AN_HOUR
-            )
+    async def post_night(self, finished: FinishedRace) -> None:
+        race, table = finished.room.race, finished.final
+        if table and table.rounds and finished.room.settings.announce:
+            await self._post(race.id, *wording.night(race.deal.course, table), _NIGHTS_IN_AN_HOUR)
 
     async def post_podiums(self) -> None:
         day = self._standings.closed_yesterday()

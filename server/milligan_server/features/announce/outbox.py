@@ -39,7 +39,7 @@ class _Contents(Struct, frozen=True):
 
 class Outbox:
     def __init__(self, database: Database, clock: Clock, destination: Destination) -> None:
-        self._documents = Documents(database, _Contents())
+        self._documents = Documents(database, _Contents(), lambda _: _REMEMBERED_MS)
         self._key = f"{PREFIX}{{announce}}:{destination.id}"
         self._clock = clock
         self._destination = destination
@@ -54,7 +54,7 @@ class Outbox:
                 return old
             return replace(old, waiting={**old.waiting, subject: _Letter(title, body)})
 
-        await self._documents.change(self._key, edit, life_ms=_REMEMBERED_MS)
+        await self._documents.change(self._key, edit)
 
     async def send_next(self) -> None:
         claim, now = secrets.token_hex(8), self._clock.now()
@@ -91,4 +91,4 @@ class Outbox:
             recent = {other: at for other, at in old.done.items() if now < at + _REMEMBERED_MS}
             return _Contents(waiting, {**recent, subject: now})
 
-        await self._documents.change(self._key, edit, life_ms=_REMEMBERED_MS)
+        await self._documents.change(self._key, edit)

@@ -38,7 +38,7 @@ def podiums(day: date, tables: Mapping[Course, Sequence[Entry]], link: str) -> t
 
 
 def _podium_row(entry: Entry) -> str:
-    name = inert(entry.label or entry.name)
+    name = inert(entry.label)
     return f"{_place(entry.place)} {name}: {entry.score} cards in {clock(entry.ms)}"
 
 
@@ -48,4 +48,4 @@ def _place(place: int) -> str:
 
 
 def _title(course: Course) -> str:
-    return f"{course.variant.replace('-', ' ').title()} {course.format}"
+    return f"{course.title} {course.format}"

@@ -11,7 +11,7 @@ from milligan_server.engine import Game, Position
 from milligan_server.live.peer import Budget
 from milligan_server.live.replay import LiveRun
 from milligan_server.live.session import Session
-from milligan_server.room import lifecycle
+from milligan_server.room import lifecycle, permits
 from milligan_server.room.kinds import KINDS
 from milligan_server.room.refusal import Refusal
 from milligan_server.room.runs import is_running
@@ -31,9 +31,11 @@ class Hints:
         state = await member.fresh_state()
         if not KINDS[state.room.kind].hints:
             raise Refusal(ErrorCode.FORBIDDEN, "Hints are for practice only.")
-        lifecycle.require_seat(state.room, member.actor)
+        permits.require_seat(state.room, member.actor)
         if state.room.race.phase is not Phase.RACING or not is_running(state, session.me.player):
             raise Refusal(ErrorCode.WRONG_PHASE, "You have no game in progress.")
+        if not state.room.race.racers[session.me.player].hinted:
+            await member.change(lifecycle.mark_hinted)
         run = await member.stored_run(state)
         position = run.game.position
         if position not in self._plans.get(run, ()):

@@ -6,7 +6,7 @@ from milligan_server.engine import IllegalMove
 from milligan_server.live.peer import Budget
 from milligan_server.live.replay import Replay, replay_cost
 from milligan_server.live.session import Session
-from milligan_server.room import lifecycle, views
+from milligan_server.room import permits, views
 from milligan_server.room.model import State
 from milligan_server.room.refusal import Refusal
 from milligan_server.room.runs import beats_so_far, is_running
@@ -24,7 +24,7 @@ class Spectating:
             session.confirm(request)
             return
         state, me = await member.fresh_state(), session.me.player
-        lifecycle.require_seat(state.room, member.actor)
+        permits.require_seat(state.room, member.actor)
         if refusal := _objection(state, me, request.player):
             raise refusal
         session.peer.spend(Budget.WORK, replay_cost(state.head(request.player).seq))

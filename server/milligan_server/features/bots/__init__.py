@@ -9,7 +9,7 @@ from milligan_server.live.peer import Budget, Peer
 from milligan_server.live.rooms import Rooms
 from milligan_server.live.routing import command
 from milligan_server.live.session import Session
-from milligan_server.room import lifecycle
+from milligan_server.room import lifecycle, seating
 from milligan_server.room.model import Room
 from milligan_server.tasks import Tasks
 
@@ -35,5 +35,5 @@ def pay_for_new_runs(payer: Peer, room: Room) -> None:
 async def _add_bot(session: Session, request: requests.AddBot) -> None:
     session.peer.spend(Budget.BOT_RUNS)
     bot = f"bot-{secrets.token_hex(6)}"
-    await session.change_room(lambda state, me: lifecycle.add_bot(state, me, bot, request.strength))
+    await session.change_room(lambda state, me: seating.add_bot(state, me, bot, request.strength))
     session.confirm(request)

@@ -70,8 +70,8 @@ class BotRecorder:
             if state and (bots := lifecycle.unrecorded_bots(state.room)):
                 bot, strength = next(iter(bots.items()))
                 deal = state.room.race.deal
-                recording = await self._record(deal, strength)
-                add = partial(lifecycle.add_recording, deal=deal, bot=bot, recording=recording)
+                playback = await self._record(deal, strength)
+                add = partial(lifecycle.add_playback, deal=deal, bot=bot, playback=playback)
                 await self._rooms.change(code, add)
                 recorded = True
         finally:

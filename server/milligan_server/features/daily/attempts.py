@@ -5,11 +5,12 @@ repeat, so neither a crash nor a second connection can win a player another look
 """
 
 from datetime import date
+from functools import partial
 from typing import Final, NamedTuple
 
 from msgspec.structs import replace
 
-from milligan_protocol.racefile import RecordedPlayer
+from milligan_protocol.racefile import RaceFile
 from milligan_protocol.vocabulary import Attempt, ErrorCode, Period, Phase, RoomKind
 from milligan_server.features.daily.calendar import ONE_DAY, Calendar
 from milligan_server.features.daily.claims import Claim, Claims, DailyDeal
@@ -19,11 +20,11 @@ from milligan_server.features.records import RaceFiles
 from milligan_server.live.finishing import Finishing
 from milligan_server.live.peer import Budget, Peer
 from milligan_server.live.rooms import Rooms
-from milligan_server.live.session import Identity
-from milligan_server.room import files, lifecycle
-from milligan_server.room.formats import Course, require_format
-from milligan_server.room.ghosts import with_ghosts
-from milligan_server.room.model import Race, Settings
+from milligan_server.live.session import Session
+from milligan_server.room import lifecycle, seating
+from milligan_server.room.formats import Course
+from milligan_server.room.ghosts import Ghost, with_ghosts
+from milligan_server.room.model import Deal, Head, Race, Settings
 from milligan_server.room.refusal import Refusal
 from milligan_server.store.keys import new_race_id
 
@@ -82,9 +83,9 @@ class Attempts:
         await self._finishing.wait_for(claim.race)  # An attempt that is over is on its table.
         return Progress(day, Attempt.PLAYED, claim)
 
-    async def begin_or_resume(self, course: Course, me: Identity, payer: Peer) -> str:
+    async def begin_or_resume(self, course: Course, session: Session) -> str:
         """The code of the attempt's room."""
-        require_format(me.formats, course.format)
+        me, payer = session.me, session.peer
         day, attempt, claim = await self.current(course, me.player)
         if attempt is Attempt.PLAYED:
             raise Refusal(
@@ -93,7 +94,7 @@ class Attempts:
         if claim is None:
             day, claim = await self._claim(course, me.player, payer)
         if await self._rooms.load(claim.code) is None:
-            await self._open_room(course, day, claim, me)
+            await self._open_room(course, day, claim, session)
         return claim.code
 
     async def _claim(self, course: Course, player: str, payer: Peer) -> tuple[date, Claim]:
@@ -115,18 +116,23 @@ class Attempts:
         claim = Claim(code, new_race_id(code), now)
         return day, await self._claims.offer_claim(course, day, player, claim)
 
-    async def _open_room(self, course: Course, day: date, claim: Claim, me: Identity) -> None:
+    async def _open_room(self, course: Course, day: date, claim: Claim, session: Session) -> None:
         daily = await self._claims.deal(course, day)
         assert daily is not None, "the deal is stored before any claim, in the same slot"
         now = self._calendar.now()
         race = Race(claim.race, daily.deal, reveals_at=daily.reveals_at)
-        roster = {me.player: me.reserved_seat(now)}
+        roster = await session.introduce()
         settings = Settings(course.time_limit, countdown=0, spectate=False)
-        room = lifecycle.open_room(claim.code, RoomKind.DAILY, roster, settings, race, now)
-        room = with_ghosts(replace(room, date=day.isoformat()), await self._best_runs(course, day))
-        await self._rooms.open(lifecycle.line_up(room, room.seats, starts_at=claim.starts_at))
+        room = seating.open_room(claim.code, RoomKind.DAILY, roster, settings, race, now)
+        room = with_ghosts(replace(room, date=day.isoformat()), await self._ghosts(daily.deal, day))
+        await self._rooms.open(lifecycle.line_up(room, room.seats, claim.starts_at))
 
-    async def _best_runs(self, course: Course, day: date) -> list[RecordedPlayer]:
-        best = await self._tables.page(course, Period.DAY, day, me="", offset=0, limit=_GHOSTS)
-        kept = [await self._files.kept(entry.race) for entry in best.entries if entry.race]
-        return [files.parse(race.unpack()).players[0] for race in kept if race]
+    async def _ghosts(self, deal: Deal, day: date) -> list[Ghost]:
+        best = await self._tables.page(deal.course, Period.DAY, day, me="", offset=0, limit=_GHOSTS)
+        read = partial(_ghost_of_attempt, deal.first_head)
+        found = [await self._files.peek(entry.race, read) for entry in best.entries if entry.race]
+        return [ghost for ghost in found if ghost]
+
+
+def _ghost_of_attempt(start: Head, file: RaceFile) -> Ghost:
+    return Ghost.of(file.players[0], start)

@@ -55,14 +55,6 @@ class EntryLine(_OfADaily, frozen=True, kw_only=True, tag="entry"):
     """A row of a day's table. Weeks, months and streaks follow from these."""
 
     player: PlayerId
-    name: str
     race: RaceId
     score: Annotated[int, Meta(ge=0, le=CARDS_IN_PLAY)]
     ms: Count
-
-
-class BenchLine(BackupLine, frozen=True, kw_only=True, tag="bench"):
-    """A banned player, and the entries that an unban puts back."""
-
-    player: PlayerId
-    entries: list[EntryLine]

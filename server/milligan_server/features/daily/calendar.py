@@ -19,6 +19,8 @@ _YEARS: Final = range(1970, 9999)
 class Calendar:
     zone: tzinfo
     now: Callable[[], int]
+    has_revealed: Callable[[int], bool]
+    """Whether no attempt that was to end by that instant can still be running."""
 
     def today(self) -> date:
         return self.day_of(self.now())

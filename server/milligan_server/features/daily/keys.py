@@ -5,11 +5,10 @@ from typing import Final
 
 from milligan_protocol.vocabulary import Period
 from milligan_server.room.formats import Course
-from milligan_server.store.keys import PREFIX, in_shard, shard_of
+from milligan_server.store.keys import PREFIX
 
 EVERY_CLAIM: Final = PREFIX + "{daily:*}:claim:*"
 EVERY_DAY_TABLE: Final = PREFIX + "{daily:*}:day:*"
-EVERY_BENCH: Final = PREFIX + "{*}:bench:*"
 
 
 def _key(course: Course, name: str) -> str:
@@ -39,16 +38,6 @@ def day_races(course: Course, day: date) -> str:
 def days_played(course: Course, player: str) -> str:
     """Set: the dates on which a player has an entry."""
     return _key(course, f"days:{player}")
-
-
-def names(course: Course) -> str:
-    """Hash: player to the name that the tables show."""
-    return _key(course, "names")
-
-
-def bench(player: str) -> str:
-    """String: the entries of a player who is banned."""
-    return in_shard(shard_of(player), f"bench:{player}")
 
 
 def parse_claim(key: str) -> tuple[Course, date, str]:

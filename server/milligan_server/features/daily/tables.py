@@ -5,17 +5,15 @@ from datetime import date
 from functools import partial
 from typing import Final
 
-from msgspec import Struct
-
 from milligan_protocol.messages import Entry
 from milligan_protocol.vocabulary import Period
 from milligan_server.features.daily import keys
 from milligan_server.features.daily.backup import EntryLine
 from milligan_server.features.daily.calendar import span
 from milligan_server.room.formats import Course
-from milligan_server.room.views import label_entries
 from milligan_server.store.bulk import each, scan_keys, scan_pairs
 from milligan_server.store.database import Database, Script
+from milligan_server.store.ranking import Page, Ranked, Rankings
 
 # A row sorts by `ms - score * _POINT`. A point outweighs a month of time limits, so the keys of a
 # period's days add up to the key of its totals.
@@ -23,27 +21,20 @@ _POINT: Final = 2**27
 
 _ENTER_DAILY: Final = Script(__package__, "enter_daily")
 _REMOVE_DAILY: Final = Script(__package__, "remove_daily")
-_RENAME_ENTRANT: Final = Script(__package__, "rename_entrant")
-_READ_TABLE: Final = Script(__package__, "read_table")
-
-
-class Page(Struct, frozen=True):
-    total: int
-    entries: list[Entry]
-    me: Entry | None
 
 
 class Tables:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, rankings: Rankings) -> None:
+        self._rankings = rankings
         self._database = database
 
     async def enter(
-        self, course: Course, day: date, player: str, *, name: str, race: str, score: int, ms: int
+        self, course: Course, day: date, player: str, *, race: str, score: int, ms: int
     ) -> None:
         """Count an attempt, once however often this is called."""
         key_names = self._keys(course, day, player)
         await self._database.run(
-            _ENTER_DAILY, key_names, player, str(day), race, name, ms - score * _POINT
+            _ENTER_DAILY, key_names, player, str(day), race, ms - score * _POINT
         )
 
     async def remove(self, course: Course, day: date, player: str) -> bool:
@@ -52,22 +43,21 @@ class Tables:
         key_names = self._keys(course, day, player)
         return bool(await self._database.run(_REMOVE_DAILY, key_names, player, str(day), *bounds))
 
-    async def rename(self, course: Course, player: str, name: str) -> None:
-        await self._database.run(_RENAME_ENTRANT, [keys.names(course)], player, name)
-
     async def entry(self, course: Course, day: date, player: str) -> EntryLine | None:
-        row = (await self.page(course, Period.DAY, day, me=player, offset=0, limit=0)).me
-        if row is None or row.race is None:
+        """Even of a banned player."""
+        key = await self._database.call("ZSCORE", keys.table(course, Period.DAY, day), player)
+        race = await self._database.call("HGET", keys.day_races(course, day), player)
+        if key is None or race is None:
             return None
+        score, ms = _score_and_time(int(key))
         return EntryLine(
             variant=course.variant,
             format=course.format,
             day=day,
             player=player,
-            name=row.name,
-            race=row.race,
-            score=row.score,
-            ms=row.ms,
+            race=race.decode(),
+            score=score,
+            ms=ms,
         )
 
     async def days_played(self, course: Course, player: str) -> set[date]:
@@ -76,29 +66,24 @@ class Tables:
 
     async def page(
         self, course: Course, period: Period, day: date, *, me: str, offset: int, limit: int
-    ) -> Page:
-        key_names = [
-            keys.table(course, period, span(period, day)[0]),
-            keys.names(course),
-            keys.day_races(course, day),
-        ]
-        total, rows, own_row = await self._database.run(_READ_TABLE, key_names, offset, limit, me)
-
-        def entry(player: bytes, name: bytes, race: bytes, place: int, key: int) -> Entry:
-            negative_score, ms = divmod(key, _POINT)
+    ) -> Page[Entry]:
+        def entry(row: Ranked) -> Entry:
+            score, ms = _score_and_time(row.key)
             return Entry(
-                id=player.decode(),
-                name=name.decode(),
-                place=place,
-                score=-negative_score,
+                id=row.id,
+                name=row.name,
+                label=row.label,
+                place=row.place,
+                score=score,
                 ms=ms,
-                race=race.decode() if period is Period.DAY else None,
+                race=row.detail if period is Period.DAY else None,
             )
 
-        entries, own = [entry(*row) for row in rows], entry(*own_row) if own_row else None
-        label_entries(entries)
-        own = next((entry for entry in entries if entry.id == me), own)
-        return Page(total, entries, own)
+        table, races = keys.table(course, period, span(period, day)[0]), keys.day_races(course, day)
+        total, rows, own = await self._rankings.page(
+            table, races, me=me, offset=offset, limit=limit
+        )
+        return Page(total, list(map(entry, rows)), entry(own) if own else None)
 
     async def export(self) -> AsyncIterator[EntryLine]:
         for table in await scan_keys(self._database, keys.EVERY_DAY_TABLE):
@@ -112,7 +97,6 @@ class Tables:
             record.course,
             record.day,
             record.player,
-            name=record.name,
             race=record.race,
             score=record.score,
             ms=record.ms,
@@ -124,5 +108,9 @@ class Tables:
             *(keys.table(course, period, span(period, day)[0]) for period in Period),
             keys.day_races(course, day),
             keys.days_played(course, player),
-            keys.names(course),
         ]
+
+
+def _score_and_time(key: int) -> tuple[int, int]:
+    negative_score, ms = divmod(key, _POINT)
+    return -negative_score, ms

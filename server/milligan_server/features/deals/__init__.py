@@ -7,7 +7,7 @@ from typing import Any
 from milligan_protocol import requests
 from milligan_protocol.vocabulary import RaceFormat
 from milligan_server.features.deals.dealer import Dealer
-from milligan_server.features.deals.known import show_deck
+from milligan_server.features.deals.known import show_deck, show_readings
 from milligan_server.features.deals.pool import EVERY_SHELF, DealPool
 from milligan_server.live.feature import Duty, Feature, Gauge
 from milligan_server.live.routing import repeatable
@@ -29,7 +29,10 @@ def feature(dealer: Dealer, pool: DealPool) -> Feature:
 
     return Feature(
         offers=["grades", "sprint"],
-        routes=[repeatable(requests.GetDeck, show_deck, cost=1)],
+        routes=[
+            repeatable(requests.GetDeck, show_deck, cost=1),
+            repeatable(requests.ReadSeed, show_readings, cost=1),
+        ],
         duties=[Duty(dealer.restock, every=0.05)],
         gauges=[
             gauge("milligan_deal_pool", RaceFormat.CLASSIC, "variant"),

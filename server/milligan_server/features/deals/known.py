@@ -18,6 +18,7 @@ from milligan_seeds import (
 )
 from milligan_server import solver
 from milligan_server.engine import IllegalMove
+from milligan_server.features.deals.typed_seeds import readings, spelled_out
 from milligan_server.live.peer import Budget, Peer
 from milligan_server.live.session import Session
 from milligan_server.room.deals import as_sprint, game_of, sprint_deal
@@ -74,7 +75,8 @@ class KnownDeals:
         """The host's own start is raced even if no win is found from it."""
         payer.spend(Budget.WORK, _PROOF_COST)
         try:
-            deal = as_sprint(Deal(course.variant, seed, SeedSource.HOST), course.length, opening)
+            chosen = Deal(course.variant, seed, SeedSource.HOST, chosen=True)
+            deal = as_sprint(chosen, course.length, opening)
         except IllegalMove as error:
             raise Refusal(ErrorCode.BAD_MESSAGE, str(error)) from None
         if self.worker.backlog >= _MOST_WAITING:
@@ -88,6 +90,15 @@ class KnownDeals:
 
 async def show_deck(session: Session, request: requests.GetDeck) -> None:
     session.answer(request, messages.Deck(card_names(deck_for(_read_seed(request.seed)))))
+
+
+async def show_readings(session: Session, request: requests.ReadSeed) -> None:
+    try:
+        seeds = readings(request.text)
+    except ValueError as error:
+        raise Refusal(ErrorCode.BAD_MESSAGE, str(error)) from None
+    found = [messages.SeedReading(seed, spelled_out(seed)) for seed in seeds]
+    session.answer(request, messages.SeedReadings(found))
 
 
 def _read_seed(typed: str) -> str:

@@ -6,7 +6,7 @@ from milligan_server.features.hosting import handlers
 from milligan_server.features.records import RaceFiles
 from milligan_server.live.feature import Feature
 from milligan_server.live.rooms import Rooms
-from milligan_server.live.routing import command
+from milligan_server.live.routing import command, repeatable
 from milligan_server.store.clock import Clock
 
 __all__ = ["feature"]
@@ -27,5 +27,6 @@ def feature(
             command(requests.HandOver, handlers.hand_over, cost=1),
             command(requests.Start, handlers.start, cost=1),
             command(requests.End, handlers.end, cost=1),
+            repeatable(requests.GetCost, handlers.tell_cost, cost=3),
         ],
     )

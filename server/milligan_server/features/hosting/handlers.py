@@ -1,8 +1,11 @@
 """Each handler is guard clauses, then the change, then the answer."""
 
+from collections.abc import Callable
+from typing import Final
+
 from msgspec.structs import replace
 
-from milligan_protocol import requests
+from milligan_protocol import messages, requests
 from milligan_protocol.vocabulary import ErrorCode, Grade, RoomKind, Variant
 from milligan_server.features.bots import pay_for_new_runs
 from milligan_server.features.deals import Dealer
@@ -12,14 +15,23 @@ from milligan_server.features.records import RaceFiles
 from milligan_server.live.peer import Budget
 from milligan_server.live.rooms import Rooms, new_code
 from milligan_server.live.session import Session
-from milligan_server.room import lifecycle
-from milligan_server.room.formats import Course, require_format
+from milligan_server.room import lifecycle, permits, seating
+from milligan_server.room.costs import cost
+from milligan_server.room.formats import Course
+from milligan_server.room.ghosts import with_ghosts
 from milligan_server.room.kinds import KINDS
 from milligan_server.room.model import Actor, Race, Room, Settings, State
 from milligan_server.room.refusal import Refusal
 from milligan_server.store.clock import Clock
 from milligan_server.store.keys import new_race_id
 from milligan_server.store.receipts import Receipt
+
+_COSTLY: Final[dict[str, Callable[[State, Actor], Room]]] = {
+    "start": lifecycle.start,
+    "end": lifecycle.end,
+    "end_night": lifecycle.end_night,
+    "resign": lifecycle.resign,
+}
 
 
 class Hosting:
@@ -39,7 +51,6 @@ class Hosting:
         kind, challenge = RoomKind(request.kind or RoomKind.RACE), None
         if request.challenge is None:
             course = course_asked(request, Course(Variant.MISS_MILLIGAN))
-            require_format(session.me.formats, course.format)
             settings = amended(Settings.standard(course), request)
             deal = await self._dealer.deal(
                 session.peer, KINDS[kind], course, settings.grade, request.seed, request.opening
@@ -48,7 +59,6 @@ class Hosting:
             session.peer.spend(Budget.NEW_DEALS)
             challenge = await self._files.study(session.peer, request.challenge, challenge_of)
             deal = challenge.deal
-            require_format(session.me.formats, deal.format)
             settings = replace(
                 amended(Settings.standard(deal.course), request),
                 undo=challenge.undo,
@@ -56,25 +66,23 @@ class Hosting:
                 length=deal.length,
             )
 
-        receipt, now = session.receipt, self._clock.now()
-        roster = {session.me.player: session.me.reserved_seat(now)}
+        roster, receipt, now = await session.introduce(), session.receipt, self._clock.now()
         code = receipt.code if receipt else new_code()
         while True:
             race = Race(new_race_id(code), deal)
-            room = lifecycle.open_room(code, kind, roster, settings, race, now)
+            room = seating.open_room(code, kind, roster, settings, race, now)
             if challenge:
-                room = challenge.seated_in(room)
+                room = with_ghosts(room, challenge.ghosts)
             if await self._rooms.open(room, receipt=receipt):
                 break
             code = new_code()
         await session.enter(request, code)
 
     async def configure(self, session: Session, request: requests.Configure) -> None:
-        room = await session.require(lifecycle.CONFIGURE)
+        room = await session.require(permits.CONFIGURE)
         self._check_listing(request)
         old, wanted = room.race.deal.course, amended(room.settings, request)
         course = course_asked(request, old._replace(length=room.settings.length))
-        lifecycle.require_everyone_can_play(room, course.format)
 
         race = None
         given = request.seed is not None or request.opening is not None
@@ -92,7 +100,7 @@ class Hosting:
         session.confirm(request)
 
     async def rematch(self, session: Session, request: requests.Rematch) -> None:
-        room = await session.require(lifecycle.REMATCH)
+        room = await session.require(permits.REMATCH)
         race = await self._new_race(session, room, room.race.deal.course, room.settings.grade)
         await session.change_room(lambda state, me: lifecycle.rematch(state, me, race))
         session.confirm(request)
@@ -122,24 +130,26 @@ async def enter_again(session: Session, request: requests.Request, receipt: Rece
 
 
 async def remove(session: Session, request: requests.Remove) -> None:
-    await session.change_room(lambda state, me: lifecycle.remove(state, me, request.player))
+    await session.change_room(lambda state, me: seating.remove(state, me, request.player))
     session.confirm(request)
 
 
 async def readmit(session: Session, request: requests.Readmit) -> None:
-    await session.change_room(lambda state, me: lifecycle.readmit(state, me, request.player))
+    await session.change_room(lambda state, me: seating.readmit(state, me, request.player))
     session.confirm(request)
 
 
 async def hand_over(session: Session, request: requests.HandOver) -> None:
-    await session.change_room(lambda state, me: lifecycle.hand_over(state, me, request.player))
+    await session.change_room(lambda state, me: seating.hand_over(state, me, request.player))
     session.confirm(request)
 
 
 async def start(session: Session, request: requests.Start) -> None:
     room = session.require_member().state().room
     rounds = 1
-    if room.night is None and room.settings.rounds:  # The later rounds have nobody to pay for them.
+    if (
+        not room.series.is_night and room.settings.rounds
+    ):  # The later rounds have nobody to pay for them.
         rounds = room.settings.rounds
         session.peer.spend(Budget.NEW_DEALS, rounds)
 
@@ -160,3 +170,13 @@ def _further_runs(room: Room) -> int:
 async def end(session: Session, request: requests.End) -> None:
     await session.change_room(lambda state, me: lifecycle.end(state, me, request.race))
     session.confirm(request)
+
+
+async def tell_cost(session: Session, request: requests.GetCost) -> None:
+    member = session.require_member()
+    state, me = await member.fresh_state(), member.actor
+    if request.of == "remove":
+        after = seating.remove(state, me, request.player)
+    else:
+        after = _COSTLY[request.of](state, me)
+    session.answer(request, messages.Cost(cost(state, after, me.player)))

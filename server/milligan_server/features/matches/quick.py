@@ -21,9 +21,9 @@ from milligan_server.features.matches.queue import Lobby, Queue, Ticket
 from milligan_server.features.ratings import Ratings
 from milligan_server.live.peer import Budget
 from milligan_server.live.rooms import Rooms, new_code
-from milligan_server.live.session import Identity, Session
-from milligan_server.room import lifecycle
-from milligan_server.room.formats import Course, can_play, require_format
+from milligan_server.live.session import Session
+from milligan_server.room import seating
+from milligan_server.room.formats import Course
 from milligan_server.room.model import Race, Settings, State
 from milligan_server.room.refusal import Refusal
 from milligan_server.room.runs import is_running
@@ -52,7 +52,7 @@ class QuickMatch:
     def __init__(
         self, database: Database, clock: Clock, rooms: Rooms, dealer: Dealer, ratings: Ratings
     ) -> None:
-        self._queues = Documents(database, Queue())
+        self._queues = Documents(database, Queue(), lambda _: 2 * queue.KEPT_MS)
         self._clock = clock
         self._rooms = rooms
         self._dealer = dealer
@@ -61,12 +61,13 @@ class QuickMatch:
 
     async def quick(self, session: Session, request: requests.Quick) -> None:
         me = session.me
-        sprints = can_play(me.formats, RaceFormat.SPRINT)
-        race_format = request.format or (RaceFormat.SPRINT if sprints else RaceFormat.CLASSIC)
-        require_format(me.formats, race_format)
+        usual = RaceFormat.SPRINT if me.prefers_sprints else RaceFormat.CLASSIC
+        race_format = request.format or usual
         session.peer.check(Budget.NEW_DEALS)
         session.peer.spend(Budget.RUNS)
-        course = Course(request.variant or Variant.MISS_MILLIGAN, race_format)
+        course = Course.nearest(
+            request.variant or Variant.MISS_MILLIGAN, race_format, request.length
+        )
         key = f"{PREFIX}{{matches}}:queue:{course.name}"
         rating = await self._ratings.rating_of(me.player, race_format)
         while True:
@@ -88,7 +89,7 @@ class QuickMatch:
             return queue.matched(queue.with_ticket(old, player, Ticket(rating, now)), now, new_code)
 
         while True:
-            stored = await self._queues.change(key, step, life_ms=2 * queue.KEPT_MS)
+            stored = await self._queues.change(key, step)
             if lobby := stored.lobby_of(player):
                 return lobby
             await asyncio.sleep(queue.POOLING_MS / 1000)
@@ -102,19 +103,19 @@ class QuickMatch:
                     await asyncio.sleep(_POLL_SECONDS)
         if await self._rooms.load(lobby.code) is None:
             session.peer.charge(Budget.NEW_DEALS)
-            await self._open(lobby, course, session.me)
+            await self._open(lobby, course, session)
         return await self._rooms.load(lobby.code)
 
-    async def _open(self, lobby: Lobby, course: Course, me: Identity) -> None:
+    async def _open(self, lobby: Lobby, course: Course, session: Session) -> None:
         patience_ms = lobby.opened_at + _DEAL_MS - self._clock.now()
         deal = await self._dealer.proven(course, within=patience_ms / 1000)
         now, settings = self._clock.now(), replace(Settings.standard(course), listed=True)
-        race, roster = Race(new_race_id(lobby.code), deal), {me.player: me.reserved_seat(now)}
+        race, roster = Race(new_race_id(lobby.code), deal), await session.introduce()
         room = replace(
-            lifecycle.open_room(lobby.code, RoomKind.QUICK, roster, settings, race, now),
+            seating.open_room(lobby.code, RoomKind.QUICK, roster, settings, race, now),
             host="",
             begins_at=max(lobby.opened_at + queue.GATHER_MS, now + _TIME_TO_ENTER_MS),
-            stand_ins=_STAND_INS[bisect(_RATING_STEPS, lobby.ratings[me.player])],
+            stand_ins=_STAND_INS[bisect(_RATING_STEPS, lobby.ratings[session.me.player])],
         )
         await self._rooms.open(room)
 

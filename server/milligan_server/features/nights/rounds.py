@@ -29,6 +29,6 @@ class RoundDealer:
         def keep(state: State) -> Room:
             if not needs_deal(state.room) or state.room.race.deal.course != deal.course:
                 return state.room
-            return state.room.with_night(next_race=Race(new_race_id(room.code), deal))
+            return state.room.with_series(next_race=Race(new_race_id(room.code), deal))
 
         await self._rooms.change(room.code, keep)

@@ -4,16 +4,18 @@ from milligan_protocol import requests
 from milligan_server.features.ratings.backup import RatingLine
 from milligan_server.features.ratings.handlers import Handlers
 from milligan_server.features.ratings.ratings import Ratings
+from milligan_server.features.sheets import Sheets
 from milligan_server.live.feature import Duty, Feature
-from milligan_server.live.players import Keeper
 from milligan_server.live.routing import repeatable
 from milligan_server.store.lasting import Lasting
+from milligan_server.store.profiles import Profiles
 
 __all__ = ["Ratings", "feature"]
 
 
-def feature(ratings: Ratings) -> Feature:
-    handlers = Handlers(ratings)
+def feature(ratings: Ratings, profiles: Profiles, sheets: Sheets) -> Feature:
+    handlers = Handlers(ratings, profiles)
+    sheets.tables["ratings"] = handlers.sheet
     return Feature(
         offers=["ratings"],
         routes=[
@@ -24,5 +26,7 @@ def feature(ratings: Ratings) -> Feature:
         duties=[Duty(ratings.retire_absent, every=600)],
         on_race_finished=ratings.count,
         lasting=[Lasting(RatingLine, ratings.export, ratings.restore)],
-        keeper=Keeper(forget=ratings.forget, rename=ratings.rename, set_banned=ratings.set_banned),
+        beside_room=handlers.beside_room,
+        on_ban=ratings.refund,
+        on_forget=ratings.forget,
     )

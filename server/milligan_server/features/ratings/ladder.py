@@ -3,10 +3,9 @@
 All of it shares a slot, so one script can replace the documents of everybody in a race, or none.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+import asyncio
+from collections.abc import Callable, Collection, Mapping
 from typing import Final
-
-import msgspec
 
 from milligan_protocol.messages import RatingEntry
 from milligan_protocol.vocabulary import RaceFormat
@@ -15,17 +14,18 @@ from milligan_server.store.bulk import scan_keys
 from milligan_server.store.database import Argument, Database, Script
 from milligan_server.store.documents import Documents
 from milligan_server.store.keys import PREFIX
+from milligan_server.store.ranking import Page, Ranked, Rankings
 
 UNRATED: Final = Skill()
 
+_QUICKLY_RATED: Final = 8
 _WRITE: Final = Script(__package__, "write_skills")
-_READ_PAGE: Final = Script(__package__, "read_page")
-_decode_row: Final = msgspec.msgpack.Decoder(tuple[str, int, int]).decode
 
 
 class Ladder:
-    def __init__(self, database: Database, race_format: RaceFormat) -> None:
+    def __init__(self, database: Database, rankings: Rankings, race_format: RaceFormat) -> None:
         self._database = database
+        self._rankings = rankings
         self._documents = Documents(database, UNRATED)
         self._prefix = f"{PREFIX}{{ratings:{race_format}}}:"
         self._table = self._prefix + "table"
@@ -33,7 +33,7 @@ class Ladder:
         self._last_raced = self._prefix + "last"
         """Sorted set: the same players, by their last race."""
         self._rows = self._prefix + "rows"
-        """Hash: player to name, rating and races, for all but the banned."""
+        """Hash: the same players, to their number of races."""
 
     async def skills(self, players: Collection[str]) -> dict[str, Skill]:
         stored = await self._stored(players)
@@ -46,36 +46,34 @@ class Ladder:
         while True:
             stored = await self._stored(players)
             before = {player: self._documents.decode(packed) for player, packed in stored.items()}
-            after = before | dict(edit(before))
+            # A large race takes the model long enough to hold up other rooms' moves.
+            small = len(before) <= _QUICKLY_RATED
+            after = before | dict(edit(before) if small else await asyncio.to_thread(edit, before))
             if after == before:
                 return
             arguments: list[Argument] = []
             for player, skill in after.items():
-                packed = self._documents.encode(stored[player], before[player], skill)
+                packed = self._documents.encode(skill)
                 arguments += (player, stored[player], packed, *_indexed(skill))
             indexes = (self._table, self._last_raced, self._rows)
             if await self._database.run(_WRITE, [*indexes, *map(self._key, after)], *arguments):
                 return
 
-    async def page(
-        self, *, me: str, offset: int, limit: int
-    ) -> tuple[int, list[RatingEntry], int | None]:
-        """The size of the table, some of its rows, and one player's place."""
-        total, rows, own_place = await self._database.run(
-            _READ_PAGE, [self._table, self._rows], offset, limit, me
-        )
-        entries = []
-        for player, place, row in rows:
-            name, rating, races = _decode_row(row)
-            entry = RatingEntry(
-                id=player.decode(), name=name, place=place, rating=rating, races=races
+    async def page(self, *, me: str = "", offset: int, limit: int) -> Page[RatingEntry]:
+        def entry(row: Ranked) -> RatingEntry:
+            return RatingEntry(
+                id=row.id,
+                name=row.name,
+                label=row.label,
+                place=row.place,
+                rating=-row.key,
+                races=int(row.detail),
             )
-            entries.append(entry)
-        return total, entries, own_place
 
-    async def names(self, players: Sequence[str]) -> dict[str, str]:
-        rows = await self._database.call("HMGET", self._rows, *players) if players else []
-        return {who: _decode_row(row)[0] for who, row in zip(players, rows, strict=True) if row}
+        total, rows, own = await self._rankings.page(
+            self._table, self._rows, me=me, offset=offset, limit=limit
+        )
+        return Page(total, list(map(entry, rows)), entry(own) if own else None)
 
     async def not_raced_since(self, instant: int) -> list[str]:
         found = await self._database.call("ZRANGEBYSCORE", self._last_raced, "-inf", instant)
@@ -94,6 +92,4 @@ class Ladder:
 
 def _indexed(skill: Skill) -> tuple[Argument, Argument, Argument]:
     """A player's row, and their scores in the two sorted sets. Empty for none."""
-    shown = skill.races and not skill.banned
-    row = msgspec.msgpack.encode((skill.name, skill.rating, skill.races)) if shown else b""
-    return (row, -skill.rating, skill.steps[-1].at) if skill.on_table else (row, "", "")
+    return (skill.races, -skill.rating, skill.steps[-1].at) if skill.on_table else ("", "", "")

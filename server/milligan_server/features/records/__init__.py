@@ -1,4 +1,4 @@
-"""What lasts of a race: its file, and each player's record. And the way to remove a player's."""
+"""What lasts of a race: its file, and each player's record."""
 
 from milligan_protocol import requests
 from milligan_server.features.records.archive import Archive, KeptRace
@@ -8,12 +8,8 @@ from milligan_server.features.records.handlers import Dailies, Handlers
 from milligan_server.features.records.race_files import RaceFiles
 from milligan_server.features.records.retention import Retention, RetentionPolicy
 from milligan_server.features.records.stats import Stats
-from milligan_server.live.directory import Directory
 from milligan_server.live.feature import Duty, Feature
-from milligan_server.live.players import Keeper, Players
-from milligan_server.live.rooms import Rooms
-from milligan_server.live.routing import command, repeatable
-from milligan_server.live.session import Session
+from milligan_server.live.routing import repeatable
 from milligan_server.store.clock import Clock
 from milligan_server.store.database import Database
 from milligan_server.store.health import Health
@@ -25,32 +21,27 @@ __all__ = ["Archive", "KeptRace", "RaceFiles", "RetentionPolicy", "Stats", "feat
 def feature(
     database: Database,
     clock: Clock,
-    rooms: Rooms,
-    players: Players,
-    directory: Directory[Session],
     files: RaceFiles,
     *,
     dailies: Dailies,
     policy: RetentionPolicy,
 ) -> Feature:
     archive, stats = Archive(database), Stats(database)
-    handlers = Handlers(files, stats, players, dailies)
-    filing = Filing(archive, stats, rooms, files.worker)
-    retention = Retention(archive, stats, players, directory, clock, Health(database), policy)
+    handlers = Handlers(files, stats, dailies)
+    filing = Filing(archive, stats, files.worker)
+    retention = Retention(archive, clock, Health(database), policy)
     return Feature(
         offers=["stats"],
         routes=[
             repeatable(requests.GetRecord, handlers.record, cost=1),
             repeatable(requests.GetStats, handlers.stats, cost=5),
-            command(requests.Forget, handlers.forget, cost=5),
         ],
-        duties=[Duty(retention.trim_archive, every=10), Duty(retention.forget_absent, every=3600)],
+        duties=[Duty(retention.trim_archive, every=10)],
         workers=[files.worker],
-        on_return=retention.note_return,
         on_race_finished=filing.file,
         lasting=[
             Lasting(PlayerLine, stats.export, stats.restore, ("player", "players")),
             Lasting(RaceLine, archive.export, archive.restore, ("race", "races")),
         ],
-        keeper=Keeper(forget=filing.forget, correct_name=filing.correct_name),
+        on_forget=filing.forget,
     )

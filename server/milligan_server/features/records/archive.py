@@ -6,10 +6,9 @@ from typing import Final
 
 from msgspec import Raw, Struct
 
-from milligan_protocol import racefile
 from milligan_server.features.records import keys
 from milligan_server.features.records.backup import RaceLine
-from milligan_server.room.files import compress, decompress, parse
+from milligan_server.room.files import compress, decompress
 from milligan_server.store.bulk import each, scan_pairs
 from milligan_server.store.database import Database, Script
 
@@ -25,7 +24,6 @@ _UNINDEX_RACES: Final = Script(__package__, "unindex_races")
 class KeptRace(Struct, frozen=True):
     packed: bytes
     reveals_at: int
-    format: int = racefile.FORMAT
 
     def unpack(self) -> bytes:
         return decompress(self.packed)
@@ -42,23 +40,19 @@ class Archive:
         await self._database.run(
             _INDEX_RACE, [keys.ARCHIVE_AGES, keys.ARCHIVE_SIZES], race, finished_at, len(packed)
         )
-        field = keys.file_field(kept.format)
-        await self._database.run(_KEEP_RACE, [keys.race_file(race)], field, packed, kept.reveals_at)
+        await self._database.run(_KEEP_RACE, [keys.race_file(race)], packed, kept.reveals_at)
 
     async def get(self, race: str) -> KeptRace | None:
-        reveals_at, *found = await self._database.call(
-            "HMGET", keys.race_file(race), "reveals_at", *map(keys.file_field, racefile.FORMATS)
+        packed, reveals_at = await self._database.call(
+            "HMGET", keys.race_file(race), "file", "reveals_at"
         )
-        for file_format, packed in zip(racefile.FORMATS, found, strict=True):
-            if packed:
-                return KeptRace(packed, int(reveals_at), file_format)
-        return None
+        return KeptRace(packed, int(reveals_at)) if packed else None
 
     async def rewrite(self, race: str, edit: Callable[[bytes], Awaitable[bytes]]) -> None:
         """Edit a packed file if it is still kept, without losing anyone else's edit."""
         while old := await self.get(race):
-            field, new = keys.file_field(old.format), await edit(old.packed)
-            if await self._database.run(_SWAP_RACE, [keys.race_file(race)], field, old.packed, new):
+            new = await edit(old.packed)
+            if await self._database.run(_SWAP_RACE, [keys.race_file(race)], old.packed, new):
                 return
 
     async def size(self) -> int:
@@ -97,6 +91,5 @@ class Archive:
             yield record
 
     async def restore(self, record: RaceLine) -> None:
-        json = bytes(record.file)
-        kept = KeptRace(compress(json), record.reveals_at, parse(json).format)
+        kept = KeptRace(compress(bytes(record.file)), record.reveals_at)
         await self.keep(record.race, kept, finished_at=record.finished_at)

@@ -1,6 +1,8 @@
 """Race files and players' records, as the lines of a backup."""
 
-from msgspec import Raw, Struct
+from typing import Annotated
+
+from msgspec import Meta, Raw, Struct
 
 from milligan_protocol.racefile import read_race_file
 from milligan_protocol.vocabulary import Length, RaceFormat
@@ -54,8 +56,8 @@ class PlayerLine(BackupLine, frozen=True, kw_only=True, tag="player"):
     """Newest first."""
     races: dict[RaceId, Count]
     """The start of every race whose file may name the player."""
-    seen_at: Count | None = None
-    name: str | None = None
+    deals: tuple[Annotated[str, Meta(pattern=r"\A[0-9a-f]{12}\Z")], ...] = ()
+    """The start of each commitment."""
 
     def check(self) -> None:
         for course in self.totals:

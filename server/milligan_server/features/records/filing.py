@@ -1,22 +1,22 @@
 """Writing a finished race into the archive and its players' records, and taking a player out."""
 
 import asyncio
-from collections.abc import Callable, Set
+from collections.abc import Set
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import compress
 from typing import Final
 from weakref import WeakValueDictionary
 
 from milligan_protocol.messages import RecentRace
-from milligan_protocol.racefile import RaceFile, format_for
 from milligan_server.features.records.archive import Archive, KeptRace
-from milligan_server.features.records.stats import Credit, Stats
+from milligan_server.features.records.stats import Stats
 from milligan_server.features.records.unpacking import edited
 from milligan_server.live.finishing import FinishedRace
-from milligan_server.live.rooms import Rooms
-from milligan_server.room import files, lifecycle
-from milligan_server.room.kinds import KINDS
-from milligan_server.room.model import Room, State
+from milligan_server.live.jobs import all_of
+from milligan_server.room import files
+from milligan_server.room.counting import judge
+from milligan_server.room.model import Room
 from milligan_server.room.runs import Placing, placings
 from milligan_server.workers.pool import Worker
 
@@ -32,68 +32,54 @@ class _Queue:
 
 
 class Filing:
-    def __init__(self, archive: Archive, stats: Stats, rooms: Rooms, worker: Worker) -> None:
-        self._rooms = rooms
+    def __init__(self, archive: Archive, stats: Stats, worker: Worker) -> None:
         self._archive = archive
         self._stats = stats
         self._worker = worker
         self._queues: WeakValueDictionary[str, _Queue] = WeakValueDictionary()
 
     async def file(self, finished: FinishedRace) -> None:
-        race, standings = finished.race, placings(finished.race, with_ghosts=True)
-        kept = KeptRace(finished.file, race.reveals_at, format_for(race.deal.opening))
-        await asyncio.gather(
-            self._archive.keep(race.id, kept, finished_at=finished.finished_at),
-            *(
-                self._credit(finished, placing, racers=len(standings))
-                for placing in standings
-                if placing.player in finished.turns
-            ),
+        race = finished.room.race
+        if race.called_off:
+            return
+        kept = KeptRace(finished.file, race.reveals_at)
+        await all_of(
+            [
+                self._archive.keep(race.id, kept, finished_at=finished.finished_at),
+                self._credit(finished),
+            ]
         )
         if finished.forgotten:
             await self._anonymise(race.id, finished.forgotten)
+            for player in finished.forgotten:
+                # It was counted after `forget` had looked, and is all that the record holds.
+                if race.id in await self._stats.races(player):
+                    await self.forget(player)
 
     async def forget(self, player: str) -> None:
-        def unname(state: State) -> Room:
-            return lifecycle.rename_racer(state.room, player, files.REMOVED_NAME)
-
         for race in await self._stats.races(player):
             await self._anonymise(race, {player})
-            await self._rooms.change_race(race, unname)
-        await self._stats.forget(player)  # Last, so that an interrupted request can be sent again.
+        await self._stats.forget(player)  # Last, since it holds the list of files.
 
-    async def correct_name(self, player: str, name: str) -> None:
-        for race in await self._stats.races(player):
-            await self._edit(race, partial(files.with_name, player=player, name=name))
-
-    async def _credit(self, finished: FinishedRace, placing: Placing, *, racers: int) -> None:
-        race, player = finished.race, placing.player
-        run = race.final[player]
-        summary = RecentRace(
-            race=race.id,
-            kind=finished.kind,
-            variant=race.deal.variant,
-            starts_at=race.starts_at,
-            status=run.status,
-            place=placing.place,
-            racers=racers,
-            score=run.score,
-            ms=run.ms,
-            format=race.deal.format,
-            length=race.deal.length,
-            stopped=race.racers[player].stopped,
-            date=finished.date,
+    async def _credit(self, finished: FinishedRace) -> None:
+        room, race = finished.room, finished.room.race
+        standings = placings(race, with_ghosts=True)
+        live = [each for each in standings if not race.racers[each.player].recorded]
+        files_since, *seen = await asyncio.gather(
+            self._archive.oldest(), *(self._stats.has_seen(each.player, race.deal) for each in live)
         )
-        kind, beat_somebody = KINDS[finished.kind], placing.points > 1
-        credit = Credit(
-            race=summary,
-            course=race.deal.course,
-            came_first=kind.can_be_won and placing.place == 1 and beat_somebody,
-            played=bool(finished.turns[player]) or kind.counts_unplayed,
-            called_at=finished.called_at,
-            files_since=await self._archive.oldest() - _LONGER_THAN_A_RACE_MS,
+        counts = judge(room, seen_before={each.player for each in compress(live, seen)})
+        await all_of(
+            self._stats.count(
+                placing.player,
+                _summary(room, placing, racers=len(standings)),
+                race.deal,
+                counts[placing.player],
+                files_since=files_since - _LONGER_THAN_A_RACE_MS,
+            )
+            for placing in live
+            if placing.player not in finished.forgotten
         )
-        await self._stats.count(player, credit)
 
     async def _anonymise(self, race: str, players: Set[str]) -> None:
         """Everyone who asks while a file is being rewritten shares the next rewrite."""
@@ -104,10 +90,27 @@ class Filing:
                 return
             taken, queue.players = queue.players, set()
             try:
-                await self._edit(race, partial(files.without_players, forgotten=taken))
+                edit = partial(files.without_players, forgotten=taken)
+                await self._archive.rewrite(race, partial(edited, self._worker, edit))
             except BaseException:
                 queue.players |= taken
                 raise
 
-    async def _edit(self, race: str, edit: Callable[[RaceFile], RaceFile]) -> None:
-        await self._archive.rewrite(race, partial(edited, self._worker, edit))
+
+def _summary(room: Room, placing: Placing, *, racers: int) -> RecentRace:
+    race, run = room.race, room.race.final[placing.player]
+    return RecentRace(
+        race=race.id,
+        kind=room.kind,
+        variant=race.deal.variant,
+        starts_at=race.starts_at,
+        status=run.status,
+        place=placing.place,
+        racers=racers,
+        score=run.score,
+        ms=run.ms,
+        format=race.deal.format,
+        length=race.deal.length,
+        stopped=race.racers[placing.player].cut is not None,
+        date=room.date,
+    )

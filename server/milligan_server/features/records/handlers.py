@@ -1,19 +1,14 @@
 """The requests for race files and players' records."""
 
 import asyncio
-from typing import Final, Protocol
+from typing import Protocol
 
 from msgspec.structs import asdict
 
 from milligan_protocol import messages, requests
 from milligan_server.features.records.race_files import RaceFiles
 from milligan_server.features.records.stats import Stats
-from milligan_server.live.peer import Budget
-from milligan_server.live.players import Players
 from milligan_server.live.session import Session
-
-# Being forgotten leaves a mark for a month, even of somebody who never played.
-_MARK_IN_RUNS: Final = 0.2
 
 
 class Dailies(Protocol):
@@ -25,15 +20,14 @@ class Dailies(Protocol):
 
 
 class Handlers:
-    def __init__(self, files: RaceFiles, stats: Stats, players: Players, dailies: Dailies) -> None:
+    def __init__(self, files: RaceFiles, stats: Stats, dailies: Dailies) -> None:
         self._files = files
         self._stats = stats
-        self._players = players
         self._dailies = dailies
 
     async def record(self, session: Session, request: requests.GetRecord) -> None:
-        json = await self._files.revealed_json(session.peer, request.race)
-        session.answer(request, messages.Record(request.race, json.decode()))
+        json, labels = await self._files.handed_out(session.peer, request.race)
+        session.answer(request, messages.Record(request.race, json.decode(), labels))
 
     async def stats(self, session: Session, request: requests.GetStats) -> None:
         me = session.me.player
@@ -52,8 +46,3 @@ class Handlers:
             ],
         )
         session.answer(request, answer)
-
-    async def forget(self, session: Session, request: requests.Forget) -> None:
-        session.peer.spend(Budget.RUNS, _MARK_IN_RUNS)
-        await self._players.forget(session.me.player)
-        session.confirm(request)

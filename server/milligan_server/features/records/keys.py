@@ -13,13 +13,8 @@ EVERY_PLAYER: Final = PREFIX + "{*}:player:*:races"
 
 
 def race_file(race_id: str) -> str:
-    """Hash: `reveals_at`, and the packed file under `file_field`."""
+    """Hash: `reveals_at`, and the packed `file`."""
     return in_shard(shard_of_race(race_id), f"file:{race_id}")
-
-
-def file_field(file_format: int) -> str:
-    """An older server must not find a newer file, which it would misread, or spoil in an edit."""
-    return "file" if file_format == 1 else f"file:{file_format}"
 
 
 def _of_player(player: str, name: str) -> str:
@@ -41,9 +36,9 @@ def races(player: str) -> str:
     return _of_player(player, "races")
 
 
-def visit(player: str) -> str:
-    """Hash: `at`, when a player who has a record was last connected, and under what `name`."""
-    return _of_player(player, "visit")
+def deals(player: str) -> str:
+    """Set: the mark of every deal that the player has seen."""
+    return _of_player(player, "deals")
 
 
 def parse_player(key: str) -> str:

@@ -1,19 +1,24 @@
 """Reading finished races, for this feature and for others."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext
+from functools import partial
 from typing import Final, TypeVar
 
-from milligan_protocol.racefile import RaceFile
+from milligan_protocol.names import labels
+from milligan_protocol.racefile import RaceFile, write_race_file
 from milligan_protocol.vocabulary import ErrorCode, Phase
 from milligan_server.features.records import unpacking
 from milligan_server.features.records.archive import Archive, KeptRace
 from milligan_server.live.finishing import Finishing
 from milligan_server.live.peer import Budget, Peer
+from milligan_server.room import files
 from milligan_server.room.refusal import Refusal
-from milligan_server.room.secrecy import embargo_has_passed, revealed_seed
-from milligan_server.store.clock import Clock
+from milligan_server.room.secrecy import revealed_seed
 from milligan_server.store.keys import is_race_id
+from milligan_server.store.outages import Outages
+from milligan_server.store.profiles import Profiles
 from milligan_server.store.rooms import RoomStore
 from milligan_server.workers.pool import Worker
 
@@ -24,14 +29,20 @@ _BYTES_FOR_A_UNIT_OF_WORK: Final = 16 * 1024
 
 class RaceFiles:
     def __init__(
-        self, archive: Archive, rooms: RoomStore, finishing: Finishing, clock: Clock
+        self,
+        archive: Archive,
+        rooms: RoomStore,
+        profiles: Profiles,
+        outages: Outages,
+        finishing: Finishing,
     ) -> None:
         self.worker = Worker()
-        self._unpacking = asyncio.Lock()
+        self._large_files = asyncio.Lock()
         self._archive = archive
         self._rooms = rooms
         self._finishing = finishing
-        self._clock = clock
+        self._profiles = profiles
+        self._outages = outages
 
     async def kept(self, race: str) -> KeptRace | None:
         """A race's file, even if its seed is still secret. Not for a client's eyes."""
@@ -48,14 +59,24 @@ class RaceFiles:
         payer.charge(Budget.WORK, size / _BYTES_FOR_A_UNIT_OF_WORK)
         return result
 
-    async def revealed_json(self, payer: Peer, race: str) -> bytes:
+    async def handed_out(self, payer: Peer, race: str) -> tuple[bytes, dict[str, str]]:
+        """A revealed file, with its players' names as they are now; and a label for each run."""
         kept = await self._revealed(race)
-        if (json := unpacking.small_json(kept.packed)) is None:
-            async with self._unpacking:  # One at a time, so that each is paid for before the next.
-                payer.check(Budget.WORK)
-                json = await asyncio.to_thread(kept.unpack)
-        payer.charge(Budget.WORK, len(json) / _BYTES_FOR_A_UNIT_OF_WORK)
-        return json
+        # Large ones take turns, so that each is paid for before the next.
+        async with nullcontext() if unpacking.small_json(kept.packed) else self._large_files:
+            payer.check(Budget.WORK)
+            filed, size = await unpacking.study(self.worker, kept.packed, _filed_names)
+            payer.charge(Budget.WORK, size / _BYTES_FOR_A_UNIT_OF_WORK)
+        named = await self._profiles.named(filter(files.is_player_id, filed))
+        names = {player: name for player, (name, _) in named.items()}
+        json, _ = await unpacking.study(self.worker, kept.packed, partial(_with_names, names))
+        others = labels({run: name for run, name in filed.items() if run not in named})
+        return json, others | {player: label for player, (_, label) in named.items()}
+
+    async def peek(self, race: str, job: Callable[[RaceFile], _Result]) -> _Result | None:
+        """Like `study`, but for the server's own use: the seed may still be secret."""
+        kept = await self.kept(race)
+        return (await unpacking.study(self.worker, kept.packed, job))[0] if kept else None
 
     async def _revealed(self, race: str) -> KeptRace:
         """The only way from the archive to a client."""
@@ -70,11 +91,19 @@ class RaceFiles:
         # The room first, or a race that finished between the two looks would be in neither.
         state = await self._rooms.of_race(race)
         if state and state.room.race.phase is not Phase.FINISHED:
-            if revealed_seed(state.room.race, state.now) is None:
+            if revealed_seed(state) is None:
                 raise secret
             raise Refusal(ErrorCode.WRONG_PHASE, "That race has no file until it is over.")
         if (kept := await self.kept(race)) is None:
             raise unknown
-        if not embargo_has_passed(kept.reveals_at, self._clock.now()):
+        if not self._outages.embargo_has_passed(kept.reveals_at):
             raise secret
         return kept
+
+
+def _filed_names(file: RaceFile) -> dict[str, str]:
+    return {run.id: run.name for run in file.players}
+
+
+def _with_names(names: Mapping[str, str], file: RaceFile) -> bytes:
+    return write_race_file(files.with_names(file, names))

@@ -6,50 +6,69 @@ from typing import Final
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
+from milligan_protocol.deals import commitment_for
 from milligan_protocol.messages import RecentRace, VariantStats
 from milligan_protocol.vocabulary import Status
 from milligan_server.features.records import keys
 from milligan_server.features.records.backup import Outcome, PlayerLine, Totals
+from milligan_server.room.counting import Counts
 from milligan_server.room.formats import COURSES, Course
+from milligan_server.room.model import Deal
 from milligan_server.store.bulk import each, scan_keys
 from milligan_server.store.database import Database, Script
-from milligan_server.store.keys import forgotten
 
 RECENT_RACES: Final = 20
 
 _COUNT_RACE: Final = Script(__package__, "count_race")
-_NOTE_VISIT: Final = Script(__package__, "note_visit")
-_LAST_SEEN: Final = Script(__package__, "last_seen")
 _WRITE_PLAYER: Final = Script(__package__, "write_player")
 _READ_PLAYER: Final = Script(__package__, "read_player")
 
 
-class Credit(Struct, frozen=True, kw_only=True):
-    race: RecentRace
-    course: Course
-    came_first: bool
-    played: bool
-    """A race that was not is noted only so that its file can be found."""
-    called_at: int
+class _Credit(Struct, frozen=True, kw_only=True):
+    """What `count_race.lua` is told."""
+
+    counts: Counts
+    race: str
+    course: str
+    deal: str
+    starts_at: int
+    cleared: bool
+    score: int
+    ms: int
     files_since: int
-    """Races that began before this have no file left that could name the player."""
+    most_recent: int = RECENT_RACES
 
 
 class Stats:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def count(self, player: str, credit: Credit) -> None:
-        """Add a race to a record, once however often this is called."""
-        race = credit.race
-        await self._database.run(
-            _COUNT_RACE,
-            [*self._keys(player), forgotten(player)],
-            *(race.race, race.starts_at, credit.course.name, int(race.status == Status.WON)),
-            *(race.score, race.ms, msgspec.msgpack.encode(race), RECENT_RACES, credit.files_since),
-            *(int(credit.played), credit.called_at, int(credit.came_first)),
+    async def count(
+        self, player: str, race: RecentRace, deal: Deal, counts: Counts, *, files_since: int
+    ) -> None:
+        """Add a race to a record, once however often this is called.
+
+        Races that began before `files_since` have no file left that could name the player.
+        """
+        credit = _Credit(
+            counts=replace(counts, rated_duels={}),
+            race=race.race,
+            course=deal.course.name,
+            deal=_mark(deal),
+            starts_at=race.starts_at,
+            cleared=race.status == Status.WON,
+            score=race.score,
+            ms=race.ms,
+            files_since=files_since,
         )
+        await self._database.run(
+            _COUNT_RACE, self._keys(player), *map(msgspec.msgpack.encode, (credit, race))
+        )
+
+    async def has_seen(self, player: str, deal: Deal) -> bool:
+        return bool(await self._database.call("SISMEMBER", keys.deals(player), _mark(deal)))
 
     async def totals(self, player: str) -> dict[Course, VariantStats]:
         stored = await self._database.call("HGETALL", keys.totals(player))
@@ -68,16 +87,6 @@ class Stats:
     async def forget(self, player: str) -> None:
         await self._database.call("DEL", *self._keys(player))
 
-    async def note_visit(self, player: str, now: int, name: str | None = None) -> bool:
-        """True if the player has a record, and it had another name."""
-        key_names, given = [keys.races(player), keys.visit(player)], [name] if name else []
-        return bool(await self._database.run(_NOTE_VISIT, key_names, now, *given))
-
-    async def seen_at(self, player: str) -> int | None:
-        key_names = [keys.races(player), keys.visit(player)]
-        seen_at: int | None = await self._database.run(_LAST_SEEN, key_names)
-        return seen_at
-
     async def players(self) -> list[str]:
         """Everyone who has a record."""
         return list(map(keys.parse_player, await scan_keys(self._database, keys.EVERY_PLAYER)))
@@ -93,15 +102,11 @@ class Stats:
             for name, value in msgspec.to_builtins(totals).items()
         }
         recent = msgspec.convert(record.recent, list[RecentRace], from_attributes=True)
-        parts = map(msgspec.msgpack.encode, (counters, record.races, *recent))
+        parts = map(msgspec.msgpack.encode, (counters, record.races, record.deals, *recent))
         await self._database.run(_WRITE_PLAYER, self._keys(record.player), *parts)
-        if record.seen_at:
-            await self.note_visit(record.player, record.seen_at, record.name)
 
     async def _export_player(self, player: str) -> PlayerLine | None:
-        counters, recent, races, (seen_at, name) = await self._database.run(
-            _READ_PLAYER, self._keys(player)
-        )
+        counters, recent, races, deals = await self._database.run(_READ_PLAYER, self._keys(player))
         if not races:
             return None
         totals: defaultdict[str, dict[str, int]] = defaultdict(dict)
@@ -113,13 +118,16 @@ class Stats:
             totals={course: Totals(**values) for course, values in totals.items()},
             recent=[msgspec.msgpack.decode(race, type=Outcome) for race in recent],
             races=dict(_pairs(races)),
-            seen_at=int(seen_at) if seen_at else None,
-            name=name.decode() if name else None,
+            deals=tuple(sorted(mark.decode() for mark in deals)),
         )
 
     @staticmethod
     def _keys(player: str) -> list[str]:
-        return [keys.totals(player), keys.recent(player), keys.races(player), keys.visit(player)]
+        return [keys.totals(player), keys.recent(player), keys.races(player), keys.deals(player)]
+
+
+def _mark(deal: Deal) -> str:
+    return commitment_for(deal.variant, deal.seed)[:12]
 
 
 def _pairs(flat: list[bytes]) -> list[tuple[str, int]]:

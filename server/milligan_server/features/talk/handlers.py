@@ -1,17 +1,17 @@
 """`say` and `react`."""
 
 import math
-from collections.abc import Callable
 from typing import Final
 
-from milligan_protocol import messages, requests
-from milligan_protocol.names import is_visible, shown
+from milligan_protocol import requests
+from milligan_protocol.names import is_visible
 from milligan_protocol.text import normalise_said
 from milligan_protocol.vocabulary import ErrorCode
 from milligan_server.live.session import Session
-from milligan_server.room import lifecycle
+from milligan_server.room import permits
 from milligan_server.room.kinds import KINDS
 from milligan_server.room.model import Actor, Room, State
+from milligan_server.room.people import with_arrival
 from milligan_server.room.posts import add_post
 from milligan_server.room.refusal import Refusal
 
@@ -25,41 +25,29 @@ class Talk:
         self._rationed = rationed
 
     async def say(self, session: Session, request: requests.Say) -> None:
-        member, me = session.require_member(), session.me
+        member = session.require_member()
         if not (kind := KINDS[member.state().room.kind]).talk:
             raise Refusal(ErrorCode.FORBIDDEN, f"A {kind.noun} has reactions only.")
-        text = _readable(request.text)
-        await self._post(
-            session,
-            lambda at: messages.Said(me.player, text, at, shown(me.name), member.watching),
-            kept=True,
-            aside=member.watching,
-        )
+        await self._post(session, _readable(request.text), kept=True, aside=member.watching)
         session.confirm(request)
 
     async def react(self, session: Session, request: requests.React) -> None:
-        me = session.me
-        await self._post(
-            session,
-            lambda at: messages.Reacted(me.player, request.reaction, at, shown(me.name)),
-            kept=False,
-            aside=False,
-        )
+        await self._post(session, request.reaction, kept=False, aside=False)
         session.confirm(request)
 
-    async def _post(
-        self, session: Session, write: Callable[[int], messages.Message], *, kept: bool, aside: bool
-    ) -> None:
+    async def _post(self, session: Session, text: str, *, kept: bool, aside: bool) -> None:
         if not self._allowed:
             raise Refusal(ErrorCode.FORBIDDEN, "Talk is switched off on this server.")
 
         def transition(state: State, me: Actor) -> Room:
-            if me.link.id not in state.room.watchers:
-                lifecycle.require_seat(state.room, me)
+            if me.visit.id not in state.room.watchers:
+                permits.require_seat(state.room, me)
             if self._rationed:
                 _require_ration(state, me.player, kept=kept)
-            return add_post(state, me.player, write, kept=kept, aside=aside)
+            state = state.holding(with_arrival(state.room, me.player, state.now))
+            return add_post(state, me.player, text, kept=kept, aside=aside)
 
+        await session.introduce()  # Somebody who talks after `forget` has a name again.
         await session.change_room(transition)
 
 

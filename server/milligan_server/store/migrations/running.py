@@ -10,7 +10,9 @@ from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from time import monotonic
-from typing import Final, TypeVar
+from typing import Any, Final, TypeVar
+
+from msgspec.msgpack import decode, encode
 
 from milligan_server.store import keys
 from milligan_server.store.bulk import for_each, scan_keys
@@ -60,6 +62,12 @@ class Work:
 
         await self._require_turn()
         await for_each(counted, items)
+
+    async def rewrite(self, key: str, edit: Callable[[Any], Any]) -> None:
+        """Edit a msgpack value, keeping its expiry. `edit` returns `None` to leave it alone."""
+        if (old := await self.database.call("GET", key)) and (new := edit(decode(old))) is not None:
+            write = ("SET", key, encode(new), "KEEPTTL") if new else ("DEL", key)
+            await self.write_if(("GET", key), old, write)
 
     async def write_if(self, read: Command, expected: Argument, *writes: Command) -> None:
         """Write if `read` gives `expected` (empty for nil), all at once and even to a full Redis.
@@ -115,6 +123,13 @@ class Migration:
             )
         while await self._database.run(_OLDER, key_names, *arguments):
             await asyncio.sleep(_POLL_SECONDS)
+
+    async def repeat_from(self, old_format: int) -> None:
+        """For data that has just been restored from a backup of that format."""
+        first_step = sum(step.format <= old_format for step in self._steps)
+        if first_step < len(self._steps):
+            await self._database.call("SET", keys.MIGRATION, first_step)
+            await self.finish()
 
     async def finish(self) -> None:
         """Run whichever steps are left."""

@@ -1,15 +1,14 @@
 #!lua
 -- Store a batch of moves that the engine has accepted. Each is stored whole or not at all.
--- KEYS: for each move its room and its turns, and then its room's due set if it wins.
+-- KEYS: the pulse; then for each move its room and its turns, and then its room's due set if it wins.
 -- ARGV: the moves in msgpack, the calling process, the clock's skew in ms.
 -- Returns, in msgpack, each run's new head; false where the move does not fit what is stored; or
 -- the error where its room's keys are damaged.
-local NO_GATE = {'', 0, 0, {}, {}}
+local NO_GATE = {'', 0, 0, {}, {}, 0, 0}
 
 local caller = ARGV[2]
-local time = redis.call('TIME')
-local stamp = time[1] * 1e6 + time[2]
-local now = math.floor(stamp / 1000) + ARGV[3]
+local wall_time = math.floor(stamp / 1000) + ARGV[3]
+local outages_ms = outages(KEYS[1])
 
 local gates, stored_in, news, heads = {}, {}, {}, {}
 
@@ -32,10 +31,16 @@ local function tell_others(room, processes, item)
 end
 
 local function append(move, room, turns, due)
-  local code, race, player, link, seq, old_chain, chain, request, played, foundation, rows_left,
+  local code, race, player, visit, seq, old_chain, chain, request, played, foundation, rows_left,
     first_score, goal = unpack(move)
-  local current_race, starts_at, ends_at, links, processes = gate_of(room)
-  if race ~= current_race or links[player] ~= link or now < starts_at or now >= ends_at then
+  local current_race, starts_at, ends_at, visits, processes, allowed_for, most_lost = gate_of(room)
+  -- The room may not have been stored since an outage, but the time is given back all the same.
+  local lost = math.max(outages_ms - allowed_for, 0)
+  local now = wall_time - lost
+  if lost > most_lost then
+    return false
+  end
+  if race ~= current_race or visits[player] ~= visit or now < starts_at or now >= ends_at then
     return false
   end
 
@@ -67,7 +72,7 @@ local function append(move, room, turns, due)
 end
 
 local FOUNDATION, GOAL = 10, 13
-local key = 1
+local key = 2
 for index, move in ipairs(cmsgpack.unpack(ARGV[1])) do
   local due = move[FOUNDATION] >= move[GOAL] and KEYS[key + 2]
   local ran, outcome = pcall(append, move, KEYS[key], KEYS[key + 1], due)

@@ -2,30 +2,25 @@
 -- that the change causes. The document is opaque here.
 -- Returns what load_room would, or nothing if the room has changed.
 -- With no `#!lua` line, a full Redis refuses a script only if its first write could add data.
-local old_room, old_due, room, due, pointer, log, receipt, listed, jobs = unpack(KEYS, 1, 9)
+local room, due, pulse, pointer, log, receipt, listed, jobs = unpack(KEYS, 1, 8)
 local commit, doc, gate, listing = cmsgpack.unpack(ARGV[1]), ARGV[2], ARGV[3], ARGV[4]
 -- Each job's key follows in KEYS, and its payload in ARGV.
-local first_key_of_old_race, first_event = 10 + #commit.jobs, 5 + #commit.jobs
+local first_key_of_old_race, first_event = 9 + #commit.jobs, 5 + #commit.jobs
 
 -- A win counts as a change, since it can decide the race.
-local old_rev, wins, events = unpack(redis.call('HMGET', old_room, 'rev', 'wins', 'events'))
+local old_rev, wins, events = unpack(redis.call('HMGET', room, 'rev', 'wins', 'events'))
 if (old_rev or '') ~= commit.old_rev or tonumber(wins or 0) ~= commit.old_wins then
   return false
 end
 
 -- So a full Redis takes no new race, while one that it holds can still end and expire.
 if old_rev and #KEYS < first_key_of_old_race then
-  redis.call('ZREM', old_due, commit.code)
+  redis.call('ZREM', due, commit.code)
 end
 redis.call('SET', pointer, commit.code)
 
 if #KEYS >= first_key_of_old_race then
-  redis.call('DEL', old_room, unpack(KEYS, first_key_of_old_race))
-elseif old_rev and room ~= old_room then
-  redis.call('RENAME', old_room, room)
-end
-if due ~= old_due then
-  redis.call('ZREM', old_due, commit.code)
+  redis.call('DEL', room, unpack(KEYS, first_key_of_old_race))
 end
 
 events = tonumber(events or 0)
@@ -47,12 +42,11 @@ else
   redis.call('HSET', listed, commit.code, listing)
 end
 for index, job in ipairs(commit.jobs) do
-  redis.call('SET', KEYS[9 + index], ARGV[4 + index])
+  redis.call('SET', KEYS[8 + index], ARGV[4 + index])
   redis.call('ZADD', jobs, 0, job)
 end
 for _, topic in ipairs(commit.topics) do
   redis.call('SPUBLISH', topic, cmsgpack.pack({{commit.code}}))
 end
 
-local time = redis.call('TIME')
-return {time[1] * 1e6 + time[2], commit.level, redis.call('HGETALL', room)}
+return {stamp, (outages(pulse)), redis.call('HGETALL', room)}

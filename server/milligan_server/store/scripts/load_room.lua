@@ -1,11 +1,3 @@
 #!lua flags=no-writes
--- KEYS: the room at each level, from 1. Returns the time, the room's level and its hash.
-local time = redis.call('TIME')
-local stamp = time[1] * 1e6 + time[2]
-for level = #KEYS, 1, -1 do
-  local fields = redis.call('HGETALL', KEYS[level])
-  if #fields > 0 then
-    return {stamp, level, fields}
-  end
-end
-return {stamp, 1, {}}
+-- KEYS: a room, and its pulse. Returns the time, the total of outages, and the room's hash.
+return {stamp, (outages(KEYS[2])), redis.call('HGETALL', KEYS[1])}

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- The reverse of enter_daily. Returns whether there was an attempt to remove.
-local day_table, week_table, month_table, races, days, names = unpack(KEYS)
+local day_table, week_table, month_table, races, days = unpack(KEYS)
 local player, day, week_first, week_last, month_first, month_last = unpack(ARGV)
 
 local key = redis.call('ZSCORE', day_table, player)
@@ -23,7 +23,4 @@ end
 
 subtract(week_table, week_first, week_last)
 subtract(month_table, month_first, month_last)
-if #other_days == 0 then
-  redis.call('HDEL', names, player)
-end
 return 1

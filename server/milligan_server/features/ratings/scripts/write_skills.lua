@@ -20,13 +20,10 @@ for index = 1, #KEYS - INDEXES do
   end
   if row == '' then
     redis.call('HDEL', rows, player)
-  else
-    redis.call('HSET', rows, player, row)
-  end
-  if rank == '' then
     redis.call('ZREM', ranking, player)
     redis.call('ZREM', last_raced, player)
   else
+    redis.call('HSET', rows, player, row)
     redis.call('ZADD', ranking, rank, player)
     redis.call('ZADD', last_raced, raced_at, player)
   end

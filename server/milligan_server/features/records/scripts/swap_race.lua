@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
--- KEYS: a race file. ARGV: its field, the content it must still have, the new content.
-if redis.call('HGET', KEYS[1], ARGV[1]) ~= ARGV[2] then
+-- KEYS: a race file. ARGV: the content it must still have, the new content.
+if redis.call('HGET', KEYS[1], 'file') ~= ARGV[1] then
   return 0
 end
-redis.call('HSET', KEYS[1], ARGV[1], ARGV[3])
+redis.call('HSET', KEYS[1], 'file', ARGV[2])
 return 1

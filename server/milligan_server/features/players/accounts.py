@@ -2,7 +2,7 @@
 
 A token's hash is its player's id, unless its account says otherwise. Accounts are filed under a
 digest, and a further device's account holds its player's id sealed with its token. So once a player
-is forgotten nothing here names them, while their ended tokens stay ended and a ban stays a ban.
+is forgotten nothing here names them, while their ended tokens stay ended.
 """
 
 from collections.abc import AsyncIterator, Callable
@@ -15,14 +15,11 @@ from msgspec.structs import asdict, replace
 
 from milligan_protocol.vocabulary import Barrier
 from milligan_server.live.greeting import forbidden
-from milligan_server.room.refusal import Refusal
 from milligan_server.store.bulk import each, scan_keys
 from milligan_server.store.database import Database
 from milligan_server.store.documents import Documents
-from milligan_server.store.keys import PREFIX, in_shard, shard_of
-from milligan_server.store.lasting import BackupLine, Count, PlayerId
-
-Digest = Annotated[str, Meta(pattern=r"\A[0-9a-f]{32}\Z")]
+from milligan_server.store.keys import PREFIX, digest, in_shard, shard_of
+from milligan_server.store.lasting import BackupLine, Count, Digest
 
 _EVERY_ACCOUNT: Final = PREFIX + "{*}:account:*"
 
@@ -32,13 +29,15 @@ class Account(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Set for a further device's token, whose account holds nothing else."""
     devices: tuple[str, ...] | None = None
     """The digests of the tokens that work. Until a device is linked, only the first one does."""
-    name: str | None = None
+    signed_out_at: int = 0
+    """When tokens were last ended."""
+    one_name: bool = False
+    """Whether a `hello` with another name may just be a device that has not heard of a rename."""
     names_known: dict[str, tuple[str, str]] = {}
-    """For each device, the name that it last sent, and the one that it was then told."""
-    player: str | None = None
-    """Of a member or a banned player, for the operator's list."""
+    """For each device, digests of the name that it last sent, and of the one it was then told."""
     member_since: int | None = None
-    banned: bool = False
+    invitation: str | None = None
+    """The digest of the one that let them in."""
 
     def devices_of(self, player: str) -> tuple[str, ...]:
         return self.devices or (digest(player),)
@@ -47,33 +46,33 @@ class Account(Struct, frozen=True, kw_only=True, omit_defaults=True):
         known = {device: names for device, names in self.names_known.items() if device in devices}
         return replace(self, devices=devices, names_known=known)
 
-    def objection(self, player: str, device: str) -> Refusal | None:
-        if self.banned:
-            return forbidden(Barrier.BANNED, "You have been banned from this server.")
+    def with_only(self, device: str, now: int) -> "Account":
+        return replace(self.with_devices((device,)), signed_out_at=now)
+
+    def require_device(self, player: str, device: str) -> None:
         if device not in self.devices_of(player):
-            return forbidden(
+            raise forbidden(
                 Barrier.SIGNED_OUT,
                 "This device has been signed out. Link it again from one that has not.",
             )
-        return None
 
 
 class AccountLine(BackupLine, frozen=True, kw_only=True, tag="account"):
     digest: Digest
     sealed_player: Annotated[bytes, Meta(min_length=12, max_length=12)] | None = None
     devices: tuple[Digest, ...] | None = None
-    name: str | None = None
-    names_known: dict[Digest, tuple[str, str]] = msgspec.field(default_factory=dict)
-    player: PlayerId | None = None
+    signed_out_at: Count = 0
+    one_name: bool = False
+    names_known: dict[Digest, tuple[Digest, Digest]] = msgspec.field(default_factory=dict)
     member_since: Count | None = None
-    banned: bool = False
+    invitation: Digest | None = None
+
+    @property
+    def is_upheld(self) -> bool:
+        return self.signed_out_at > 0 or self.sealed_player is not None
 
 
 NO_ACCOUNT: Final = Account()
-
-
-def digest(token_hash: str) -> str:
-    return sha256(b"milligan-account-v1\0" + token_hash.encode()).hexdigest()[:32]
 
 
 def sealed(player: str, token: str) -> bytes:
@@ -114,6 +113,18 @@ class Accounts:
     async def restore(self, record: AccountLine) -> None:
         account = msgspec.convert(record, Account, from_attributes=True)
         await self._documents.change(_key(record.digest), lambda _: account)
+
+    async def uphold(self, line: AccountLine) -> None:
+        """A sign-out that came after the backup stays, with the devices that it left working."""
+
+        def edit(old: Account) -> Account:
+            if line.sealed_player:
+                return Account(sealed_player=line.sealed_player)
+            if line.devices and line.signed_out_at > old.signed_out_at:
+                return replace(old.with_devices(line.devices), signed_out_at=line.signed_out_at)
+            return old
+
+        await self._documents.change(_key(line.digest), edit)
 
 
 def _key(account_digest: str) -> str:
