@@ -1,4 +1,4 @@
-"""Measure the solver, the grades, the bots and sprints on seeds that nothing was tuned on."""
+"""Measure the solver, the bots, sprints and the coach on seeds that nothing was tuned on."""
 
 import argparse
 import platform
@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from statistics import median
 from time import process_time
 
+import coach
 import sprints
 from tables import print_table, share
 
@@ -16,8 +17,7 @@ from milligan_protocol.cards import CARDS_IN_PLAY
 from milligan_protocol.deals import deck_for
 from milligan_protocol.vocabulary import Grade, Length, Strength, Variant
 from milligan_server.engine import RULES, Game
-from milligan_server.features.assist.dead_ends import DEEP_CAP
-from milligan_server.solver import PROOF_SECONDS, bot_run, is_dead, plan, prove
+from milligan_server.solver import DEEP_CAP, PROOF_SECONDS, advise, bot_run, judge, prove
 
 SOLVER_SECONDS = 5.0
 
@@ -27,8 +27,8 @@ class BotGame:
     score: int
     minutes: float
     cpu: float
-    verdict: bool | None
-    """What `is_dead` said of its last position."""
+    judged: bool
+    """Whether its last position was shown to be a dead end, or not to be one."""
     verdict_cpu: float
 
     @property
@@ -65,16 +65,17 @@ def play_bot(variant: Variant, deck: bytes, strength: Strength, rng_seed: int) -
     for _, move in run:
         game.replay(move)
     start = process_time()
-    verdict = is_dead(variant, game.position, cap=DEEP_CAP)
+    verdict = judge(variant, game.position, cap=DEEP_CAP, goal=game.position.foundation_count + 1)
+    judged = verdict.lost or verdict.line is not None
     minutes = run[-1][0] / 60_000
-    return BotGame(game.position.foundation_count, minutes, cpu, verdict, process_time() - start)
+    return BotGame(game.position.foundation_count, minutes, cpu, judged, process_time() - start)
 
 
 def slowest_hint(variant: Variant, deck: bytes) -> float:
     game, slowest = Game(RULES[variant], deck), 0.0
     while True:
         start = process_time()
-        moves = plan(variant, game.position)
+        moves = advise(variant, game.position).moves
         slowest = max(slowest, process_time() - start)
         if not moves:
             return slowest
@@ -124,7 +125,7 @@ def column(trials: Trials) -> dict[str, str]:
         "Most CPU for a bot's game": f"{max(game.cpu for game in games):.2f} s",
         "Most CPU for a hint": f"{max(trial.hint_cpu for trial in trials):.2f} s",
         "Bots' lost games judged dead or alive": (
-            f"{sum(game.verdict is not None for game in losses)} of {len(losses)}"
+            f"{sum(game.judged for game in losses)} of {len(losses)}"
         ),
         "Most CPU to judge one": f"{max(game.verdict_cpu for game in games):.2f} s",
     }
@@ -149,7 +150,16 @@ def measure_sprints(prefix: str, seeds: int) -> None:
     print("Figures in brackets are for an even mix of the three grades.")
 
 
-PARTS = {"deals": measure_deals, "sprints": measure_sprints}
+def measure_coach(prefix: str, seeds: int) -> None:
+    for length in Length:
+        columns: dict[str, dict[str, str]] = {}
+        for variant in Variant:
+            print(f"Coaching {seeds} {length} sprints of {variant} ...", file=sys.stderr)
+            columns[variant] = coach.column(variant, length, prefix, seeds)
+        print_table(columns, corner=f"The coach, in {length} sprints")
+
+
+PARTS = {"deals": measure_deals, "sprints": measure_sprints, "coach": measure_coach}
 
 
 def peak_megabytes() -> float:

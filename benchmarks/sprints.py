@@ -13,7 +13,7 @@ from tables import share
 from milligan_protocol.deals import deck_for
 from milligan_protocol.vocabulary import Grade, Length, Strength, Variant
 from milligan_server.engine import RULES, Game, position_after
-from milligan_server.solver import SPRINT_SECONDS, Sprint, bot_run, find_sprint, plan
+from milligan_server.solver import SPRINT_SECONDS, Sprint, bot_run, find_sprint
 from milligan_server.solver.trials import Turns, in_turns, rearrangements
 
 FIELD = (Strength.BEGINNER, Strength.BEGINNER, Strength.REGULAR, Strength.EXPERT)
@@ -37,7 +37,6 @@ class Sample:
     cards_up: int
     known_win: Turns
     races: list[list[BotGame]]
-    hints_win: bool
 
 
 Samples = Sequence[Sample]
@@ -75,15 +74,7 @@ def measure(
         cards_up=start.foundation_count,
         known_win=in_turns(Game(rules, deck, position=start), sprint.line),
         races=[[play_bot(strength) for strength in FIELD] for _ in range(RACES)],
-        hints_win=hints_win(variant, Game(rules, deck, position=start)),
     )
-
-
-def hints_win(variant: Variant, game: Game) -> bool:
-    while moves := plan(variant, game.position):
-        for move in moves:
-            game.replay(move)
-    return game.won
 
 
 def games_of(samples: Samples, strength: Strength) -> list[BotGame]:
@@ -137,7 +128,6 @@ def column(variant: Variant, length: Length, prefix: str, sprints: int) -> dict[
         "Known win's moves by hand: fewest / median": fewest_and_middle(by_hand),
         "Those not to a foundation: fewest / median": fewest_and_middle(rearranged),
         "Median cards up at the start": middle([sample.cards_up for sample in samples]),
-        "Following hints wins": share([sample.hints_win for sample in samples]),
         "Easy / medium / hard sprints": " / ".join(str(len(graded)) for graded in grades),
     }
     for strength in Strength:

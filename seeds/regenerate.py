@@ -13,13 +13,13 @@ from milligan_protocol.notation import parse_move
 from milligan_protocol.text import normalise_seed
 from milligan_protocol.vocabulary import Grade, Length, Variant
 from milligan_server.engine import RULES, Game, IllegalMove, Position, position_after
-from milligan_server.solver import Sprint, find_sprint
+from milligan_server.solver import Sprint, find_sprint, looks_easy
 from milligan_server.solver.solving import first_win
 
 DATA: Final = Path(__file__).parent / "milligan_seeds"
 FORMAT: Final = 1
 DEALS_PER_GRADE: Final = 12
-SPRINTS_PER_GRADE: Final = 3
+SPRINTS: Final = {Grade.EASY: 8, Grade.MEDIUM: 3, Grade.HARD: 3}  # Newcomers get only easy ones.
 ATTEMPTS: Final = 9  # A bound in effort, not in time, so that a slow machine picks the same deals.
 
 Entry = dict[str, Any]
@@ -93,16 +93,19 @@ def practice_entries(variant: Variant) -> Iterator[Entry]:
 
 
 def sprint_entries(variant: Variant, length: Length) -> Iterator[Entry]:
-    """The first sprints of each grade among the seeds sprint-1, sprint-2 and so on."""
+    """Sprints of each grade, from the seeds sprint-1, sprint-2 and so on."""
     found: dict[Grade, list[tuple[str, Sprint]]] = {grade: [] for grade in Grade}
     for number in count(1):
         seed = f"sprint-{number}"
+        short_of = {grade for grade, wanted in SPRINTS.items() if len(found[grade]) < wanted}
+        if not short_of:
+            break
+        if short_of == {Grade.EASY} and not looks_easy(variant, seed, length):
+            continue
         if sprint := find_sprint(variant, seed, length, seconds=math.inf):
             found[sprint.grade].append((seed, sprint))
-        if min(map(len, found.values())) >= SPRINTS_PER_GRADE:
-            break
-    for sprints in found.values():
-        for seed, sprint in sprints[:SPRINTS_PER_GRADE]:
+    for grade, sprints in found.items():
+        for seed, sprint in sprints[: SPRINTS[grade]]:
             yield {
                 "variant": variant,
                 "length": length,

@@ -7,7 +7,6 @@ import pytest
 from milligan_protocol.racefile import read_race_file
 from milligan_protocol.vocabulary import Grade, SeedSource, Variant
 from milligan_seeds import practice_deals
-from milligan_server.features.assist.dead_ends import DEEP_CAP
 from milligan_server.features.deals import dealer
 from milligan_server.gateway import limits
 from milligan_server.live.peer import Budget
@@ -15,6 +14,7 @@ from milligan_server.room import files
 from milligan_server.room.formats import COURSES, Course
 from milligan_server.room.model import Deal
 from milligan_server.room.runs import record
+from milligan_server.solver import DEEP_CAP, Verdict
 from milligan_server.tasks import Tasks
 from milligan_server.workers.pool import Worker
 from tests.support.data import ENDINGS, new_game, winning_line
@@ -111,7 +111,7 @@ async def test_joining_again_and_again_takes_one_place_in_the_queue_for_a_search
 
     async def search(_, job, positions, cap):
         searches.append((cap, len(positions)))
-        return [None] * len(positions)
+        return [Verdict()] * len(positions)
 
     monkeypatch.setattr(Worker, "run", search)
     monkeypatch.setattr(Tasks, "repeat", lambda *_, **__: None)  # The test does the duties.

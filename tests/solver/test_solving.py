@@ -7,7 +7,7 @@ from milligan_protocol.deals import deck_for
 from milligan_protocol.vocabulary import Grade, Variant
 from milligan_seeds import practice_deals
 from milligan_server.engine import RULES, Game, IllegalMove
-from milligan_server.solver import last_winnable, prove, solve
+from milligan_server.solver import prove, solve
 from milligan_server.solver.search import Node
 from tests.support.data import ENDINGS
 
@@ -68,26 +68,3 @@ def test_a_proof_can_cross_between_processes():
     deal = easy_deal()
     proof = prove(deal.variant, deal.seed, seconds=60)
     assert pickle.loads(pickle.dumps(proof)) == proof
-
-
-def test_a_lost_game_is_traced_back_to_a_position_that_wins():
-    deal = easy_deal()
-    good = deal.line[:20]
-    turns = good + ["d"] * (12 - good.count("d"))
-    turn, line = last_winnable(deal.variant, deck_for(deal.seed), turns, seconds=1.5)
-    assert 0 < turn < len(turns)
-    assert played(deal.variant, deal.seed, turns[:turn] + line).won
-
-
-def test_a_game_given_up_while_winnable_is_winnable_at_its_last_turn_undo_included():
-    deal = easy_deal()
-    turns = [*deal.line[:-10], "u", "u", deal.line[-12], "u"]
-    turn, line = last_winnable(deal.variant, deck_for(deal.seed), turns, seconds=60)
-    assert turn == len(turns)
-    assert played(deal.variant, deal.seed, turns + line).won
-
-
-def test_a_game_with_no_moves_is_winnable_from_its_start():
-    deal = easy_deal()
-    assert last_winnable(deal.variant, deck_for(deal.seed), [], seconds=60) == (0, deal.line)
-    assert last_winnable(deal.variant, deck_for(deal.seed), [], seconds=0) is None

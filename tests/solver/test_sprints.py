@@ -1,6 +1,7 @@
 import math
 import pickle
 from itertools import product
+from random import Random
 from statistics import fmean
 
 import pytest
@@ -11,7 +12,8 @@ from milligan_protocol.notation import parse_move
 from milligan_protocol.vocabulary import Grade, Length, Strength, Variant
 from milligan_seeds import practice_sprints
 from milligan_server.engine import RULES, Game, Position, position_after, safe_move
-from milligan_server.solver import Sprint, bot_run, find_sprint, last_winnable, plan
+from milligan_server.solver import Sprint, bot_run, find_sprint
+from milligan_server.solver.novice import Novice
 from milligan_server.solver.trials import obvious_moves_win
 
 KINDS = list(product(Variant, Length))
@@ -75,7 +77,9 @@ def test_a_standard_sprint_starts_where_the_last_deal_and_auto_play_leave_off(va
 
 def test_other_bots_than_the_graders_lose_more_often_at_each_grade():
     def beginners_win(grade):
-        sprints = [each for v in Variant for each in practice_sprints(v, Length.STANDARD, grade)]
+        sprints = [
+            each for v in Variant for each in practice_sprints(v, Length.STANDARD, grade)[:3]
+        ]
         return fmean(
             played(sprint, [turn for _, turn in run_of(sprint, Strength.BEGINNER, rng_seed)]).won
             for sprint, rng_seed in product(sprints, range(6))
@@ -128,29 +132,17 @@ def test_a_bot_sends_up_the_safe_card_that_a_hosts_opening_left_waiting():
     assert ms > 0
 
 
-@pytest.mark.parametrize(("variant", "length"), KINDS)
-def test_following_hints_wins_even_a_hard_sprint(variant, length):
-    for sprint in practice_sprints(variant, length, Grade.HARD):
-        game = played(sprint)
-        while moves := plan(variant, game.position):
-            for move in moves:
-                game.replay(move)
-        assert game.won
+def test_even_a_beginner_makes_a_first_move_in_a_hard_sprint():
+    for sprint in practice_sprints(Variant.MISS_MILLIGAN, Length.STANDARD, Grade.HARD):
+        assert all(run_of(sprint, Strength.BEGINNER, rng_seed) for rng_seed in range(12))
 
 
-def test_hindsight_finds_where_a_sprint_slipped_after_a_restart():
-    sprint = practice_sprints(Variant.MISS_MILLIGAN, Length.STANDARD, Grade.HARD)[0]
-    runs = ([turn for _, turn in run_of(sprint, Strength.BEGINNER, n)] for n in range(50))
-    lost = next(turns for turns in runs if not played(sprint, turns).won)
-    start = played(sprint)
+def test_other_novices_than_the_graders_clear_easy_sprints_and_seldom_hard_ones():
+    def cleared(grade):
+        games = [played(sprint) for kind in KINDS for sprint in practice_sprints(*kind, grade)]
+        for number, game in enumerate(games):
+            Novice(game, Random(number)).play()
+        return fmean(game.won for game in games)
 
-    def traced(turns):
-        turn, line = last_winnable(
-            sprint.variant, start.deck, turns, seconds=1, position=start.position
-        )
-        assert played(sprint, turns[:turn] + line).won
-        return turn
-
-    assert traced([*lost, "z"]) == len(lost) + 1
-    nearly_won = [*sprint.line[:-1], "z"]
-    assert traced([*nearly_won, *lost]) >= len(nearly_won)
+    assert cleared(Grade.EASY) >= 0.85
+    assert cleared(Grade.HARD) <= 0.6

@@ -8,6 +8,7 @@ from typing import Final
 from milligan_server.engine import Position
 from milligan_server.engine.cards import ACCEPTS, KIND, KING, RANK, SUIT
 from milligan_server.engine.rules import is_safe
+from milligan_server.solver.keys import Keys
 from milligan_server.solver.weights import Weights
 
 _CARDS: Final = range(52)
@@ -23,7 +24,6 @@ _HOMES: Final = tuple(
 
 _URGENCY: Final = tuple((KING - RANK[card]) ** 2 for card in _CARDS)
 _URGENCY_SCALE: Final = 128
-_KEY_BITS: Final = (1 << 56) - 1
 
 Cut = tuple[int, bytes, "Pile"]
 """A run that can be lifted: the kind of its head, its cards, and the pile that it leaves."""
@@ -56,16 +56,16 @@ class Pile:
         """What the order of the cards costs."""
         self.cost = 0
         """The same, with the charges for the pile as a whole and for the cards due on it."""
-        self.key = 0
-        """Summed over a position's piles, this tells it from others."""
+        self.key = 1
+        """See `keys`."""
 
 
 class Piles(dict[bytes, Pile]):
-    """Appraises a pile when it is first asked for. `place` keeps unlike places' keys apart."""
+    """Appraises a pile when it is first asked for."""
 
-    def __init__(self, weights: Weights, place: int) -> None:
+    def __init__(self, weights: Weights, keys: Keys) -> None:
         self._weights = weights
-        self._place = bytes([place])
+        self._keys = keys
         self[b""] = empty = Pile()
         empty.cost = self._cost(empty)
 
@@ -86,7 +86,7 @@ class Piles(dict[bytes, Pile]):
             self._weights, card, under.accepts, under.held, under.lowest, under.urgency
         )
         pile.cost = self._cost(pile)
-        pile.key = hash(self._place + cards) & _KEY_BITS
+        pile.key = self._keys.of(cards)
         return pile
 
     def _cost(self, pile: Pile) -> int:
@@ -96,9 +96,9 @@ class Piles(dict[bytes, Pile]):
 class Columns(Piles):
     """`due` is the next cards that the stock will put on this column, if they are known."""
 
-    def __init__(self, weights: Weights, place: int = 0, due: bytes = b"") -> None:
+    def __init__(self, weights: Weights, keys: Keys, due: bytes = b"") -> None:
         self._due = tuple(zip(due, (weights.next_row, weights.row_after), strict=False))
-        super().__init__(weights, place)
+        super().__init__(weights, keys)
 
     def _cost(self, pile: Pile) -> int:
         weights = self._weights

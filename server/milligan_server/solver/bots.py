@@ -8,8 +8,8 @@ from milligan_protocol.notation import FOUNDATION, RESERVE, Action, Transfer, pa
 from milligan_protocol.vocabulary import Strength, Variant
 from milligan_server.engine import RULES, Game, Position
 from milligan_server.engine.rules import is_safe
-from milligan_server.solver.dead_ends import way_out
 from milligan_server.solver.planning import plan_with
+from milligan_server.solver.verdicts import judge
 from milligan_server.solver.weights import weights_for
 
 
@@ -28,6 +28,7 @@ _SKILLS: Final = {
     Strength.REGULAR: _Skill(budget=12, endgame_budget=60, whim=50, slowness=1.35),
     Strength.EXPERT: _Skill(budget=1000, endgame_budget=5000, whim=25, slowness=1.0),
 }
+_FIRST_MOVE_CAP: Final = 1000
 
 # An expert's typical times, in milliseconds.
 _SAFE_CARD_MS: Final = 900
@@ -58,7 +59,10 @@ def bot_run(
     auto = not game.position.rows_left
     run: list[tuple[int, str]] = []
     ms = 0
-    while moves := decide(variant, game.position, strength, rng):
+    # Nobody gives up before their first move.
+    moves = decide(variant, game.position, strength, rng)
+    moves = moves or _way_out(variant, game.position, _FIRST_MOVE_CAP)
+    while moves:
         for move in moves:
             if auto and run and _is_safe(game.position, move):
                 run[-1] = (ms, f"{run[-1][1]} {move}")
@@ -67,6 +71,7 @@ def bot_run(
                 ms += round(tempo * _time_taken(game.position, move, new_row, rng))
                 run.append((ms, move))
             game.replay(move)
+        moves = decide(variant, game.position, strength, rng)
     return run
 
 
@@ -79,8 +84,13 @@ def decide(variant: Variant, position: Position, strength: Strength, rng: Random
     order = rng.sample(range(COLUMNS), COLUMNS)
     piles = (*(position.piles[column] for column in order), position.reserve)
     view = Position(piles, position.foundations, position.rows_left)
-    moves = plan_with(variant, view, weights, budget) or way_out(variant, view, cap=budget)
+    # The first search can spend its budget on swaps that change nothing, which the second skips.
+    moves = plan_with(variant, view, weights, budget) or _way_out(variant, view, budget // 2)
     return [_on_the_table(move, (*order, RESERVE, FOUNDATION)) for move in moves]
+
+
+def _way_out(variant: Variant, position: Position, cap: int) -> list[str]:
+    return judge(variant, position, cap=cap, goal=position.foundation_count + 1).line or []
 
 
 def _on_the_table(text: str, real_pile: tuple[int, ...]) -> str:

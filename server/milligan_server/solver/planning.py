@@ -7,26 +7,33 @@ one at the end or after an automatic move, never meets a position twice.
 
 from itertools import islice
 from operator import attrgetter
-from typing import Final
+from typing import Final, NamedTuple
 
 from milligan_protocol.notation import Action
 from milligan_protocol.vocabulary import Variant
-from milligan_server.engine import RULES, Position
-from milligan_server.solver.dead_ends import way_out
+from milligan_server.engine import RULES, Position, safe_move
 from milligan_server.solver.search import Node, Stage
+from milligan_server.solver.verdicts import DEEP_CAP, judge
 from milligan_server.solver.weights import Weights, weights_for
 
 _HINT_BUDGET: Final = 1500
-_HINT_ENDGAME_BUDGET: Final = 4000
-_WAY_OUT_CAP: Final = 5000
 
 
-def plan(variant: Variant, position: Position) -> list[str]:
-    """The next few moves, or none if the search sees no way forward."""
-    budget = _HINT_BUDGET if position.rows_left else _HINT_ENDGAME_BUDGET
-    moves = plan_with(variant, position, weights_for(variant, position.rows_left), budget)
-    # That search can spend its budget on swaps that change nothing, to which this one is immune.
-    return moves or way_out(variant, position, cap=_WAY_OUT_CAP)
+class Advice(NamedTuple):
+    moves: list[str]
+    lost: bool = False
+
+
+def advise(variant: Variant, position: Position) -> Advice:
+    """The next few hints. With the stock empty they never spoil a win, so there may be none."""
+    if position.rows_left:
+        weights = weights_for(variant, position.rows_left)
+        return Advice(plan_with(variant, position, weights, _HINT_BUDGET))
+    verdict = judge(variant, position, cap=DEEP_CAP)
+    if verdict.lost:
+        return Advice([], lost=True)
+    safe = safe_move(position)
+    return Advice(verdict.line or ([str(safe)] if safe else []))
 
 
 def plan_with(variant: Variant, position: Position, weights: Weights, budget: int) -> list[str]:

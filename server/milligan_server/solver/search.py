@@ -4,8 +4,10 @@ For speed it has its own move generator. Nothing that it finds counts until the 
 """
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from heapq import heappop, heappush
 from itertools import count
+from math import prod
 from typing import Final, TypeAlias
 
 from milligan_protocol.cards import CARDS_IN_PLAY, COLUMNS
@@ -20,6 +22,7 @@ from milligan_server.solver.appraisal import (
     Pile,
     Reserves,
 )
+from milligan_server.solver.keys import EVERY_CARD, Keys, primes
 from milligan_server.solver.weights import Weights
 
 _LOWEST_KING_KIND: Final = 2 * KING
@@ -62,20 +65,31 @@ class Node:
 
 
 class Stage:
-    """One search with `rows_left` rows in the stock, of which `stock` is as much as it may see."""
+    """One search with `rows_left` rows in the stock, of which `stock` is as much as it may see.
 
-    def __init__(self, rules: Rules, weights: Weights, rows_left: int, stock: bytes = b"") -> None:
+    Of positions that differ only in the suits of cards that are not `suited`, it visits one.
+    """
+
+    def __init__(
+        self,
+        rules: Rules,
+        weights: Weights,
+        rows_left: int,
+        stock: bytes = b"",
+        suited: frozenset[int] = EVERY_CARD,
+    ) -> None:
+        keys = partial(Keys, primes(), suited)
         self._weights = weights
         self._kings_only = rules.kings_only
         self._reserve_open = rules.has_reserve and not rows_left
         # With no cards known to be due, positions that differ in column order alone are one.
         self._columns_alike = not stock
         columns = (
-            [Columns(weights, column, stock[column::COLUMNS]) for column in range(COLUMNS)]
+            [Columns(weights, keys(), stock[column::COLUMNS]) for column in range(COLUMNS)]
             if stock
-            else [Columns(weights)] * COLUMNS
+            else [Columns(weights, keys())] * COLUMNS
         )
-        self._places = (*columns, Reserves(weights, RESERVE))
+        self._places = (*columns, Reserves(weights, keys()))
         self._foundations = AllFoundations(weights)
 
     def explore(self, starts: Iterable[tuple[Position, Trail]]) -> Iterator[Node]:
@@ -105,7 +119,7 @@ class Stage:
         piles = [place[cards] for place, cards in zip(self._places, position.piles, strict=True)]
         foundations = self._foundations[position.foundations]
         cost = foundations.cost + sum([pile.cost for pile in piles])
-        return Node(piles, foundations, cost, sum([pile.key for pile in piles]), trail)
+        return Node(piles, foundations, cost, prod([pile.key for pile in piles]), trail)
 
     def _steps(self, node: Node, seen: set[int]) -> list[tuple[int, _Step]]:
         """The moves to positions not yet `seen`, which now are, each with its likely cost."""
@@ -125,10 +139,10 @@ class Stage:
         steps: list[tuple[int, _Step]] = []
         for source, pile in enumerate(piles):
             cost_without = node.cost + weights.move - pile.cost
-            key_without = node.key - pile.key
+            key_without = node.key // pile.key
             if pile.top in wanted:
                 _, run, rest = pile.cuts[0]
-                if (key := key_without + rest.key) not in seen:
+                if (key := key_without * rest.key) not in seen:
                     seen.add(key)
                     gain = node.foundations.cost - self._foundations[wanted[pile.top]].cost
                     bonus = weights.frees if rest.top in wanted else 0
@@ -141,7 +155,7 @@ class Stage:
                 for target in targets:
                     before = piles[target]
                     after = places[target][before.cards + run]
-                    if (key := key_without + rest.key + after.key - before.key) not in seen:
+                    if (key := key_without // before.key * (rest.key * after.key)) not in seen:
                         seen.add(key)
                         cost = cost_without + rest.cost + after.cost - before.cost
                         bonus = weights.frees if rest.top in wanted else 0
@@ -176,5 +190,5 @@ class Stage:
             piles[source] = rest = pile.cuts[0][2]
             node.foundations = self._foundations[before.wanted[pile.top]]
             node.cost += rest.cost - pile.cost + node.foundations.cost - before.cost
-            node.key += rest.key - pile.key
+            node.key = node.key // pile.key * rest.key
             node.trail = (node.trail, (source, FOUNDATION, 1))

@@ -95,6 +95,14 @@ def find_sprint(
     return None
 
 
+def looks_easy(variant: Variant, seed: str, length: Length) -> bool:
+    """Few seeds give an easy sprint. This picks out likely ones, far faster than `find_sprint`."""
+    with suppress(Exhausted):
+        starts = _starts(variant, deck_for(seed), length, _EFFORTS[0], math.inf)
+        return any(not trial.is_obvious and trial.suits_novices() for trial in starts)
+    return False
+
+
 def _searches(length: Length, *, insist: bool) -> Iterator[tuple[_Bar, Iterable[int]]]:
     """What to look for, best first, and in which attempts of the solver."""
     bars = _WORTH_RACING[length]
@@ -127,7 +135,7 @@ def _starts(
 
 def _grade(trial: Trial, length: Length) -> Grade:
     losses = sum(map(trial.losses, PANEL))
-    if not losses:
+    if not losses and trial.suits_novices():
         return Grade.EASY
     return Grade.HARD if losses >= _HARD_LOSSES[length] else Grade.MEDIUM
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import islice
+from random import Random
 from statistics import median
 from typing import Final, NamedTuple
 
@@ -12,12 +13,14 @@ from milligan_protocol.notation import FOUNDATION, RESERVE, Transfer, parse_move
 from milligan_protocol.vocabulary import Strength, Variant
 from milligan_server.engine import RULES, Game, Position, Rules, legal_transfers
 from milligan_server.solver.bots import bot_run
+from milligan_server.solver.novice import Novice
 from milligan_server.solver.search import Stage
 from milligan_server.solver.weights import weights_for
 
 PANEL: Final = {Strength.REGULAR: 8, Strength.BEGINNER: 12}
 """How many bots of each strength try a position."""
 _SCOUTS: Final = 4
+_NOVICES: Final = 10
 
 # The search for a shortcut charges six times the usual for each move.
 _SHORTCUT_MOVE_CHARGE: Final = 300
@@ -53,6 +56,16 @@ class Trial:
     def trips_a_beginner(self) -> bool:
         """Whether one of the first few loses, which is a cheap sign of a start that is not easy."""
         return None in islice(self._outcomes_of(Strength.BEGINNER), _SCOUTS)
+
+    def suits_novices(self) -> bool:
+        """Whether each of several wins, though it looks only one move ahead."""
+        rng = Random(self._deck)
+        for _ in range(_NOVICES):
+            game = self._new_game()
+            Novice(game, rng).play()
+            if not game.won:
+                return False
+        return True
 
     def losses(self, strength: Strength) -> int:
         return PANEL[strength] - len(self._wins(strength))

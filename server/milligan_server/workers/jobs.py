@@ -1,6 +1,7 @@
 """Jobs that need more than one call into the solver. They run in a worker."""
 
 import secrets
+from typing import Final
 
 from milligan_protocol.vocabulary import Grade, SeedSource, Strength, Variant
 from milligan_server import solver
@@ -10,9 +11,12 @@ from milligan_server.room.formats import Course
 from milligan_server.room.model import Deal, Playback
 from milligan_server.room.runs import record
 
+_SEEDS_SCREENED: Final = 30
 
-def judge_positions(positions: list[tuple[Variant, Position]], cap: int) -> list[bool | None]:
-    return [solver.is_dead(variant, position, cap=cap) for variant, position in positions]
+
+def judge_all(cases: list[tuple[Variant, Position, int]], cap: int) -> list[solver.Verdict]:
+    """Each case has its goal."""
+    return [solver.judge(variant, at, cap=cap, goal=goal) for variant, at, goal in cases]
 
 
 def record_bot(deal: Deal, strength: Strength) -> Playback:
@@ -25,6 +29,9 @@ def prove_a_seed(course: Course, wanted: Grade) -> Deal | None:
     """Try one new, secret seed. What is found may be of another grade."""
     variant, seed = course.variant, secret_seed()
     if course.rules.has_opening:
+        if wanted is Grade.EASY:
+            seeds = (secret_seed() for _ in range(_SEEDS_SCREENED))
+            seed = next((s for s in seeds if solver.looks_easy(variant, s, course.length)), seed)
         sprint = solver.find_sprint(variant, seed, course.length, seconds=solver.SPRINT_SECONDS)
         return sprint_deal(course, seed, SeedSource.SERVER, sprint) if sprint else None
     if proof := solver.prove(variant, seed, seconds=solver.PROOF_SECONDS[wanted]):

@@ -38,15 +38,17 @@ class Analyst:
 
         turns = [played for _, played in file.players[0].moves]
         deal = deal_of(file)
+        game, proof = game_of(deal), file.proof.split(" ") if file.proof else None
         found = await self.worker.run(
-            solver.last_winnable,
+            solver.review,
             deal.variant,
-            game_of(deal).deck,
+            game.deck,
+            game.position,
             turns,
             seconds=_SECONDS,
-            position=deal.start,
+            proof=proof,
         )
-        kept, line = found or (0, file.proof.split(" ") if file.proof else None)
+        kept, line = (found.seq, found.line) if found else (0, None)
         analysis = messages.Analysis(
             file.race, deal.variant, deal.seed, len(turns), turns[:kept], line, deal.opening
         )

@@ -16,15 +16,15 @@ from milligan_server.live.replay import LiveRun
 from milligan_server.live.rooms import Rooms
 from milligan_server.room import lifecycle
 from milligan_server.room.runs import tally
+from milligan_server.solver import DEEP_CAP
 from milligan_server.store.clock import Clock
 from milligan_server.store.database import Unavailable
 from milligan_server.tasks import Tasks
-from milligan_server.workers.jobs import judge_positions
+from milligan_server.workers.jobs import judge_all
 from milligan_server.workers.pool import Worker
 
 _QUICK_CAP: Final = 200
 _QUICK_BATCH: Final = 512
-DEEP_CAP: Final = 60_000
 
 _RunId = tuple[str, str]
 """A race and a player. Not the `LiveRun`, of which every `join` makes another."""
@@ -79,12 +79,14 @@ class DeadEnds:
         """Report the dead, and return the undecided."""
         if not cases:
             return []
-        positions = [(case.run.variant, case.position) for case in cases]
-        verdicts = list(zip(cases, await worker.run(judge_positions, positions, cap), strict=True))
-        for case, dead in verdicts:
-            if dead:
+        positions = [
+            (case.run.variant, case.position, case.position.foundation_count + 1) for case in cases
+        ]
+        verdicts = list(zip(cases, await worker.run(judge_all, positions, cap), strict=True))
+        for case, verdict in verdicts:
+            if verdict.lost:
                 self._tasks.spawn(self._report(case))
-        return [case for case, dead in verdicts if dead is None]
+        return [case for case, verdict in verdicts if not verdict.lost and verdict.line is None]
 
     async def _report(self, case: _Case) -> None:
         run = case.run

@@ -40,7 +40,7 @@ class Hints:
         position = run.game.position
         if position not in self._plans.get(run, ()):
             session.peer.spend(Budget.WORK, _SEARCH_COST)
-            plan = await self.worker.run(solver.plan, run.variant, position)
+            plan, _ = await self.worker.run(solver.advise, run.variant, position)
             self._plans[run] = _steps_of(plan, Game(run.game.rules, b"", position=position))
         session.answer(request, messages.Hint(run.seq, self._plans[run].get(position)))
 
