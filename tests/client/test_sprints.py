@@ -20,7 +20,7 @@ from tests.support.waiting import until
 SPRINT = practice_sprints("miss-milligan", "standard")[0]
 OPENING = " ".join(SPRINT.opening)
 KNOWN = {"format": "sprint", "seed": SPRINT.seed, "opening": OPENING, "countdown": 0}
-DEAD_END = ["7r", "3f", "6f", "1f", "2f", "2f", "72"]
+DEAD_END = None
 START = replays.starting_board(SPRINT.seed, OPENING)
 
 

@@ -27,7 +27,7 @@ def shuffled_ending(rng, cards_left):
     """The last cards of a game in any order, on few columns or on all."""
     heights, cards = [13] * 8, []
     foundations = rng.sample(range(8), rng.randint(2, 8))
-    while len(cards) < cards_left:
+    while len(cards) < min(cards_left, 13 * len(foundations)):
         if heights[foundation := rng.choice(foundations)]:
             heights[foundation] -= 1
             cards.append(foundation // 2 * 13 + heights[foundation])

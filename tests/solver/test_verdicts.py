@@ -3,6 +3,7 @@ from random import Random
 
 import pytest
 
+from milligan_protocol.cards import card_numbers
 from milligan_protocol.vocabulary import Variant
 from milligan_server.engine import RULES, Game, Position
 from milligan_server.solver import DEEP_CAP, judge
@@ -49,6 +50,15 @@ def test_small_endings_are_judged_as_trying_every_legal_move_judges_them(variant
                 break
             lost.append(checked(variant, position, everywhere))
     assert min(lost.count(True), lost.count(False)) >= 3
+
+
+def test_suits_count_again_once_a_foundation_has_come_to_want_them():
+    """With the black cards taken for alike, the search runs out five cards too soon."""
+    columns = ["8S JC JC", "TC QC", "TC 9C", "JS KC", "TS QC", "KC KS", "9C QS", "8C 9S", ""]
+    piles = tuple(card_numbers(column.split()) for column in columns)
+    position = Position(piles, bytes([8, 7, 13, 13, 13, 13, 7, 13]), 0)
+    variant = Variant.MISS_MILLIGAN
+    assert checked(variant, position, reachable(variant, position, cap=400))
 
 
 @pytest.mark.parametrize("ending", ENDINGS, ids=lambda e: f"{e['variant']}-{e['seed']}")
