@@ -12,15 +12,15 @@ from milligan_client.app import replays
 from milligan_client.app.audit import DealAudit
 from milligan_client.ui import activities
 from milligan_client.ui.menu import menu
-from milligan_seeds import practice_sprints
+from milligan_seeds import find_practice_sprint
 from tests.client.test_cli import milligan
 from tests.client.test_rooms import hosted
 from tests.support.waiting import until
 
-SPRINT = practice_sprints("miss-milligan", "standard")[0]
+SPRINT = find_practice_sprint("miss-milligan", "standard", "sprint-5")
 OPENING = " ".join(SPRINT.opening)
 KNOWN = {"format": "sprint", "seed": SPRINT.seed, "opening": OPENING, "countdown": 0}
-DEAD_END = None
+DEAD_END = ["7r", "3f", "6f", "1f", "2f", "2f", "72"]
 START = replays.starting_board(SPRINT.seed, OPENING)
 
 
