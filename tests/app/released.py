@@ -73,6 +73,13 @@ def club_of(release):
     return json.loads((release / "answers.json").read_bytes()).get("club")
 
 
+def unpack_redis(sample, directory):
+    (directory / "appendonlydir").mkdir(parents=True)
+    with tarfile.open(sample / "redis.tar.gz") as archive:
+        for member in filter(tarfile.TarInfo.isfile, archive):
+            (directory / member.name).write_bytes(archive.extractfile(member).read())
+
+
 async def _record(folder):
     async with AsyncExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import tarfile
 
 import msgspec
 import pytest
@@ -19,6 +18,7 @@ from tests.app.released import (
     club_of,
     limited_to,
     race_under_way,
+    unpack_redis,
 )
 from tests.app.stores import RECORDS
 from tests.support.data import winning_line
@@ -42,10 +42,7 @@ async def test_its_redis_gives_the_same_answers_and_its_race_goes_on(
     release, tmp_path, start_server, connect
 ):
     races, before = answers_of(release)
-    (tmp_path / "appendonlydir").mkdir()
-    with tarfile.open(release / "redis.tar.gz") as archive:
-        for member in filter(tarfile.TarInfo.isfile, archive):
-            (tmp_path / member.name).write_bytes(archive.extractfile(member).read())
+    unpack_redis(release, tmp_path)
     async with RedisProcess(tmp_path) as redis:
         server = await start_server(redis=redis.url, keep_races_days=36500)
         assert limited_to(before, await what_players_see(server, connect, races)) == before

@@ -219,7 +219,7 @@ async def test_a_subscriber_that_fails_is_run_again_and_the_result_still_comes(
 async def test_a_key_that_no_feature_backs_up_is_noticed(server, redis_url, client):
     await server.stop()
     client.set("milligan:{7}:trophies", 1)
-    with pytest.raises(AssertionError, match="a backup does not bring back every key"):
+    with pytest.raises(AssertionError, match="a backup does not bring back"):
         await require_backup_and_forget_to_cover(redis_url)
 
 

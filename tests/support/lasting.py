@@ -21,7 +21,7 @@ _DERIVED = {name.encode() for name in (ARCHIVE_AGES, ARCHIVE_SIZES, keys.FORMAT,
 _PLAYER_ID = re.compile(r"(?<![0-9a-f])[0-9a-f]{24}(?![0-9a-f])")
 
 
-def lasting_content(client):
+def lasting_content(client, leaving_out=_NOT_BACKED_UP):
     """Each key that a backup must hold, with its value and whether it expires."""
     read = {
         b"string": lambda key: _unpacked(client.get(key)),
@@ -34,13 +34,15 @@ def lasting_content(client):
     return {
         key: (read[client.type(key)](key), client.ttl(key) > 0)
         for key in client.scan_iter(count=1000)
-        if not any(fnmatchcase(key.decode(), pattern) for pattern in _NOT_BACKED_UP)
+        if not any(fnmatchcase(key.decode(), pattern) for pattern in leaving_out)
     }
 
 
 def _unpacked(value):
     """A migration may write a document's fields in another order."""
-    return msgpack.unpackb(value, strict_map_key=False) if value[0] & 0xF0 == 0x80 else value
+    return (
+        msgpack.unpackb(value, strict_map_key=False) if value and value[0] & 0xF0 == 0x80 else value
+    )
 
 
 async def require_backup_and_forget_to_cover(url):
@@ -60,7 +62,10 @@ async def require_backup_and_forget_to_cover(url):
                 {key: held for key, held in lasting_content(each).items() if key not in _DERIVED}
                 for each in (client, copy)
             )
-            assert restored == original, "a backup does not bring back every key"
+            differing = {
+                key for key in {*original, *restored} if original.get(key) != restored.get(key)
+            }
+            assert not differing, f"a backup does not bring back {differing}"
 
             for player in _players_named_in(original):
                 await kernel.players.forget(player)
