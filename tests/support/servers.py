@@ -11,6 +11,7 @@ from milligan_server.features.deals import DealPool
 from milligan_server.features.records import Archive
 from milligan_server.room.deals import as_sprint
 from milligan_server.room.model import Deal
+from milligan_server.store import keys
 from milligan_server.store.ranking import Rankings
 from tests.support.data import sprint_of, winning_line
 
@@ -55,6 +56,17 @@ class RunningServer:
                 await server.kernel.sweep_jobs()
                 await server.kernel.sweep_rooms()
                 await asyncio.gather(*map(server.kernel.rooms.tick, server.kernel.hub.channels))
+
+    async def outage(self, seconds):
+        """As if no move could have been stored for that long, until now."""
+        await self.store.outages.pulse()
+        pulse = keys.pulse(0, clustered=False)
+        await self.store.database.call("HINCRBY", pulse, "total", 1000 * seconds)
+        now = await self.store.profiles.exact_time("") - self.store.clock.skew_ms
+        await self.store.database.call("HSET", pulse, "ended", 1000 * now)
+        for server in self._fleet:
+            server.store.clock.skew_ms += 1000 * seconds
+        await asyncio.gather(*(server.kernel.hub.keep_pulse() for server in self._fleet))
 
     def duty(self, name):
         """The work of a feature's duty, to be done now rather than in its own time."""

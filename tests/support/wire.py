@@ -98,7 +98,7 @@ class Wire:
         for seq, move in zip(numbers, moves, strict=True):
             await self.send("move", seq=seq, move=move, **fields)
         acks = [await self.expect(seq=seq, where=lambda m: m["t"] != "board") for seq in numbers]
-        assert [ack for ack in acks if ack["t"] != "ack"] == []
+        assert not (refused := [ack for ack in acks if ack["t"] != "ack"]), refused[0]
         self.seq += len(moves)
         return acks
 
