@@ -22,6 +22,7 @@ from milligan_protocol.cards import CARDS_IN_PLAY
 from milligan_protocol.notation import NotationError, parse_move
 from milligan_protocol.vocabulary import (
     ErrorCode,
+    Length,
     Period,
     Phase,
     RaceFormat,
@@ -32,6 +33,8 @@ from milligan_protocol.vocabulary import (
 )
 
 _Answer = TypeVar("_Answer", bound=messages.Message)
+
+Costly = Literal["start", "end", "end_night", "remove", "resign"]
 
 
 class RoomSettings(TypedDict, total=False):
@@ -70,6 +73,7 @@ class Client:
         token: str | None = None,
         password: str | None = None,
         link: str | None = None,
+        link_once: str | None = None,
         invite: str | None = None,
         rename: bool | None = None,
         bot: bool = False,
@@ -88,13 +92,15 @@ class Client:
             legal=legal,
             formats=[formats] if isinstance(formats, str) else list(formats),
             link=link,
+            once=link and (link_once or secrets.token_hex(16)),
+            instance=secrets.token_hex(16),
             invite=invite,
             rename=rename,
         )
         self._session = Session(self.address, hello, tls, patience)
 
     async def open(self) -> Self:
-        """Connect and greet the server. A first connection is tried only once."""
+        """Connect and greet the server. It tries once, and may be called again if that fails."""
         await self._session.open()
         return self
 
@@ -159,6 +165,11 @@ class Client:
     def night_table(self) -> messages.NightTable | None:
         """A night's latest table, which is a `Final` once the night is over."""
         return self._session.mirror.night_table
+
+    @property
+    def ratings_here(self) -> dict[str, messages.PlayerRating]:
+        """The ratings of the people in the room by their ids, as the server last sent them."""
+        return self._session.mirror.ratings
 
     @property
     def said(self) -> list[messages.Said]:
@@ -230,10 +241,11 @@ class Client:
         return await self._enter(requests.Daily(cast(Variant, variant), cast(RaceFormat, format)))
 
     async def quick(
-        self, variant: str | None = None, *, format: str | None = None
+        self, variant: str | None = None, *, format: str | None = None, length: str = "standard"
     ) -> messages.Room:
         """Take a seat in a public race, which starts by itself."""
-        return await self._enter(requests.Quick(cast(Variant, variant), cast(RaceFormat, format)))
+        game, kind = cast(Variant, variant), cast(RaceFormat, format)
+        return await self._enter(requests.Quick(game, kind, cast(Length, length)))
 
     async def leave(self) -> None:
         room = self._require_room()
@@ -270,6 +282,10 @@ class Client:
 
     async def hint(self) -> messages.Hint:
         return _expect(messages.Hint, await self._after_moves(requests.GetHint()))
+
+    async def cost(self, of: Costly, player: str = "") -> str:
+        """What that request would mean now, in sentences for a question. It may be empty."""
+        return _expect(messages.Cost, await self._after_moves(requests.GetCost(of, player))).text
 
     async def spectate(self, player: str | None) -> None:
         """Keep `rival` up to date with a player's board, or stop with `None`."""
@@ -360,6 +376,23 @@ class Client:
     async def rating_history(self, *, format: str = "classic") -> messages.RatingHistory:
         request = requests.GetRatingHistory(cast(RaceFormat, format))
         return await self._read(messages.RatingHistory, request)
+
+    async def sheet(
+        self,
+        table: Literal["leaderboard", "ratings", "night"],
+        variant: str | None = None,
+        date: datetime.date | None = None,
+        *,
+        period: str = "day",
+        format: str = "classic",
+    ) -> messages.Sheet:
+        """The whole of a table as CSV, with a name for its file."""
+        game, span, kind = cast(Variant, variant), cast(Period, period), cast(RaceFormat, format)
+        return await self._read(messages.Sheet, requests.GetSheet(table, game, kind, date, span))
+
+    async def read_seed(self, text: str) -> list[messages.SeedReading]:
+        """The seeds that typed or pasted text may mean, the likeliest first."""
+        return (await self._read(messages.SeedReadings, requests.ReadSeed(text))).readings
 
     async def stats(self) -> messages.Stats:
         return await self._read(messages.Stats, requests.GetStats())

@@ -46,7 +46,10 @@ class Connection:
     def send(self, request: Request) -> int:
         """Queue a request, and return the `ref` that its answer will carry."""
         ref = next(_refs)
-        frame = encode(replace(request, ref=ref))
+        try:
+            frame = encode(replace(request, ref=ref))
+        except UnicodeEncodeError:
+            raise Refused(ErrorCode.BAD_MESSAGE, "That is not valid text.") from None
         if len(frame) > limits.CLIENT_FRAME_BYTES:
             raise Refused(ErrorCode.BAD_MESSAGE, "That is too long to send to a server.")
         self._outbox.put_nowait(frame)

@@ -3,20 +3,9 @@
 from msgspec.structs import asdict, replace
 
 from milligan_client import boards
-from milligan_protocol import limits
+from milligan_protocol import limits, messages
 from milligan_protocol.cards import CARD_NUMBERS, COLUMNS, RANKS
 from milligan_protocol.codec import DecodeError
-from milligan_protocol.messages import (
-    Ack,
-    AnyMessage,
-    Board,
-    NightTable,
-    Progress,
-    Result,
-    Rival,
-    Room,
-    Said,
-)
 from milligan_protocol.vocabulary import Phase
 
 
@@ -24,26 +13,28 @@ class Mirror:
     """Messages are replaced, never changed, so whatever a caller holds stays as it was."""
 
     def __init__(self) -> None:
-        self.room: Room | None = None
-        self.board: Board | None = None
-        self.rival: Rival | None = None
-        self.result: Result | None = None
-        self.night_table: NightTable | None = None
-        self.said: list[Said] = []
+        self.room: messages.Room | None = None
+        self.board: messages.Board | None = None
+        self.rival: messages.Rival | None = None
+        self.result: messages.Result | None = None
+        self.night_table: messages.NightTable | None = None
+        self.said: list[messages.Said] = []
+        self.ratings: dict[str, messages.PlayerRating] = {}
 
     def clear(self) -> None:
         self.room = self.board = self.rival = self.result = self.night_table = None
-        self.said = []
+        self.said, self.ratings = [], {}
 
-    def apply(self, message: AnyMessage) -> None:
+    def apply(self, message: messages.AnyMessage) -> None:
         """Raises `DecodeError` if a message cannot be true of the board."""
         race = self.room.race if self.room else None
         match message:
-            case Room():
+            case messages.Room():
                 if self.room and message.code != self.room.code:
                     self.clear()
                 if message.race != race:
                     self.board = self.rival = self.result = None
+                    self.ratings = {who: replace(r, change=None) for who, r in self.ratings.items()}
                 if message.night is None:
                     self.night_table = None
                 # A failover can take a race back to an earlier phase.
@@ -52,33 +43,36 @@ class Mirror:
                 if message.phase in (Phase.LOBBY, Phase.COUNTDOWN):
                     self.board = self.rival = None
                 self.room = message
-            case Board() if message.race == race:
+                self.said = [line for line in self.said if line.player in message.labels]
+            case messages.Board() if message.race == race:
                 _check_shape(message)
                 self.board = message
-            case Rival() if message.race == race:
+            case messages.Rival() if message.race == race:
                 _check_shape(message)
                 self.rival = message
-            case Result() if message.race == race:
+            case messages.Result() if message.race == race:
                 self.result = message
-            case NightTable() if self.room:
+            case messages.RoomRatings() if message.race == race:
+                self.ratings = {each.id: each for each in message.players}
+            case messages.NightTable() if self.room:
                 self.night_table = message
-            case Said() if self.room:
+            case messages.Said() if self.room:
                 # Entering again repeats lines, and a watcher's reach a racer late.
                 by_time = {line.at: line for line in (*self.said, message)}
                 self.said = [by_time[at] for at in sorted(by_time)][-limits.SAID_KEPT :]
-            case Progress() if self.room and message.race == race:
+            case messages.Progress() if self.room and message.race == race:
                 news = {entry.id: asdict(entry) for entry in message.players}
                 players, leavers = (
                     [replace(old, **news.get(old.id, {})) for old in group]
                     for group in (self.room.players, self.room.leavers)
                 )
                 self.room = replace(self.room, players=players, leavers=leavers)
-            case Ack() if self.board and message.seq == self.board.seq + 1:
+            case messages.Ack() if self.board and message.seq == self.board.seq + 1:
                 if not boards.goes_back(message):
                     self.board = _played(self.board, message)
 
 
-def _played(board: Board, ack: Ack) -> Board:
+def _played(board: messages.Board, ack: messages.Ack) -> messages.Board:
     try:
         board = boards.after(board, ack.moves, ack.dealt)
     except ValueError as error:
@@ -89,7 +83,7 @@ def _played(board: Board, ack: Ack) -> Board:
     return board
 
 
-def _check_shape(board: Board | Rival) -> None:
+def _check_shape(board: messages.Board | messages.Rival) -> None:
     cards = (card for pile in (*board.columns, board.reserve) for card in pile)
     if not (
         len(board.columns) == len(board.foundations) == COLUMNS

@@ -29,6 +29,11 @@ _BACK_OFF: Final = (0.0, 0.1, 0.25, 0.5, 1.0, 2.0, 3.0)
 _STEADY_SECONDS: Final = 1.0
 _CLOCK_CHECK_SECONDS: Final = 15.0
 _REJOIN_SECONDS: Final = 15.0
+_WHY_LEFT: Final[dict[str, str]] = {
+    LeftReason.LEFT: "You left the room.",
+    LeftReason.REMOVED: "The host removed you from the room.",
+    LeftReason.BANNED: "You have been banned from this server.",
+}
 
 _log: Final = logging.getLogger("milligan_client")
 
@@ -170,9 +175,10 @@ class Session:
         if self.mirror.room is None:
             return
         code = self.mirror.room.code
+        request = requests.Watch(code) if self.watching else requests.Join(code, resume=True)
         try:
             async with asyncio.timeout(_REJOIN_SECONDS):
-                await connection.ask(requests.Watch(code) if self.watching else requests.Join(code))
+                await connection.ask(request)
         except TimeoutError:
             connection.abort()
             raise Unreachable(f"{self.address} did not answer in time.") from None
@@ -180,10 +186,12 @@ class Session:
             if error.code in TRY_AGAIN:
                 connection.abort()
                 raise
-            removed = error.code == ErrorCode.FORBIDDEN
-            self._receive(messages.Left(LeftReason.REMOVED if removed else LeftReason.CLOSED))
-        if self.spectating:
-            connection.send(requests.Spectate(self.spectating))
+            if error.code != ErrorCode.REPLACED:  # `_receive` has dealt with that.
+                removed = error.code == ErrorCode.FORBIDDEN
+                self._receive(messages.Left(LeftReason.REMOVED if removed else LeftReason.CLOSED))
+        else:
+            if self.spectating:
+                connection.send(requests.Spectate(self.spectating))
 
     def _go_online(self, connection: Connection) -> None:
         self.online = True
@@ -201,6 +209,7 @@ class Session:
                     token=message.token,
                     name=message.name,
                     link=None,
+                    once=None,
                     invite=None,
                     rename=False,
                 )
@@ -215,7 +224,8 @@ class Session:
                 self.spectating = None
                 self.moves.abandon(Refused(ErrorCode.WRONG_PHASE, "That race has not started."))
             case messages.Left():
-                self._exclude(Refused(ErrorCode.WRONG_PHASE, _why_left(message.reason)))
+                why = _WHY_LEFT.get(message.reason, "The room has been closed.")
+                self._exclude(Refused(ErrorCode.WRONG_PHASE, why))
             case messages.Error(code=ErrorCode.REPLACED):
                 self._exclude(Refused(message.code, message.message))
             case messages.Error():
@@ -250,11 +260,3 @@ class Session:
 
 def _retry_delay(error: MilliganError) -> float:
     return (error.retry_ms or 0) / 1000 if isinstance(error, Refused) else 0
-
-
-def _why_left(reason: str) -> str:
-    if reason == LeftReason.LEFT:
-        return "You left the room."
-    if reason == LeftReason.REMOVED:
-        return "The host removed you from the room."
-    return "The room has been closed."

@@ -172,6 +172,23 @@ async def test_a_replaced_client_stays_out_even_after_reconnecting(server, playe
         assert (await new.move("d")).seq == 1
 
 
+async def test_a_client_that_comes_back_leaves_the_seat_to_one_in_use(server, player):
+    async with TcpProxy(server.port) as proxy:
+        old = await racing(await player(proxy, "Fox"))
+        proxy.filter = lambda data, upstream: None
+        proxy.cut()
+        await old.wait_until(lambda: not old.online)
+        kept = old.move("d")
+        new = await player(server, "Fox", token=old.welcome.token)
+        await new.join(old.room.code)
+        proxy.filter = None
+
+        with pytest.raises(Refused) as refusal:
+            await kept
+        assert (refusal.value.code, old.room) == ("replaced", None)
+        assert (await new.move("65")).seq == 1
+
+
 async def test_a_start_whose_answer_was_lost_is_not_an_error(server, player):
     async with TcpProxy(server.port) as proxy:
         fox, owl = await player(proxy, "Fox"), await player(server, "Owl")

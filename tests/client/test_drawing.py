@@ -171,7 +171,7 @@ def test_right_to_left_text_is_fenced_in(text, sent):
 
 def test_a_full_room_shows_the_leaders_and_me():
     canvas = Canvas(23, 20, Look())
-    players = [racer(f"P{number}", score=70 - number) for number in range(1, 65)]
+    players = [racer(f"P{number}", 70 - number, place=number) for number in range(1, 65)]
     standings.draw_standings(canvas, Box(0, 0, 23, 20), players, me="P50")
     rows = [" ".join(line.split()) for line in lines_of(canvas)]
     assert {"1 P1 69", "8 P8 62", "50 P50 you 20", "and 55 more"} <= set(rows)
@@ -185,15 +185,21 @@ def test_bars_tell_low_counts_apart():
 
 def test_a_narrow_panel_keeps_the_name_of_someone_offline():
     canvas = Canvas(17, 20, Look())
-    standings.draw_standings(canvas, Box(0, 0, 17, 20), [racer("Heron", 7, online=False)], me="A")
+    standings.draw_standings(
+        canvas, Box(0, 0, 17, 20), [racer("Heron", 7, online=False, place=1)], me="A"
+    )
     assert "1 Heron off 7" in [" ".join(line.split()) for line in lines_of(canvas)]
 
 
 @pytest.mark.parametrize(("racers", "last_line"), [(11, "11 Slow 1"), (40, "and 31 more")])
 def test_the_racer_whom_everyone_waits_for_is_shown(racers, last_line):
-    done = [racer(f"P{n}", 70 - n, ended=True, status="resigned") for n in range(1, racers)]
+    done = [
+        racer(f"P{n}", 70 - n, place=n, ended=True, status="resigned") for n in range(1, racers)
+    ]
     canvas = Canvas(23, 20, Look())
-    standings.draw_standings(canvas, Box(0, 0, 23, 20), [*done, racer("Slow", 1)], me="P9")
+    standings.draw_standings(
+        canvas, Box(0, 0, 23, 20), [*done, racer("Slow", 1, place=racers)], me="P9"
+    )
     rows = [" ".join(line.split()) for line in lines_of(canvas) if line.strip()]
     assert {"Cards up, of 104", f"{racers} Slow 1", "9 P9 you 61"} <= set(rows)
     assert rows[1].startswith("1 P1 ")

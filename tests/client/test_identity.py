@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from milligan_client import Address, BadAddress, Invitation, MilliganError, Refused
+from milligan_client import Address, BadAddress, Invitation, MilliganError, Refused, Unreachable
 from milligan_client.app.devices import link_device
 from milligan_client.app.profile import Credentials, Profile
 from milligan_client.app.prompter import Prompter
@@ -14,6 +14,7 @@ from milligan_client.ui import activities
 from milligan_server.features.players.codes import Invitations
 from tests.client.test_cli import milligan, play_daily
 from tests.client.test_rooms import hosted
+from tests.support.proxy import TcpProxy
 from tests.support.waiting import until
 
 INVITE = "ABCDEFGHJKMNPQRS"
@@ -108,6 +109,19 @@ async def test_a_link_asks_before_it_replaces_a_record(server, player):
     user.prompter.answer = True
     await link_device(user, link)
     assert (await welcome(user)).player == owl.welcome.player
+
+
+async def test_a_link_code_whose_answer_was_lost_works_again_on_that_device_only(server, player):
+    fox = await player(server, "Fox")
+    link = Invitation(None, link=(await fox.link()).code)
+    async with TcpProxy(server.port) as proxy:
+        proxy.filter = lambda data, upstream: None if b"welcome" in data else data
+        with pytest.raises(Unreachable):
+            await link_device(user_of(proxy), link)
+        proxy.filter = None
+        with pytest.raises(Refused, match="wrong, used or too old"):
+            await link_device(user_of(proxy, "thief"), link)
+        assert "You are now Fox" in await link_device(user_of(proxy), link)
 
 
 async def test_a_linked_client_reconnects_as_itself(server, player):

@@ -9,10 +9,9 @@ import pytest
 from msgspec.structs import replace
 
 from milligan_client import Invitation, Refused
-from milligan_client.app import audit, replays, reports, sheets
+from milligan_client.app import audit, replays, reports
 from milligan_client.app.profile import Profile
 from milligan_client.ui import activities
-from milligan_protocol import limits
 from milligan_protocol.messages import Final, NightStanding
 from milligan_protocol.racefile import write_race_file
 from tests.client.test_cli import milligan, play_daily
@@ -132,19 +131,27 @@ async def test_the_host_keeps_order_during_a_night(server, terminal, player):
     await owl.wait_until(lambda: owl.room is None)
 
 
-async def test_a_leaderboard_is_saved_whole(server, player, monkeypatch):
-    monkeypatch.setattr(limits, "LEADERBOARD_PAGE", 2)
-    for name in ("Zoë", '"a",b', "=1+1"):
-        await play_daily(client := await player(server, name))
-    _, *rows = rows_of(await sheets.leaderboard(client, await client.leaderboard()))
-    assert {row[1] for row in rows} == {"Zoë", '"a",b', "'=1+1"}
+async def test_a_leaderboard_is_saved_and_printed_as_the_server_writes_it(server, player, terminal):
+    await play_daily(await player(server, "Zoë"))
+    fox = await terminal(server, "Fox", activities.leaderboard)
+    await fox.sees("Zoë")
+    fox.type("s")
+    await fox.sees("Saved as")
+    (path,) = await asyncio.to_thread(lambda: list(Path().glob("milligan-*.csv")))
+    assert rows_of(path.read_bytes())[1][:2] == ["1", "Zoë"]
+    printed = await milligan("leaderboard", "--csv", "--profile", "Fox")
+    assert printed.stdout.encode() == path.read_bytes()
 
 
-@pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@SUM(A1)", "\uff1d1+1"])
-def test_no_name_is_a_formula(name):
-    fields = {"id": "1", "kind": "human", "place": 1, "points": 1, "rounds": [None, 1]}
-    table = Final(2, [NightStanding(name=name, label=name, **fields)])
-    assert rows_of(sheets.night(table))[1] == ["1", f"'{name}", "1", "", "1"]
+def test_equal_points_that_are_placed_apart_show_why():
+    def table(*rows):
+        fields = {"name": "", "kind": "human", "points": 3, "rounds": []}
+        standings = [NightStanding(id=n, label=n, place=p, firsts=f, **fields) for n, p, f in rows]
+        return [" ".join(line.split()) for line in reports.night(Final(0, standings)).lines()]
+
+    parted = table(("Fox", 1, 1), ("Owl", 2, 0))
+    assert parted == ["Place Player Points Firsts", "1st Fox 3 1", "2nd Owl 3 0"]
+    assert table(("Fox", 1, 1), ("Owl", 1, 1))[0] == "Place Player Points"
 
 
 def test_results_less_than_a_second_apart_show_the_difference():

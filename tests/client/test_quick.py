@@ -9,6 +9,7 @@ from milligan_client.app import words
 from milligan_client.app.table import clipped
 from milligan_client.ui import activities
 from milligan_client.ui.menu import menu
+from milligan_protocol.vocabulary import Length
 from tests.client.test_cli import milligan
 from tests.client.test_rooms import LINE, hosted
 from tests.support.proxy import TcpProxy
@@ -33,6 +34,15 @@ async def test_a_quick_match_starts_by_itself_and_one_key_queues_again(server, t
     fox.type("n")
     await fox.sees("Finding rivals")
     assert fox.client.room.code != first
+
+
+async def test_a_quick_match_is_of_the_kind_chosen_and_says_what_is_at_stake(server, terminal):
+    await server.stock_sprints("1", variant="millie", length=Length.SHORT)
+    fox = await terminal(server, "Fox", menu)
+    for key, seen in (("f", "Quick match"), ("v", "now short sprint"), ("m", "now Millie")):
+        await fox.sees(seen)
+        fox.type(key)
+    await fox.sees("Millie short sprint", "Not rated: it takes two people.")
 
 
 async def test_a_player_who_was_cut_off_at_the_start_is_queued_again(server, terminal, player):

@@ -19,9 +19,9 @@ def save(data: bytes, path: Path) -> Path:
     return path.absolute()
 
 
-def save_here(data: bytes, title: str, suffix: str) -> Path:
-    """Save in this folder under a name made from `title`, numbered if that is taken."""
-    stem = "-".join(["milligan", *re.findall("[a-z0-9]+", title.lower())])
+def save_here(data: bytes, name: str, suffix: str) -> Path:
+    """Save in this folder, numbered if the name is taken. The name may come from a server."""
+    stem = "-".join(re.findall("[a-z0-9]+", name.lower().removesuffix(suffix)))
     path, number = Path(stem + suffix), 1
     with suppress(OSError):  # `save` will report it.
         while path.exists() and not _holds(path, data):

@@ -61,6 +61,8 @@ class Saved(Struct):
     last_server: str = LOCAL
     servers: dict[str, Credentials] = {}
     seats: list[Seat] = []
+    link_once: str | None = None
+    """A secret sent with each link code, so that one whose answer was lost can be tried again."""
 
     def __post_init__(self) -> None:
         if self.name:

@@ -129,5 +129,5 @@ def save_race(text: str, path: Path | None = None) -> Path:
     """Write a race file, by default here and named after the race. Nothing is overwritten."""
     data = text.encode()
     if path is None:
-        return files.save_here(data, parse_race(data).race[-10:], ".json")
+        return files.save_here(data, f"milligan-{parse_race(data).race[-10:]}", ".json")
     return files.save(data, path)

@@ -1,7 +1,6 @@
 """The server's answers as tables and sentences, the same on a screen and on standard output."""
 
 import itertools
-import math
 from collections.abc import Iterator, Sequence
 from typing import Final
 
@@ -34,10 +33,16 @@ def night(table: messages.NightTable, me: str = "", width: int | None = None) ->
     """With as many of the latest rounds as `width` has room for."""
     fit = table.rounds if width is None else max((width - _NIGHT_WITHOUT_ROUNDS) // 5, 0)
     shown = range(max(table.rounds - fit, 0), table.rounds)
-    columns = {"Place": ">", "Player": "<", "Points": ">"} | {f"R{n + 1}": ">" for n in shown}
+    columns = {"Place": ">", "Player": "<", "Points": ">"}
+    # First places part equal points, so they are shown where they did.
+    parted = any(
+        a.points == b.points and a.place != b.place for a, b in itertools.pairwise(table.standings)
+    )
+    columns |= dict.fromkeys([*["Firsts"] * parted, *(f"R{n + 1}" for n in shown)], ">")
     rows = []
     for each in table.standings:
         cells = [words.ordinal(each.place), words.named(each.label, each.kind), each.points]
+        cells += [each.firsts] * parted
         cells += ["-" if each.rounds[n] is None else each.rounds[n] for n in shown]
         rows.append(Row(cells, mine=each.id == me))
     return Table(columns, rows)
@@ -57,7 +62,7 @@ def leaderboard(board: messages.Leaderboard) -> Table:
     rows = []
     for each, clock in zip(entries, times([(e.score, e.ms) for e in entries]), strict=True):
         mine = me is not None and each.id == me.id
-        cells = (each.place, each.label or each.name, each.score, clock, "you" * mine)
+        cells = (each.place, each.label, each.score, clock, "you" * mine)
         rows.append(Row(cells, mine=mine, bar=each.score / best))
     return Table({"Place": ">", "Player": "<", "Cards": ">", "Time": ">", "": "<"}, rows)
 
@@ -70,7 +75,7 @@ def ratings(table: messages.Ratings) -> Table:
     rows = []
     for each in table.entries:
         mine = each.id == table.me.id
-        cells = (each.place, each.label or each.name, each.rating, each.races, "you" * mine)
+        cells = (each.place, each.label, each.rating, each.races, "you" * mine)
         rows.append(Row(cells, mine=mine))
     return Table({"Place": ">", "Player": "<", "Rating": ">", "Races": ">", "": "<"}, rows)
 
@@ -85,10 +90,7 @@ def own_rating(me: messages.RatingEntry) -> str:
 
 
 def rivals(history: messages.RatingHistory) -> Table:
-    rows = [
-        Row((each.label or each.name, each.wins, each.losses, each.draws))
-        for each in history.rivals
-    ]
+    rows = [Row((each.label, each.wins, each.losses, each.draws)) for each in history.rivals]
     return Table({"Against": "<", "Won": ">", "Lost": ">", "Tied": ">"}, rows)
 
 
@@ -150,16 +152,3 @@ def rooms(listing: messages.Rooms) -> Table:
 
 def daily_streak(current: int, best: int) -> str:
     return f"Daily streak: {words.count(current, 'day')} (best {best})"
-
-
-def daily_share(info: messages.DailyInfo, link: str, *, ascii_only: bool) -> list[str]:
-    """A day's result for pasting into a chat. It names no card."""
-    assert info.me
-    filled = 13 if info.me.score == CARDS_IN_PLAY else min(math.ceil(info.me.score / 8), 12)
-    full, empty = "#." if ascii_only else "■□"
-    return [
-        f"{words.daily(info.variant, info.format)} {printable(info.date)}",
-        f"{full * filled}{empty * (13 - filled)} {info.me.score}/104 in {words.clock(info.me.ms)}",
-        f"{words.ordinal(info.me.place)} of {info.total:,}, streak {info.streak}",
-        link,
-    ]

@@ -1,5 +1,6 @@
 """Getting into a server: which secrets may be sent there, and what to do when it says no."""
 
+import secrets
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Final
@@ -26,7 +27,7 @@ _WAYS_IN: Final[dict[str | None, str]] = {
 
 @dataclass(frozen=True, kw_only=True)
 class SignIn:
-    """One attempt to get in. The profile changes only if it succeeds."""
+    """One attempt to get in. The profile's identities change only if it succeeds."""
 
     profile: Profile
     prompter: Prompter
@@ -48,6 +49,8 @@ class SignIn:
         if old_key and moved:
             known = self.profile.saved.servers[old_key]
         if self.link:
+            with self.profile.editing() as saved:
+                saved.link_once = saved.link_once or secrets.token_hex(16)
             known = replace(known, token=self.link.token, name=None, rename=self.just_named)
         client, password = await self._greet(known)
         if moved is None:  # Nobody answered. Saving this token would stop us asking next time.
@@ -104,6 +107,7 @@ class SignIn:
                 token=known.token,
                 password=password,
                 link=self.link.link if self.link else None,
+                link_once=self.profile.saved.link_once,
                 invite=self.invite,
                 rename=known.rename or (False if is_guess else None),
                 legal=True,

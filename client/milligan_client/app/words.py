@@ -7,8 +7,9 @@ from typing import Final, NamedTuple, TypeVar
 import regex
 
 from milligan_protocol.cards import CARDS_IN_PLAY
-from milligan_protocol.messages import Room
+from milligan_protocol.messages import PlayerRating, Room
 from milligan_protocol.text import clock as clock
+from milligan_protocol.text import ordinal as ordinal
 from milligan_protocol.text import printable
 from milligan_protocol.vocabulary import (
     Length,
@@ -106,11 +107,6 @@ def some(names: Sequence[str]) -> str:
     return listed(names if len(names) <= 3 else [*names[:2], count(len(names) - 2, "other")])
 
 
-def ordinal(number: int) -> str:
-    last = 0 if 11 <= number % 100 <= 13 else number % 10
-    return f"{number:,}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(last, 'th') }"
-
-
 def status(word: str, *, stopped: bool = False) -> str:
     """How a run stands. Many can clear the table, so `won` is kept for the race's winner."""
     if stopped:
@@ -162,6 +158,9 @@ def named(label: str, kind: str) -> str:
     return label if kind == PlayerKind.HUMAN or kind in label.split() else f"{label} {kind}"
 
 
-def rating(value: int, *, provisional: bool = False, change: int | None = None) -> str:
+def rating(rated: PlayerRating | None) -> str:
     """As in `1512`, or `1512? +12`."""
-    return f"{value}{'?' * provisional}" + ("" if change is None else f" {change:+}")
+    if rated is None:
+        return ""
+    change = "" if rated.change is None else f" {rated.change:+}"
+    return f"{rated.rating}{'?' * rated.provisional}{change}"

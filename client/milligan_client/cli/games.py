@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from milligan_client import Address, Invitation, MilliganError, RoomSettings
-from milligan_client.app import seeds, words
+from milligan_client.app import words
 from milligan_client.app.profile import LOCAL
 from milligan_client.cli.options import Common, with_common
 from milligan_client.invitation import invite_in
@@ -246,11 +246,6 @@ def _format(sprint: bool, short: bool) -> RoomSettings:
 def _settings(
     variant: str | None, seed: str | None, grade: str | None, minutes: int | None, undo: bool
 ) -> RoomSettings:
-    try:
-        if seed is not None:
-            seeds.readings(seed)  # A bad one is refused before anything is drawn.
-    except ValueError as error:
-        raise MilliganError(str(error)) from None
     seconds = minutes and minutes * 60
     return {"variant": variant, "seed": seed, "grade": grade, "time_limit": seconds, "undo": undo}
 

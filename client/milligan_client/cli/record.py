@@ -14,7 +14,7 @@ import msgspec
 import typer
 
 from milligan_client import BadAddress, Client, Invitation, MilliganError
-from milligan_client.app import replays, reports, sheets, words
+from milligan_client.app import replays, reports, words
 from milligan_client.app.profile import server_name
 from milligan_client.app.table import Table
 from milligan_client.app.user import User, Visit
@@ -34,6 +34,7 @@ from milligan_protocol.messages import (
     NightTable,
     RatingHistory,
     Ratings,
+    Sheet,
     Stats,
 )
 from milligan_protocol.text import printable
@@ -68,18 +69,16 @@ def leaderboard(
 ) -> None:
     """Print the daily challenge's standings."""
     user, day, offset = common.user(), date.date() if date else None, (page - 1) * limit
+    kind = format_for(sprint)
     _require_one_form(as_json, as_csv)
 
     async def read(client: Client) -> Leaderboard:
         return await client.leaderboard(
-            variant, day, period=period, offset=offset, limit=limit, format=format_for(sprint)
+            variant, day, period=period, offset=offset, limit=limit, format=kind
         )
 
-    async def read_whole(client: Client) -> bytes:
-        return await sheets.leaderboard(client, await read(client))
-
     if as_csv:
-        _print_csv(user, read_whole)
+        _print_csv(user, lambda c: c.sheet("leaderboard", variant, day, period=period, format=kind))
         return
     board = _look_up(user, read, found=lambda board: board.total)
     if as_json:
@@ -116,7 +115,7 @@ def ratings(
         return [await client.ratings(format=each, offset=offset, limit=limit) for each in formats]
 
     if as_csv:
-        _print_csv(user, lambda client: sheets.ratings(client, formats[0]))
+        _print_csv(user, lambda client: client.sheet("ratings", format=formats[0]))
         return
     tables = _look_up(
         user, read, found=lambda tables: any(each.total or each.me.races for each in tables)
@@ -142,18 +141,18 @@ def night_table(
     if invitation.code is None:
         raise MilliganError("That link leads to no room.")
     server = asyncio.run(user.server_for(invitation))
-    table = on_server(user, server, partial(_read_night, code=invitation.code))
+    table, sheet = on_server(user, server, partial(_read_night, code=invitation.code))
     if as_json:
         _print_json(table)
     elif as_csv:
-        sys.stdout.buffer.write(sheets.night(table))
+        sys.stdout.buffer.write(sheet.csv.encode())
     else:
         title = "The final table" if isinstance(table, FinalTable) else "The table so far"
         print(f"{title}, after {words.count(table.rounds, 'round')}\n")
         _print_table(reports.night(table), end="")
 
 
-async def _read_night(visit: Visit, code: str) -> NightTable:
+async def _read_night(visit: Visit, code: str) -> tuple[NightTable, Sheet]:
     client = visit.client
     room = await client.watch(code)
     if room.night is None:
@@ -163,7 +162,7 @@ async def _read_night(visit: Visit, code: str) -> NightTable:
             await client.wait_until(lambda: client.night_table)
     if client.night_table is None:
         raise MilliganError("A round is under way; the table comes with its result.")
-    return client.night_table
+    return client.night_table, await client.sheet("night")
 
 
 @commands.command()
@@ -263,8 +262,9 @@ def _require_one_form(as_json: bool, as_csv: bool) -> None:
         raise MilliganError("Give only one of --json and --csv.")
 
 
-def _print_csv(user: User, make: Callable[[Client], Awaitable[bytes]]) -> None:
-    sys.stdout.buffer.write(_look_up(user, make, found=lambda data: data.count(b"\n") > 1))
+def _print_csv(user: User, ask: Callable[[Client], Awaitable[Sheet]]) -> None:
+    sheet = _look_up(user, ask, found=lambda sheet: sheet.csv.count("\n") > 1)
+    sys.stdout.buffer.write(sheet.csv.encode())
 
 
 def _print_json(message: Message) -> None:

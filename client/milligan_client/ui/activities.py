@@ -19,7 +19,7 @@ from milligan_client.ui.pages.seed import confirm_seed
 from milligan_client.ui.room.page import RoomPage
 from milligan_protocol import limits
 from milligan_protocol.names import choose_name
-from milligan_protocol.vocabulary import Attempt, ErrorCode, Phase, RaceFormat, RoomKind
+from milligan_protocol.vocabulary import Attempt, ErrorCode, Length, Phase, RaceFormat, RoomKind
 
 
 async def ask_name(app: MilliganApp) -> str | None:
@@ -40,9 +40,10 @@ async def introduce(app: MilliganApp) -> bool:
 
 
 async def play(app: MilliganApp, settings: RoomSettings, bots: Sequence[str] = ()) -> None:
-    if await introduce(app) and (confirmed := await _confirmed(app, settings)) is not None:
+    if await introduce(app):
         async with app.user.visit(app.user.named_server or LOCAL) as visit:
-            await _practise(app, visit, confirmed, bots)
+            if (confirmed := await _confirmed(app, visit, settings)) is not None:
+                await _practise(app, visit, confirmed, bots)
 
 
 async def host(
@@ -54,10 +55,12 @@ async def host(
     public_url: Address | None = None,
     invite: str | None = None,
 ) -> None:
-    if not await introduce(app) or (confirmed := await _confirmed(app, settings)) is None:
+    if not await introduce(app):
         return
     server = LOCAL if lan or (public_url and not app.user.named_server) else app.user.server
     async with app.user.visit(server, lan=lan, public_url=public_url) as visit:
+        if (confirmed := await _confirmed(app, visit, settings)) is None:
+            return
         app.report("Finding a deal…")
         await visit.client.create(**confirmed)
         for strength in bots:
@@ -96,11 +99,15 @@ async def watch(app: MilliganApp, invitation: Invitation) -> None:
 
 
 async def quick(
-    app: MilliganApp, variant: str | None = None, race_format: str = RaceFormat.SPRINT
+    app: MilliganApp,
+    variant: str | None = None,
+    race_format: str = RaceFormat.SPRINT,
+    length: str = Length.STANDARD,
 ) -> None:
     if await introduce(app):
         async with app.user.visit(app.user.server) as visit:
-            await _queue(app, visit, variant, race_format)
+            app.report("Finding a race…")
+            await visit.client.quick(variant, format=race_format, length=length)
             await _show_room(app, visit)
 
 
@@ -177,12 +184,12 @@ async def replay(app: MilliganApp, source: Path | Invitation) -> None:
     await show_replay(app, race, visit.client.welcome.player)
 
 
-async def _confirmed(app: MilliganApp, settings: RoomSettings) -> RoomSettings | None:
+async def _confirmed(app: MilliganApp, visit: Visit, settings: RoomSettings) -> RoomSettings | None:
     """The settings with the seed that the player means, or `None` if they gave up."""
     typed = settings.get("seed")
     if typed is None:
         return settings
-    seed = await confirm_seed(app, typed)
+    seed = await confirm_seed(app, visit.client, typed)
     return None if seed is None else {**settings, "seed": seed}
 
 
@@ -202,14 +209,12 @@ async def _practise(
     await app.show(RoomPage(visit))
 
 
-async def _queue(app: MilliganApp, visit: Visit, variant: str | None, race_format: str) -> None:
-    app.report("Finding a race…")
-    await visit.client.quick(variant, format=race_format)
-
-
 async def _show_room(app: MilliganApp, visit: Visit, invite: str | None = None) -> None:
     while (page := await app.show(RoomPage(visit, invite))).wants_another:
-        await _queue(app, visit, page.room.variant, page.room.format)
+        app.report("Finding a race…")
+        await visit.client.quick(
+            page.room.variant, format=page.room.format, length=page.room.length
+        )
     room = page.room
     if room.kind == RoomKind.DAILY and room.date and _is_over(visit):
         await _show_daily(app, visit, room.variant, words.day(room.date), room.format)

@@ -121,7 +121,7 @@ _PLAIN: Final = replace(
 _PALETTES: Final = {"dark": _DARK, "light": _LIGHT, "terminal": _TERMINAL, "plain": _PLAIN}
 
 _ASCII: Final = str.maketrans(
-    dict(zip("·»▸✓─━│┃╭╮╰╯┏┓┗┛┤└█▁♣♢♡♠", "->>*-=||++++++++|+#_CDHS", strict=True))
+    dict(zip("·»▸✓─━│┃╭╮╰╯┏┓┗┛┤└█▁♣♢♡♠■□", "->>*-=||++++++++|+#_CDHS#.", strict=True))
     | {"…": "...", "↔": "left/right", "↕": "up/down"}
 )
 

@@ -72,7 +72,7 @@ class _Menu:
         for key, seat in zip("re", self._user.seats(), strict=False):
             yield key, "Resume", seat.title, partial(activities.resume, app, seat)
         if is_public:
-            quick = partial(activities.quick, app, game, race_format)
+            quick = partial(activities.quick, app, game, race_format, length)
             yield "m", "Quick match", "in seconds, with whoever is online", quick
         bots = partial(activities.play, app, settings, list(Strength))
         yield "b", "Sprint against bots" if sprint else "Race bots", _FORMATS[self._format], bots

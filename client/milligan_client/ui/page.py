@@ -149,6 +149,24 @@ class Page(Screen[None], inherit_bindings=False):
         """Put a question on the message line. Any key but an answer dismisses it."""
         self._question = (question, [*answers, Key("n", lambda: None, refusal)])
 
+    def ask_with(
+        self,
+        detail: Callable[[], Awaitable[str]],
+        question: str,
+        *answers: Key,
+        refusal: str = "no",
+    ) -> None:
+        """Ask at once, so that a quick answer counts, and add `detail` when it has come."""
+
+        async def add_detail() -> None:
+            text = await detail()
+            if self._question is asked:
+                self.ask(f"{question} {text}", *answers, refusal=refusal)
+
+        self.ask(question, *answers, refusal=refusal)
+        asked = self._question
+        self.run(add_detail)
+
     def run(self, action: Callable[[], object], busy: str = "") -> None:
         """Call an action. One that takes time goes on in the background, and says if it fails."""
 

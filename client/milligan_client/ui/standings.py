@@ -22,16 +22,6 @@ class _Marks(NamedTuple):
     gone: bool
 
 
-def ranked(players: Sequence[Player]) -> list[tuple[int | None, Player]]:
-    """Best first, with places, which ghosts take too. Late arrivals end the list, unplaced."""
-    order = sorted(players, key=lambda each: (each.status == Status.WAITING, -each.score, each.ms))
-    marks = [(each.score, each.ms) for each in order]
-    return [
-        (None if each.status == Status.WAITING else marks.index(mark) + 1, each)
-        for each, mark in zip(order, marks, strict=True)
-    ]
-
-
 def scale(players: Sequence[Player]) -> int:
     """The count at a bar's far end: a little past the leader, so that small gaps show."""
     best = max((each.score for each in players), default=0)
@@ -62,19 +52,20 @@ def draw_standings(
 
     `gone` holds the ids of those who have left. A sprint's bars end at the finishing line.
     """
-    rows, space = ranked(players), box.height - 1
+    rows = sorted(players, key=lambda each: (each.status == Status.WAITING, each.place or math.inf))
+    space = box.height - 1
     top = CARDS_IN_PLAY if sprint else scale(players)
     title, rest = (f"First to {top}", "") if sprint else ("Cards up", f", of {CARDS_IN_PLAY}")
     end = canvas.put(box.x, box.y, title, canvas.palette.strong)
     canvas.put(end, box.y, rest, canvas.palette.quiet, width=box.right - end)
     step = next((step for step in (3, 2, 1) if step * len(rows) <= space), 2)
     fit = len(rows) if step * len(rows) <= space else (space - 1) // step
-    shown = _worth_showing([player for _, player in rows], fit, pinned=(me, watched))
+    shown = _worth_showing(rows, fit, pinned=(me, watched))
     y = box.y + (2 if step == 3 else 1)
-    for place, player in (row for row in rows if row[1].id in shown):
+    for player in (each for each in rows if each.id in shown):
         entry = Box(box.x, y, box.width, min(step, 2))
         marks = _Marks(player.id == me, player.id == watched, player.id in gone)
-        _draw_name(canvas, entry, place, player, marks)
+        _draw_name(canvas, entry, player, marks)
         if entry.height > 1:
             line = Box(entry.x + 3, y + 1, entry.width - 3, 1)
             _draw_progress(canvas, line, player, top, mine=marks.mine, sprint=sprint)
@@ -100,11 +91,10 @@ def _worth_showing(
     return {each.id for index, each in enumerate(order) if index < fit or each.id in pinned}
 
 
-def _draw_name(canvas: Canvas, box: Box, place: int | None, player: Player, marks: _Marks) -> None:
+def _draw_name(canvas: Canvas, box: Box, player: Player, marks: _Marks) -> None:
     palette, (mine, watched, gone) = canvas.palette, marks
     style = palette.chosen if watched else palette.accent if mine else palette.strong
-    if place and player.ms:  # Until they put up a card, everyone is level.
-        canvas.put(box.x, box.y, str(place), palette.quiet, width=2, align=">")
+    canvas.put(box.x, box.y, str(player.place or ""), palette.quiet, width=2, align=">")
     x, width = box.x + 3, box.width - 3
     if player.kind == PlayerKind.HUMAN:
         absent = "offline" if width >= _SPELLS_OFFLINE else "off"

@@ -24,6 +24,7 @@ from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.keys import Key, Scroll
 from milligan_client.ui.page import Note, Page, Shell
 from milligan_protocol import limits
+from milligan_protocol.messages import Sheet
 
 _ROWS_AROUND_A_PAGE: Final = 9
 
@@ -41,7 +42,7 @@ class Contents(NamedTuple):
     """What can be done with a row, given its id. With this the table has a cursor."""
     total: int = 0
     """The rows of all pages."""
-    csv: Callable[[], Awaitable[tuple[bytes, str]]] | None = None
+    csv: Callable[[], Awaitable[Sheet]] | None = None
 
 
 Reader = Callable[..., Awaitable[Contents]]
@@ -141,9 +142,10 @@ class TablePage(Page):
         return rows[self.scroll.index(len(rows))].id if rows else ""
 
 
-def csv_key(page: Page, fetch: Callable[[], Awaitable[tuple[bytes, str]]]) -> Key:
+def csv_key(page: Page, fetch: Callable[[], Awaitable[Sheet]]) -> Key:
     async def save() -> None:
-        page.say(f"Saved as {files.save_here(*await fetch(), '.csv')}", seconds=20)
+        sheet = await fetch()
+        page.say(f"Saved as {files.save_here(sheet.csv.encode(), sheet.name, '.csv')}", seconds=20)
 
     return Key("s", save, "CSV", busy="Reading the whole table…")
 

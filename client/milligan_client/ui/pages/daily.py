@@ -160,8 +160,7 @@ class DailyPage(Page):
         return "Nobody finished it." if info.seed else "Nobody played it, so it has no deal."
 
     def _share(self) -> list[str]:
-        link = str(self._visit.public)
-        return reports.daily_share(self.info, link, ascii_only=self.shell.look.ascii_only)
+        return [*(self.info.share or "").splitlines(), str(self._visit.public)]
 
     def _play(self) -> None:
         self.wants_to_play = True

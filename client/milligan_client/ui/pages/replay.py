@@ -146,10 +146,9 @@ class ReplayPage(_GamePage):
             self.shell.print_on_exit(self._warning)
 
     def status(self) -> Note:
-        status = super().status()
         if self._warning and self.step in (0, len(self.turns)):
             return Note(self._warning, alarming=True)
-        return status
+        return super().status()
 
     def corner(self) -> Note:
         return Note(f"{words.clock(self._now)} · {super().corner().text}")

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from milligan_client.app import reports, sheets, words
+from milligan_client.app import reports, words
 from milligan_client.app.table import Table
 from milligan_client.app.user import Visit
 from milligan_client.ui import chart
@@ -35,10 +35,7 @@ async def show_leaderboard(shell: Shell, visit: Visit, **query: Any) -> None:
             _format_switch(page, board.format),
         ]
         summed = "" if board.period == Period.DAY else "Cards and times are sums over the days."
-
-        async def csv() -> tuple[bytes, str]:
-            return await sheets.leaderboard(client, board), reports.leaderboard_title(board)
-
+        sheet = partial(client.sheet, "leaderboard", board.variant, words.day(board.date))
         return Contents(
             ("Leaderboard", visit.server_name),
             reports.leaderboard(board),
@@ -46,7 +43,7 @@ async def show_leaderboard(shell: Shell, visit: Visit, **query: Any) -> None:
             note=summed if board.total else f"Nobody has finished this one. {visit.elsewhere}",
             keys=keys,
             total=board.total,
-            csv=csv,
+            csv=partial(sheet, period=board.period, format=board.format),
         )
 
     await show_table(shell, read, paged=True, refresh=15, **query)
@@ -56,12 +53,6 @@ async def show_ratings(shell: Shell, visit: Visit, format: str) -> None:
     async def read(page: TablePage, **query: Any) -> Contents:
         table = await visit.client.ratings(**query)
         mine = Key("r", partial(show_rivals, shell, visit, table.format), "my chart and rivals")
-
-        async def csv() -> tuple[bytes, str]:
-            return await sheets.ratings(visit.client, table.format), reports.ratings_title(
-                table.format
-            )
-
         return Contents(
             (reports.ratings_title(table.format), visit.server_name),
             reports.ratings(table),
@@ -69,7 +60,7 @@ async def show_ratings(shell: Shell, visit: Visit, format: str) -> None:
             note="" if table.total else f"Nobody has a place yet. {visit.elsewhere}",
             keys=[_format_switch(page, table.format), mine],
             total=table.total,
-            csv=csv,
+            csv=partial(visit.client.sheet, "ratings", format=table.format),
         )
 
     await show_table(shell, read, paged=True, format=format)

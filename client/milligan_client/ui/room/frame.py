@@ -12,7 +12,6 @@ from milligan_client.app.audit import DealAudit
 from milligan_client.app.profile import Seat
 from milligan_client.app.user import Visit
 from milligan_client.ui.page import Page
-from milligan_client.ui.room.ratings import RatingsInRoom
 from milligan_client.ui.room.talk import Talk
 from milligan_protocol.text import display_code
 from milligan_protocol.vocabulary import RoomKind
@@ -32,7 +31,6 @@ class RoomFrame(Page):
         """An invitation to the server, to go in the room's link."""
         self.wants_another = False
         """The page was left in order to queue for the next quick match."""
-        self.ratings = RatingsInRoom(visit.client)
         self.talk = Talk(self, visit)
         self.audit = DealAudit(self.room)
         self._leaving = False

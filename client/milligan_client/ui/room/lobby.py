@@ -15,7 +15,7 @@ from milligan_client.ui.room.settings import Settings
 from milligan_client.ui.room.talk import LEGEND
 from milligan_client.ui.room.view import View
 from milligan_client.ui.table import draw_rows
-from milligan_protocol.vocabulary import PlayerKind, RoomKind, Strength
+from milligan_protocol.vocabulary import PlayerKind, RoomKind, Status, Strength
 
 _DIGITS: Final = (
     "### .#. ### ### #.# ### ### ### ### ###",
@@ -85,7 +85,7 @@ class LobbyView(View):
     def _draw_settings(self, canvas: Canvas, box: Box) -> None:
         palette, room = canvas.palette, self.room
         end = canvas.put(box.x, box.y, "Settings", palette.strong)
-        shown, hidden = self._settings.fitting(box.height - 4)
+        shown, hidden = self._settings.fitting(box.height - 5)
         if hidden:
             hint = f"  tab: {hidden}"
             canvas.put(end, box.y, hint, palette.quiet, width=box.right - end)
@@ -99,13 +99,14 @@ class LobbyView(View):
             canvas.put(box.x + 16, y, setting.value, width=box.width - 16)
             y += 1
         y = canvas.paragraph(box.x, y + 1, box.width, words.deal(room))
+        y = canvas.paragraph(box.x, y, box.width, room.stakes.text)
         canvas.put(box.x, y, f"Commitment {room.commitment}", palette.quiet, width=box.width)
 
     def keys(self) -> Iterator[Key]:
         page, me = self.page, self.client.me
         if page.is_host:
             rows = people.people_table(page).rows
-            yield Key("s", self._ask_to_start, "start")
+            yield Key("s", self._ask_to_start, "start", busy="Starting…")
             yield Key("b", self._ask_bot, "add a bot")
             for key in people.person_keys(page, page, rows[page.scroll.index(len(rows))].id):
                 yield key if len(rows) > 1 else replace(key, label="")
@@ -125,13 +126,16 @@ class LobbyView(View):
     def _invitation(self) -> str:
         return f"milligan join {self.page.link}"
 
-    def _ask_to_start(self) -> None:
-        start = Key("y", self._settings.start, "start", busy="Starting…")
+    async def _ask_to_start(self) -> None:
+        await self._settings.settle()
+        warnings = [await self.client.cost("start")]
         if absent := self._absent():
-            question = f"{absent} Anyone not back when the countdown ends is left out. Start?"
-            self.page.ask(question, start, refusal="wait")
+            warnings.append(f"{absent} Anyone not back when the countdown ends is left out.")
+        if any(warnings):
+            question = " ".join([*filter(None, warnings), "Start?"])
+            self.page.ask(question, Key("y", self.client.start, "start"), refusal="wait")
         else:
-            self.page.run(start.action, start.busy)
+            await self.client.start()
 
     def _ask_bot(self) -> None:
         strengths = enumerate(Strength, 1)
@@ -150,31 +154,38 @@ class QueueView(View):
         y = body.y + max((body.height - 15) // 2, 0)
         wait = f" {self.seconds_until(room.next_at)}" if room.next_at else ""
         canvas.put(box.x, y, f"Finding rivals…{wait}", palette.strong)
-        advice = "It starts by itself. Bots make up three, and only people count for ratings."
+        advice = f"It starts by itself, and bots make up three. {room.stakes.text}"
         y = canvas.paragraph(box.x, y + 1, box.width, advice, palette.quiet) + 1
         draw_rows(canvas, box.below(y), people.people_table(self.page), self.page.scroll)
 
 
 class CountdownView(View):
+    def keys(self) -> Iterator[Key]:
+        if self.page.is_host and self.room.kind == RoomKind.RACE:
+            yield Key("e", self.ask_to_end, "call off")
+        yield from self.common_keys()
+
     def status(self) -> Note | None:
         return self.news_or(LEGEND if self.page.talk.is_on and self.client.me else "")
 
     def draw(self, canvas: Canvas, body: Box) -> None:
         palette, room = canvas.palette, self.room
         seconds = str(self.seconds_until(room.starts_at or 0))
-        y = body.y + max((body.height - 13) // 2, 0)
+        if (me := self.client.me) and me.status == Status.WAITING:
+            canvas.notice(body, f"This race starts in {seconds}, without you. You are in the next.")
+            return
+        y = body.y + max((body.height - 14) // 2, 0)
         canvas.put(0, y, f"The race starts in {seconds}", palette.strong, align="^")
         left = (body.width - 8 * len(seconds) + 2) // 2
         for row, pattern in enumerate(_DIGITS, y + 2):
             dots = ".".join(pattern.split()[int(digit)] for digit in seconds)
             for x in (left + 2 * place for place, dot in enumerate(dots) if dot == "#"):
                 canvas.put(x, row, "██", palette.accent)
-        names = ", ".join(
-            words.named(each.label, each.kind) for each in room.players if each.online
-        )
+        racers = (each for each in room.players if each.status != Status.WAITING)
+        names = ", ".join(words.named(each.label, each.kind) for each in racers)
         terms = f"{words.span(room.time_limit)} · {words.deal(room)}"
         rule = f"An empty column takes {words.game(room.variant).empty_column}."
         goal = "First to 104, from late in the game, with every card showing." * self.is_sprint
-        for row, text in ((y + 8, names), (y + 10, terms), (y + 11, rule), (y + 12, goal)):
-            style = None if text is names else palette.quiet
-            canvas.put(2, row, text, style, width=body.width - 4, align="^")
+        canvas.put(2, y + 8, names, width=body.width - 4, align="^")
+        for row, text in enumerate((room.stakes.text, terms, rule, goal), y + 10):
+            canvas.put(2, row, text, palette.quiet, width=body.width - 4, align="^")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Final
 
-from milligan_client.app import reports, sheets, words
+from milligan_client.app import reports, words
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.keys import Key
 from milligan_client.ui.page import Note
@@ -14,7 +14,7 @@ from milligan_client.ui.room.result import ResultView
 from milligan_client.ui.table import csv_key, draw_rows
 from milligan_protocol.messages import Final as FinalTable
 from milligan_protocol.messages import NightTable
-from milligan_protocol.vocabulary import NightState, PlayerKind
+from milligan_protocol.vocabulary import NightState
 
 _PODIUM_ROWS: Final = 5
 
@@ -29,9 +29,11 @@ class NightView(ResultView):
     @property
     def _table(self) -> NightTable | None:
         """The table, once it has caught up with this round."""
-        table = self.client.night_table
-        is_current = table and (isinstance(table, FinalTable) or table.rounds >= self.room.number)
-        return table if is_current else None
+        table, result = self.client.night_table, self.client.result
+        played = self.room.number - bool(result and result.called_off)
+        return (
+            table if table and (isinstance(table, FinalTable) or table.rounds >= played) else None
+        )
 
     @property
     def _is_over(self) -> bool:
@@ -51,7 +53,8 @@ class NightView(ResultView):
             who = "You are" if self.page.is_host else f"{self.host_name} is"
             standing = f"{who} holding the next round."
         else:
-            standing = f"Round {self.room.number + 1} starts by itself."
+            played = self._table.rounds if self._table else self.room.number
+            standing = f"Round {played + 1} starts by itself."
         return self.news_or(standing)
 
     def draw(self, canvas: Canvas, body: Box) -> None:
@@ -93,24 +96,20 @@ class NightView(ResultView):
     def _record_keys(self) -> Iterator[Key]:
         if self._shows_round:
             yield from super()._record_keys()
-        elif table := self._table:
-            yield csv_key(self.page, partial(self._csv, table))
+        elif self._table:
+            yield csv_key(self.page, partial(self.client.sheet, "night"))
 
     def _turn_over(self) -> None:
         self._shows_round, self.page.scroll.cursor = not self._shows_round, 0
 
-    async def _csv(self, table: NightTable) -> tuple[bytes, str]:
-        return sheets.night(table), f"night {self.room.code}"
-
 
 def _names_at(table: NightTable, place: int) -> list[str]:
-    people = (each for each in table.standings if each.kind == PlayerKind.HUMAN)
-    return [each.label for each in people if each.place == place]
+    return [words.named(each.label, each.kind) for each in table.standings if each.place == place]
 
 
 def _verdict(table: NightTable) -> str:
     winners = _names_at(table, 1)
-    if not winners:
+    if not winners or not table.standings[0].points:
         return "Nobody scored."
     points = words.count(table.standings[0].points, "point")
     return f"{words.some(winners)} {'share' if winners[1:] else 'wins'} the night, with {points}."

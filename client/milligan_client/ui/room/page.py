@@ -65,7 +65,6 @@ class RoomPage(RoomFrame):
         if second != self._shown_second:
             self._shown_second = second
             self._follow_room()
-            self._read_ratings()  # Only once a second, however fast a room fills.
 
     def clicked(self, target: object, *, dropped: bool = False) -> None:
         self.view.clicked(target, dropped=dropped)
@@ -98,7 +97,10 @@ class RoomPage(RoomFrame):
                 self._shut_out("The host removed you. Only they can let you back in.", "try again")
             case messages.Left() if not self._missed_quick_match():
                 self._keep_seat(None)
-                self._shut_out("This room has closed.")
+                banned = event.reason == LeftReason.BANNED
+                self._shut_out(
+                    "You have been banned from this server." if banned else "This room has closed."
+                )
         self._follow_room()
         self.talk.hear(event)
         if board := self.client.board:
@@ -112,7 +114,8 @@ class RoomPage(RoomFrame):
             self.queue_again()
         if client.room is None or self._leaving:
             return
-        room = self.room = client.room
+        before, room = self.room, client.room
+        self.room = room
         if room.race != self.audit.race:
             self.audit = DealAudit(room)
         if client.board:
@@ -129,6 +132,8 @@ class RoomPage(RoomFrame):
             if went_back:
                 warning = "The server lost its latest changes, so the race has gone back a step."
                 self.say(warning, alarming=True, seconds=10)
+        elif room.ends_at != before.ends_at:  # An outage gives time back.
+            self._remember_seat(phase)
 
     def _missed_quick_match(self) -> bool:
         """Its one race began without this player, or its room went while they were away."""
@@ -140,13 +145,8 @@ class RoomPage(RoomFrame):
         begun = room.phase in (Phase.RACING, Phase.FINISHED)
         return begun and (client.me is None or client.me.status == Status.WAITING)
 
-    def _read_ratings(self) -> None:
-        if self.ratings.are_stale():
-            self.run(self.ratings.read)
-
     def _show_phase(self, phase: str) -> None:
         room = self.room
-        self._read_ratings()
         if phase == Phase.LOBBY and isinstance(self.view, LobbyView):
             return  # A new deal in the same lobby.
         self.clear_message()
@@ -162,12 +162,16 @@ class RoomPage(RoomFrame):
             Phase.FINISHED: NightView if room.night else ResultView,
         }
         self.view = views.get(phase, RaceView)(self)
+        self._remember_seat(phase)
+        if phase == Phase.FINISHED and room.kind == RoomKind.DAILY:
+            self.close()  # The daily's own page tells the outcome.
+
+    def _remember_seat(self, phase: str) -> None:
+        room = self.room
         if self.client.me is None or isinstance(self.view, QueueView):
             return
         if phase == Phase.FINISHED and room.kind != RoomKind.RACE:
             self._keep_seat(None)
-            if room.kind == RoomKind.DAILY:
-                self.close()  # The daily's own page tells the outcome.
         elif room.ends_at and phase != Phase.FINISHED:
             self._keep_seat((room.ends_at - self.client.now) / 1000)
         else:

@@ -12,20 +12,19 @@ from milligan_client.ui.room.frame import RoomFrame
 from milligan_client.ui.room.share import SharePage
 from milligan_client.ui.table import Contents, TablePage, show_table
 from milligan_protocol.messages import Player, Room
-from milligan_protocol.names import labels
 from milligan_protocol.vocabulary import Phase, PlayerKind, RoomKind
 
 
 def people_table(frame: RoomFrame) -> Table:
-    room, me = frame.room, frame.client.welcome.player
+    room, me, ratings = frame.room, frame.client.welcome.player, frame.client.ratings_here
     scored = any(each.points for each in room.players)
     columns = {words.count(len(room.players), "player"): "<", "": "<"}
-    columns |= {"points": ">"} if scored else {}
-    columns["rating" if any(frame.ratings.of(each.id) for each in room.players) else " "] = "<"
+    columns |= {"points" if scored else " ": ">", "rating" if ratings else "  ": "<"}
     rows = []
     for each in room.players:
-        cells = (each.label, _state(room, each), *[each.points] * scored, frame.ratings.of(each.id))
-        rows.append(Row(cells, each.id, mine=each.id == me))
+        points, rating = each.points if scored else "", words.rating(ratings.get(each.id))
+        rows.append(Row((each.label, _state(room, each), points, rating), each.id, each.id == me))
+    rows += [Row((e.label, "watching", "", ""), e.id, e.id == me) for e in room.watchers]
     return Table(columns, rows)
 
 
@@ -44,19 +43,20 @@ def person_keys(page: Page, frame: RoomFrame, player: str) -> Iterator[Key]:
     """The host's keys for the person at the cursor. Their questions are asked on `page`."""
     client = frame.client
     seat = next((each for each in frame.room.players if each.id == player), None)
-    is_other = seat is not None and player != frame.room.host
+    label, is_other = frame.room.labels.get(player, "them"), player != frame.room.host
 
     def remove() -> None:
-        if seat and is_other:
+        if is_other:
             answer = Key("y", partial(client.remove, player), "remove")
-            page.ask(f"Remove {seat.label} from the room?", answer)
+            cost = partial(client.cost, "remove", player)
+            page.ask_with(cost, f"Remove {label} from the room?", answer)
         else:
             page.say("Choose whom to remove with the up and down keys, then press x.")
 
     def hand_over() -> None:
         if seat and is_other and seat.kind == PlayerKind.HUMAN:
             answer = Key("y", partial(client.hand_over, player), "hand over")
-            page.ask(f"Make {seat.label} the host?", answer)
+            page.ask(f"Make {label} the host?", answer)
         else:
             page.say("Choose another player with the up and down keys, then press h.")
 
@@ -69,7 +69,7 @@ def room_keys(page: Page, frame: RoomFrame, *, listed: bool) -> Iterator[Key]:
     """The ways to let people in."""
 
     async def readmit() -> None:
-        names = labels({each.id: each.name for each in frame.room.removed})
+        names = {each.id: each.label for each in frame.room.removed}
         intro = "Who may join again? They keep their points."
         if player := await pick(page.shell, "Removed players", intro, names):
             await frame.client.readmit(player)

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Final
 
-from msgspec.structs import replace
-
 from milligan_client import Event, MovesDropped, Refused
 from milligan_client.app import words
 from milligan_client.ui import standings, tableau
@@ -71,7 +69,7 @@ class RaceView(View):
         table, panel = tableau.split(body, board, canvas.look)
         tableau.draw_table(canvas, table, board, self._marks(), reserve=self._has_reserve)
         if (me := self.client.me) and me.status == Status.WON and not self._watched:
-            cheer = f"  {remarks.own_ending(me, self._players())}  "
+            cheer = f"  {remarks.own_ending(me)}  "
             middle = table.y + table.height // 2
             canvas.put(table.x, middle, cheer, canvas.palette.chosen, width=table.width, align="^")
         box = tableau.draw_panel(canvas, panel)
@@ -83,7 +81,7 @@ class RaceView(View):
         top = standings.draw_standings(
             canvas,
             box,
-            self._players(),
+            [*self.room.players, *self.room.leavers],
             me=self.client.welcome.player,
             sprint=self.is_sprint,
             gone=[each.id for each in self.room.leavers],
@@ -105,19 +103,6 @@ class RaceView(View):
             piles = (rival.columns, rival.foundations, rival.reserve)
             return Board(rival.race, rival.seq, *piles, rival.rows_left)
         return self.client.board
-
-    def _players(self) -> list[Player]:
-        """Broadcasts trail the player's own board a little; the two must not disagree."""
-        board, me = self.client.board, self.client.me
-        everyone = [*self.room.players, *self.room.leavers]
-        if board is None or me is None:
-            return everyone
-        count = sum(board.foundations)
-        if count > me.score:
-            ms = self.client.now - (self.room.starts_at or 0) if board.seq else 0
-            me = replace(me, score=count, ms=ms)
-        me = replace(me, foundation=count, rows_left=board.rows_left)
-        return [me if player.id == me.id else player for player in everyone]
 
     def _marks(self) -> Marks:
         if not self.client.playing:
@@ -178,7 +163,7 @@ class RaceView(View):
         if not me.ended:
             return None
         watch = "Press tab to watch a rival." if self._rivals() else "Others are still racing."
-        return Note(f"{remarks.own_ending(me, self._players())} {grace or watch}")
+        return Note(f"{remarks.own_ending(me)} {grace or watch}")
 
     # What is done
 
@@ -187,7 +172,7 @@ class RaceView(View):
         if self.client.playing:
             yield from self._playing_keys()
             if can_end:
-                yield Key("e", self._ask_to_end)
+                yield Key("e", self.ask_to_end)
             if self.room.kind == RoomKind.RACE:
                 # A sentence begun just as the race starts must land in the talk box.
                 yield from (Key(key.names, key.action) for key in self.page.talk.opening_keys())
@@ -200,7 +185,7 @@ class RaceView(View):
         if self._watched and self.client.board:
             yield Key("escape", partial(self._watch, None), "my board", "esc")
         if can_end:
-            yield Key("e", self._ask_to_end, "end" if self.room.night else "end the race")
+            yield Key("e", self.ask_to_end, "end" if self.room.night else "end the race")
             if self.room.night:
                 yield self.hold_key()
             if self._watched:
@@ -362,18 +347,13 @@ class RaceView(View):
     def _ask_to_resign(self) -> None:
         self._put_down()
         bots = any(each.kind == PlayerKind.BOT and not each.ended for each in self.room.players)
-        self.page.ask(
+        self.page.ask_with(
+            partial(self.client.cost, "resign"),
             "Resign? Your run ends, and keeps its score." + " The bots will play on." * bots,
             Key("y", self.client.resign, "resign"),
             Key("l", self.page.close, "come back later (the clock runs on)"),
             refusal="play on",
         )
-
-    def _ask_to_end(self) -> None:
-        end = Key("y", self.client.end, "end it")
-        night = Key("g", self.client.end_night, "and the night too")
-        question = "End the race for everyone, at their present scores?"
-        self.page.ask(question, end, *[night] * bool(self.room.night))
 
     def _rivals(self) -> list[Player]:
         """Those whose boards this player may look at."""

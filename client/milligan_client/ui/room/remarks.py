@@ -1,12 +1,11 @@
 """What the message line says during a race."""
 
-from collections.abc import Sequence
 from typing import Final
 
 from milligan_client import boards
 from milligan_client.app import words
 from milligan_client.app.table import clipped
-from milligan_client.ui import cards, standings
+from milligan_client.ui import cards
 from milligan_client.ui.hand import Hand
 from milligan_protocol.messages import Board, Player, Room
 from milligan_protocol.notation import PILE_LETTERS, RESERVE
@@ -54,11 +53,10 @@ def grace(room: Room, me: str, ms_left: int) -> str:
     return f"{clipped(first.label)} cleared the table, so the {ends}"
 
 
-def own_ending(me: Player, everyone: Sequence[Player]) -> str:
+def own_ending(me: Player) -> str:
     if me.status == Status.STUCK:
         return f"{DEAD_END} Your run is over, at {me.score}."
     if me.status != Status.WON:
         return f"Your run is over: {words.outcome(me.score, me.ms)}."
-    place = next(place for place, each in standings.ranked(everyone) if each.id == me.id)
-    verdict = "win" if place == 1 else f"are {words.ordinal(place or 0)}"
+    verdict = "win" if me.place in (1, None) else f"are {words.ordinal(me.place or 0)}"
     return f"You {verdict}, in {words.clock(me.ms)}!"

@@ -15,7 +15,7 @@ from milligan_client.ui.room.frame import RoomFrame
 from milligan_client.ui.room.view import View
 from milligan_client.ui.table import draw_rows
 from milligan_protocol.cards import CARDS_IN_PLAY
-from milligan_protocol.messages import Player, Result, Standing
+from milligan_protocol.messages import NightStanding, Result, Standing
 from milligan_protocol.vocabulary import PlayerKind, RoomKind, Status
 
 
@@ -23,13 +23,13 @@ class ResultView(View):
     """None of its keys is one of the board's, which a racer may still be hammering."""
 
     @property
-    def _mine(self) -> Standing | None:
-        standings = self.client.result.standings if self.client.result else ()
-        return next((each for each in standings if each.id == self.client.welcome.player), None)
+    def _runs(self) -> list[Standing]:
+        result = self.client.result
+        return result.with_ghosts or result.standings if result else []
 
     @property
-    def _ghosts(self) -> list[Player]:
-        return [each for each in self.room.players if each.kind == PlayerKind.GHOST]
+    def _mine(self) -> Standing | None:
+        return next((each for each in self._runs if each.id == self.client.welcome.player), None)
 
     def status(self) -> Note | None:
         if self.room.kind == RoomKind.QUICK:
@@ -41,8 +41,8 @@ class ResultView(View):
 
     def draw(self, canvas: Canvas, body: Box) -> None:
         result, palette = self.client.result, canvas.palette
-        if result is None:
-            canvas.notice(body, "Counting the cards…")
+        if result is None or result.called_off:
+            canvas.notice(body, self._headline(result) if result else "Counting the cards…")
             return
         table, headline = self._standings(result), self._headline(result)
         box = body.centred(max(66, *map(canvas.measure, [headline, *table.lines(body.width - 2)])))
@@ -70,37 +70,34 @@ class ResultView(View):
             pitch = min(box.width // len(board.foundations), box.height + 3)
             tableau.draw_foundations(canvas, box._replace(width=pitch - 1), pitch, board)
 
-    def _placed(self, result: Result) -> list[tuple[int, Standing | Player]]:
-        """Ghosts take places here as they did beside the board, though they earn no points."""
-        runs: list[Standing | Player] = sorted([*result.standings, *self._ghosts], key=_rank)
-        ranks = list(map(_rank, runs))
-        return [(ranks.index(_rank(run)) + 1, run) for run in runs]
-
     def _headline(self, result: Result) -> str:
-        mine, placed = self._mine, self._placed(result)
-        winners = [run for place, run in placed if place == 1]
-        best = [(run.score, run.ms) for _, run in placed[:2]]
+        mine, runs = self._mine, self._runs
+        if not runs:
+            return "The race was called off, and counts for nothing."
+        winners = [run for run in runs if run.place == 1]
+        best = [(run.score, run.ms) for run in runs[:2]]
         is_close = len(best) == 2 and reports.is_close(*best)
         margin = f", by {(best[1][1] - best[0][1]) / 1000:.3f} s" if is_close else ""
-        if mine and len(result.standings) == 1 and (ghosts := self._ghosts):
-            beaten = sum(_rank(mine) < _rank(ghost) for ghost in ghosts)
-            tally = f"{beaten} of {words.count(len(ghosts), 'ghost')}"
-            return f"You put up {_tally(mine)}, and beat {tally}."
+        if mine and len(result.standings) == 1 and result.with_ghosts:
+            beaten = sum(mine.place < run.place for run in runs)
+            ghosts = words.count(len(runs) - 1, "ghost")
+            return f"You put up {_tally(mine)}, and beat {beaten} of {ghosts}."
         if mine and mine.score == CARDS_IN_PLAY and winners == [mine]:
             return f"You won! All 104 cards, in {words.clock(mine.ms)}{margin}."
-        if mine and len(placed) == 1:
+        if mine and len(runs) == 1:
             return f"You put up {_tally(mine)}."
-        if not winners:
-            return "The race is over."
         if len(winners) > 1:
-            return f"A tie for first place: {_tally(winners[0])}."
-        who = "You take" if winners[0] is mine else f"{_name(winners[0])} takes"
-        return f"{who} the race, with {_tally(winners[0])}{margin}."
+            return f"A tie for first place: {_tally(runs[0])}."
+        who = "You take" if runs[0] is mine else f"{_name(runs[0])} takes"
+        return f"{who} the race, with {_tally(runs[0])}{margin}."
 
     def _remarks(self, result: Result) -> Iterator[str]:
         """Accounts for endings and scores that the player did not see coming."""
         if self._mine and self._mine.status == Status.STUCK:
             yield remarks.DEAD_END
+        for note in dict.fromkeys(each.note for each in result.standings if each.note):
+            names = [_name(each) for each in result.standings if each.note == note]
+            yield f"{words.some(names)}: {note}."
         bots = [
             f"{_name(each)} from {each.played_on_from}"
             for each in result.standings
@@ -112,36 +109,29 @@ class ResultView(View):
             yield f"After {who} had finished, the bots played on: {words.some(bots)}."
 
     def _standings(self, result: Result) -> Table:
-        series = {player.id: player.points for player in self.room.players}
-        placed = self._placed(result)
-
-        clocks = reports.times([(run.score, run.ms) for _, run in placed])
-        clock_of = {run.id: clock for (_, run), clock in zip(placed, clocks, strict=True)}
-
-        def row(place: int, run: Standing | Player) -> dict[str, object]:
-            cells: dict[str, object] = {
-                "Place": words.ordinal(place),
-                "Player": _name(run),
-                "Cards": run.score,
-                "Time": clock_of[run.id],
-                "Rating": self.page.ratings.of(run.id),
-            }
-            if isinstance(run, Standing):
-                cells["End"] = words.status(run.status, stopped=run.stopped)
-                cells["Points"] = f"+{run.points}"
-                cells["Series"] = series.get(run.id, "") if run.total is None else run.total
-            return cells
-
+        """The race's runs, then whoever has points in the series but sat this race out."""
+        runs, ratings = self._runs, self.client.ratings_here
+        rows: dict[str, dict[str, object]] = {}
+        for run, clock in zip(runs, reports.times([(r.score, r.ms) for r in runs]), strict=True):
+            row = rows[run.id] = {"Place": words.ordinal(run.place), "Player": _name(run)}
+            row |= {"Cards": run.score, "Time": clock, "Rating": words.rating(ratings.get(run.id))}
+            if run.kind != PlayerKind.GHOST:
+                row["End"] = words.status(run.status, stopped=run.stopped)
+                row |= {"Points": f"+{run.points}", "Series": run.total}
+        for each in result.series:
+            rows.setdefault(
+                each.id, {"Player": _name(each), "End": "sat out", "Series": each.points}
+            )
         columns = {"Place": ">", "Player": "<", "Cards": ">", "Time": ">", "End": "<"}
-        if len(result.standings) > 1 and self.room.kind != RoomKind.QUICK:
+        if max(len(result.standings), len(result.series)) > 1 and self.room.kind != RoomKind.QUICK:
             columns |= {"Points": ">", "Series": ">"}
-        if self.page.ratings.changed:
+        if any(each.change is not None for each in ratings.values()):
             columns["Rating"] = "<"
-        rows = [
-            Row([row(place, run).get(name, "") for name in columns], mine=run is self._mine)
-            for place, run in placed
+        me = self.client.welcome.player
+        lines = [
+            Row([row.get(n, "") for n in columns], mine=who == me) for who, row in rows.items()
         ]
-        return Table(columns, rows)
+        return Table(columns, lines)
 
     def keys(self) -> Iterator[Key]:
         yield from self._onward_keys()
@@ -157,7 +147,7 @@ class ResultView(View):
 
     def _record_keys(self) -> Iterator[Key]:
         page, result, mine = self.page, self.client.result, self._mine
-        if result and result.seed:
+        if result and result.seed and not result.called_off:
             if self.room.kind == RoomKind.PRACTICE:
                 yield Key("t", partial(self._try_again, result))
             lost = mine is not None and mine.status != Status.WON
@@ -174,15 +164,11 @@ class ResultView(View):
         await self.client.start()
 
 
-def _name(run: Standing | Player) -> str:
+def _name(run: Standing | NightStanding) -> str:
     return clipped(words.named(run.label, run.kind))
 
 
-def _rank(run: Standing | Player) -> tuple[int, int]:
-    return -run.score, run.ms
-
-
-def _tally(run: Standing | Player) -> str:
+def _tally(run: Standing) -> str:
     cards = "all 104 cards" if run.score == CARDS_IN_PLAY else words.count(run.score, "card")
     return f"{cards} in {words.clock(run.ms)}"
 

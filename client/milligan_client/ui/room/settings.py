@@ -6,12 +6,12 @@ from functools import partial
 from typing import Any, Final, NamedTuple
 
 from milligan_client import MilliganError
-from milligan_client.app import seeds, words
+from milligan_client.app import words
 from milligan_client.ui.keys import Key
 from milligan_client.ui.pages.prompt import prompt
 from milligan_client.ui.pages.seed import confirm_seed
 from milligan_client.ui.room.frame import RoomFrame
-from milligan_protocol.vocabulary import Grade, Length, PlayerKind, RaceFormat, SeedSource
+from milligan_protocol.vocabulary import Grade, Length, PlayerKind, RaceFormat
 
 _TIME_LIMITS: Final = (600, 1200, 1800, 2400)
 _SPRINT_TIME_LIMITS: Final = (180, 300, 600, 900)
@@ -77,9 +77,6 @@ class Settings:
 
     def _of_room(self) -> list[Setting]:
         room, offers, switch = self._page.room, self._client.offers, self._switch
-        rated = switch("d", "Rated", "rated", room.rated)
-        if room.rated and room.seed_source == SeedSource.HOST:
-            rated = rated._replace(value="not on a known deal")
         is_night = isinstance(self._asked.get("rounds", room.rounds), int)
         rounds = str(room.rounds or "no set number")
         night = [
@@ -92,7 +89,7 @@ class Settings:
         return [
             *(night if is_night else night[:1]),
             *[switch("p", "Listed", "listed", room.listed)] * offers("quick"),
-            rated,
+            switch("d", "Rated", "rated", room.rated),
         ]
 
     def _of_race(self) -> list[Setting]:
@@ -121,13 +118,12 @@ class Settings:
             Setting("o", "Countdown", words.span(wait), cycle("countdown", _COUNTDOWNS, wait)),
         ]
 
-    async def start(self) -> None:
-        """Start the race, unless a change that was still on its way is refused."""
+    async def settle(self) -> None:
+        """Wait for the changes that are on their way. If one is refused, so is the start."""
         self._refusal = None
         async with self._turn:
             if self._refusal:
                 raise MilliganError(f"{self._refusal} The race has not started.")
-            await self._client.start()
 
     @property
     def _seed(self) -> object:
@@ -135,14 +131,10 @@ class Settings:
 
     async def _ask_seed(self) -> None:
         shell, seed = self._page.shell, self._page.room.seed
-        typed = await prompt(
-            shell,
-            "Which seed?",
-            lambda text: text if text.strip() and seeds.readings(text) else "",
-            advice="Any text, or pysol:N. Everyone will see it. Leave it empty for a secret deal.",
-        )
+        advice = "Any text, or pysol:N. Everyone will see it. Leave it empty for a secret deal."
+        typed = await prompt(shell, "Which seed?", str, advice=advice)
         if typed and typed.strip():
-            if (chosen := await confirm_seed(shell, typed)) not in (None, seed):
+            if (chosen := await confirm_seed(shell, self._client, typed)) not in (None, seed):
                 self._change("seed", chosen)
         elif typed is not None and self._seed:
             self._change("seed", "")

@@ -7,7 +7,6 @@ from functools import partial
 from typing import Final
 
 from milligan_client import Event, MilliganError
-from milligan_client.app import words
 from milligan_client.app.profile import Credentials
 from milligan_client.app.table import clipped
 from milligan_client.app.user import Visit
@@ -18,7 +17,6 @@ from milligan_client.ui.pages.choice import pick
 from milligan_client.ui.pages.prompt import PromptPage
 from milligan_protocol import limits
 from milligan_protocol.messages import Reacted, Said
-from milligan_protocol.names import labels
 from milligan_protocol.text import normalise_said
 from milligan_protocol.vocabulary import Phase, PlayerKind, Reaction, RoomKind
 
@@ -57,13 +55,13 @@ class Talk:
     def latest(self) -> str:
         """What was just said, cut to one line."""
         fresh = [each for each in self._audible() if each.at > self.client.now - _FRESH_MS]
-        return clipped("".join(self._told(fresh[-1], self._names())), _ONE_LINE) if fresh else ""
+        return clipped("".join(self._told(fresh[-1])), _ONE_LINE) if fresh else ""
 
     def draw(self, canvas: Canvas, box: Box, scroll: Scroll | None = None) -> bool:
         """The latest lines that fit, if there are any. Only a line's first row is at the margin."""
-        names, rows = self._names(), list[tuple[str, str]]()
+        rows: list[tuple[str, str]] = []
         for event in self._audible():
-            name, words_said = self._told(event, names)
+            name, words_said = self._told(event)
             first, *rest = canvas.wrap(name + words_said, box.width - 2)
             rows += [(name, first), *(("", f"  {line}") for line in rest)]
         back = (scroll or Scroll()).from_cursor(len(rows), box.height)
@@ -88,7 +86,7 @@ class Talk:
             yield Key("m", lambda: page.shell.show(TalkPage(self, page)), "talk")
 
     async def choose_whom_to_mute(self) -> None:
-        muted, names = self._muted, self._names()
+        muted, names = self._muted, self._labels
         speakers = (event.player for event in reversed(self._heard()))
         seated = self.client.room.players if self.client.room else []
         silent = {each.id for each in seated if each.strength or each.kind == PlayerKind.GHOST}
@@ -118,32 +116,26 @@ class Talk:
         ]
         if others:
             self._set_muted(others[-1], True)
-            self._page.say(f"Muted {self._names()[others[-1]]}.")
+            self._page.say(f"Muted {self._labels[others[-1]]}.")
 
     def _heard(self) -> list[Said | Reacted]:
         events: list[Said | Reacted] = [*self.client.said, *self._reactions]
-        return sorted(events, key=lambda event: event.at)
+        return sorted((e for e in events if e.player in self._labels), key=lambda event: event.at)
 
     def _audible(self) -> list[Said | Reacted]:
         muted = self._muted
         return [event for event in self._heard() if event.player not in muted]
 
-    def _names(self) -> dict[str, str]:
-        """The seated keep their labels, so that no watcher passes for one of them."""
-        seated = self.client.room.players if self.client.room else []
-        names = {each.id: words.named(each.label, each.kind) for each in seated}
-        others = {each.player: each.name for each in self._heard() if each.player not in names}
-        return labels(names | others)
+    @property
+    def _labels(self) -> dict[str, str]:
+        """Whoever is missing here was banned or forgotten, and their words are not shown."""
+        return self.client.room.labels if self.client.room else {}
 
-    @staticmethod
-    def _told(event: Said | Reacted, names: dict[str, str]) -> tuple[str, str]:
-        name = names.get(event.player, event.name)
+    def _told(self, event: Said | Reacted) -> tuple[str, str]:
+        name = self._labels[event.player]
         if isinstance(event, Said):
             return name, f"{' (watching)' * event.watcher}: {event.text}"
-        return (
-            name,
-            f" {_REACTIONS[event.reaction][2] if event.reaction in _REACTIONS else 'reacts.'}",
-        )
+        return name, f" {_REACTIONS.get(event.reaction, ('reacts.',))[-1]}"
 
     def _ask_reaction(self) -> None:
         answers = (

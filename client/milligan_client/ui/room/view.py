@@ -85,6 +85,12 @@ class View:
         rules = partial(HelpPage, self.room.variant, self.room.format, undo=self.room.undo)
         return Key("? f1", lambda: self.page.shell.show(rules()), "help" * listed)
 
+    def ask_to_end(self) -> None:
+        answers = [Key("y", self.client.end, "end it")]
+        if self.room.night:
+            answers.append(Key("g", self.client.end_night, "and the night too"))
+        self.page.ask_with(partial(self.client.cost, "end"), "End the race for everyone?", *answers)
+
     def hold_key(self) -> Key:
         held = self.room.night == NightState.HELD
         return Key("h", partial(self.client.hold, not held), "go on" if held else "hold")
