@@ -11,7 +11,7 @@ from milligan_client.app.prompter import Prompter
 from milligan_client.app.user import User
 from milligan_client.invitation import device_link_in
 from milligan_client.ui import activities
-from milligan_server.features.players.codes import Invitations
+from milligan_server.features.players.invitations import Invitations
 from tests.client.test_cli import milligan, play_daily
 from tests.client.test_rooms import hosted
 from tests.support.proxy import TcpProxy

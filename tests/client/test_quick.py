@@ -75,7 +75,8 @@ async def test_a_listed_room_is_found_and_its_race_moves_the_ratings(server, ter
     fox.type("s")
     await fox.sees("New to the game?")
     await fox.play_by_keys(LINE[:12])
-    fox.type("e", "y")
+    for racer in (fox, owl):
+        racer.type("q", "y")
     await owl.sees("Rating")
     won, lost = [(await each.client.rating_history()).races[0] for each in (fox, owl)]
     await owl.sees(f"{won.rating}? +{won.change}", f"{lost.rating}? -{-lost.change}")

@@ -104,15 +104,15 @@ async def test_an_idle_racer_is_warned(server, terminal, player):
 
 async def test_names_are_only_text_and_keep_the_layout(server, terminal, player):
     fox, link = await hosted(terminal, server, name="[/x]")
-    names = ["[@click=app.quit]", "猫" * 24, "👩\u200d👩\u200d👧 e\u0301\u200d", "[/x]"]
+    names = ["[@click=quit]", "猫" * 24, "👩\u200d👩\u200d👧 e\u0301\u200d", "[/x]"]
     for name in names:
         await (await player(server, name)).join(link.code)
-    await fox.sees("5 players", "[@click=app.quit]", "[/x]")
+    await fox.sees("5 players", "[@click=quit]", "[/x]")
     for keys, phrase in (([], "Invite"), (["s"], "Cards up"), (["e", "y"], "Checked")):
         fox.type(*keys)
         await fox.sees(phrase, "猫猫")
         assert {cell_len(line) for line in fox.lines} == {80}
-    await fox.click("[@click=app.quit]")
+    await fox.click("[@click=quit]")
     await fox.settle()
     assert fox.app.return_code is None
 

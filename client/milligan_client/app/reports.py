@@ -34,15 +34,14 @@ def night(table: messages.NightTable, me: str = "", width: int | None = None) ->
     fit = table.rounds if width is None else max((width - _NIGHT_WITHOUT_ROUNDS) // 5, 0)
     shown = range(max(table.rounds - fit, 0), table.rounds)
     columns = {"Place": ">", "Player": "<", "Points": ">"}
-    # First places part equal points, so they are shown where they did.
-    parted = any(
-        a.points == b.points and a.place != b.place for a, b in itertools.pairwise(table.standings)
-    )
-    columns |= dict.fromkeys([*["Firsts"] * parted, *(f"R{n + 1}" for n in shown)], ">")
+    columns |= {"Firsts": ">"} | {f"R{n + 1}": ">" for n in shown}
+    # First places part equal points, so they are shown if they did.
+    pairs = itertools.pairwise(table.standings)
+    parted = any(one.points == other.points and one.place != other.place for one, other in pairs)
     rows = []
     for each in table.standings:
         cells = [words.ordinal(each.place), words.named(each.label, each.kind), each.points]
-        cells += [each.firsts] * parted
+        cells += [each.firsts if parted else ""]
         cells += ["-" if each.rounds[n] is None else each.rounds[n] for n in shown]
         rows.append(Row(cells, mine=each.id == me))
     return Table(columns, rows)
@@ -121,8 +120,7 @@ def _totals_row(totals: messages.VariantStats) -> Row:
 def recent(stats: messages.Stats, *, with_ids: bool = False) -> Table:
     columns = {"When": "<", "Game": "<", "Format": "<", "Kind": "<"}
     columns |= {"Place": ">", "Cards": ">", "Time": ">", "End": "<"}
-    if with_ids:
-        columns["Race, for milligan replay"] = "<"
+    columns["Race, for milligan replay"] = "<"
     rows = []
     for race in stats.recent:
         cells = (
@@ -134,9 +132,9 @@ def recent(stats: messages.Stats, *, with_ids: bool = False) -> Table:
             race.score,
             words.clock(race.ms),
             words.status(race.status, stopped=race.stopped),
-            race.race,
+            race.race if with_ids else "",
         )
-        rows.append(Row(cells[: len(columns)], race.race))
+        rows.append(Row(cells, race.race))
     return Table(columns, rows)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 from typing import Final, NamedTuple
 
 from rich.cells import cell_len, set_cell_size
@@ -28,13 +29,15 @@ class Table(NamedTuple):
     rows: Sequence[Row]
 
     def lines(self, width: int | None = None) -> list[str]:
-        """The headings, then each row. To fit a `width`, the widest columns give way."""
-        rows = [list(self.columns), *(row.cells for row in self.rows)]
-        cells = [[printable(str(cell)) for cell in row] for row in rows]
+        """The headings, then each row. Empty columns are left out, and wide ones give way."""
+        texts = [[printable(str(cell)) for cell in row.cells] for row in self.rows]
+        used = [any(row[index] for row in texts) for index in range(len(self.columns))]
+        cells = [list(compress(row, used)) for row in (self.columns, *texts)]
+        sides = list(compress(self.columns.values(), used))
         widths = [min(max(map(cell_len, each)), _WIDEST_CELL) for each in zip(*cells, strict=True)]
         while width and sum(widths) + 2 * len(widths) - 2 > width and max(widths) > _NARROWEST_CUT:
             widths[widths.index(max(widths))] -= 1
-        return ["  ".join(map(_fit, row, widths, self.columns.values())).rstrip() for row in cells]
+        return ["  ".join(map(_fit, row, widths, sides)).rstrip() for row in cells]
 
 
 def clipped(text: str, width: int = 28) -> str:

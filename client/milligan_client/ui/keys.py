@@ -17,6 +17,10 @@ class Key:
     shown_as: str = ""
     busy: str = ""
 
+    @property
+    def name(self) -> str:
+        return self.shown_as or self.names.split()[0]
+
 
 class Scroll:
     """A cursor in a list that may be longer than its window."""

@@ -308,13 +308,16 @@ class Page(Screen[None], inherit_bindings=False):
     def _draw_keys(self, canvas: Canvas) -> None:
         palette, y, x = canvas.palette, canvas.height - 1, 1
         canvas.fill(Box(0, y, canvas.width, 1), palette.band)
-        listed = [
-            (key.shown_as or key.names.split()[0], key) for key in self._open_keys() if key.label
-        ]
-        needed = sum(canvas.measure(f"{name} {key.label}") for name, key in listed)
-        gap = 3 if needed + 3 * len(listed) <= canvas.width else 2
-        for name, key in listed:
-            end = canvas.put(x, y, name, palette.accent)
+        listed = [key for key in self._open_keys() if key.label]
+
+        def needed(gap: int) -> int:
+            return sum(canvas.measure(f"{key.name} {key.label}") + gap for key in listed)
+
+        while needed(2) > canvas.width and len(listed) > 1:
+            del listed[-2]  # The last is the way out, which always shows.
+        gap = 3 if needed(3) <= canvas.width else 2
+        for key in listed:
+            end = canvas.put(x, y, key.name, palette.accent)
             end = canvas.put(end + 1, y, key.label, palette.quiet)
             canvas.clickable(Box(x, y, end - x, 1), partial(self.run, key.action, key.busy))
             x = end + gap

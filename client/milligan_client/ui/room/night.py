@@ -77,7 +77,7 @@ class NightView(ResultView):
     def _onward_keys(self) -> Iterator[Key]:
         for key in self._host_keys() if self.page.is_host else ():
             yield replace(key, label="") if self._shows_round else key
-        yield Key("tab", self._turn_over, "table" if self._shows_round else "this round")
+        yield Key("tab", self._turn_over, "table" if self._shows_round else "round")
 
     def _host_keys(self) -> Iterator[Key]:
         page = self.page
@@ -89,9 +89,7 @@ class NightView(ResultView):
         yield Key("n", self.client.start, "start now")
         yield self.hold_key()
         end = Key("y", self.client.end_night, "end it")
-        yield Key(
-            "e", partial(page.ask, "End the night, with the table as it is?", end), "end night"
-        )
+        yield Key("e", partial(page.ask, "End the night, with the table as it is?", end), "end")
 
     def _record_keys(self) -> Iterator[Key]:
         if self._shows_round:

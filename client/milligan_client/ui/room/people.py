@@ -18,8 +18,7 @@ from milligan_protocol.vocabulary import Phase, PlayerKind, RoomKind
 def people_table(frame: RoomFrame) -> Table:
     room, me, ratings = frame.room, frame.client.welcome.player, frame.client.ratings_here
     scored = any(each.points for each in room.players)
-    columns = {words.count(len(room.players), "player"): "<", "": "<"}
-    columns |= {"points" if scored else " ": ">", "rating" if ratings else "  ": "<"}
+    columns = {words.count(len(room.players), "player"): "<", "": "<", "points": ">", "rating": "<"}
     rows = []
     for each in room.players:
         points, rating = each.points if scored else "", words.rating(ratings.get(each.id))

@@ -110,28 +110,23 @@ class ResultView(View):
 
     def _standings(self, result: Result) -> Table:
         """The race's runs, then whoever has points in the series but sat this race out."""
-        runs, ratings = self._runs, self.client.ratings_here
-        rows: dict[str, dict[str, object]] = {}
+        runs, ratings, me = self._runs, self.client.ratings_here, self.client.welcome.player
+        is_series = len(result.series or result.standings) > 1 and self.room.kind != RoomKind.QUICK
+        was_rated = any(each.change is not None for each in ratings.values())
+        rows = []
         for run, clock in zip(runs, reports.times([(r.score, r.ms) for r in runs]), strict=True):
-            row = rows[run.id] = {"Place": words.ordinal(run.place), "Player": _name(run)}
-            row |= {"Cards": run.score, "Time": clock, "Rating": words.rating(ratings.get(run.id))}
-            if run.kind != PlayerKind.GHOST:
-                row["End"] = words.status(run.status, stopped=run.stopped)
-                row |= {"Points": f"+{run.points}", "Series": run.total}
+            raced = run.kind != PlayerKind.GHOST
+            cells = [words.ordinal(run.place), _name(run), run.score, clock]
+            cells += [words.status(run.status, stopped=run.stopped) if raced else ""]
+            cells += [f"+{run.points}", run.total] if raced and is_series else ["", ""]
+            cells += [words.rating(ratings.get(run.id)) if was_rated else ""]
+            rows.append(Row(cells, run.id, run.id == me))
         for each in result.series:
-            rows.setdefault(
-                each.id, {"Player": _name(each), "End": "sat out", "Series": each.points}
-            )
+            if all(run.id != each.id for run in runs):
+                cells = ["", _name(each), "", "", "sat out", "", each.points, ""]
+                rows.append(Row(cells, each.id, each.id == me))
         columns = {"Place": ">", "Player": "<", "Cards": ">", "Time": ">", "End": "<"}
-        if max(len(result.standings), len(result.series)) > 1 and self.room.kind != RoomKind.QUICK:
-            columns |= {"Points": ">", "Series": ">"}
-        if any(each.change is not None for each in ratings.values()):
-            columns["Rating"] = "<"
-        me = self.client.welcome.player
-        lines = [
-            Row([row.get(n, "") for n in columns], mine=who == me) for who, row in rows.items()
-        ]
-        return Table(columns, lines)
+        return Table(columns | {"Points": ">", "Series": ">", "Rating": "<"}, rows)
 
     def keys(self) -> Iterator[Key]:
         yield from self._onward_keys()
