@@ -91,13 +91,14 @@ async def replicate(server, redis_url):
     """`fail_over = await replicate()` copies Redis; `await fail_over()` puts the copy back."""
 
     async def replicate():
-        return partial(fail_over, {key: await client.dump(key) for key in await client.keys()})
+        names = await client.keys()
+        return partial(fail_over, {k: (await client.pttl(k), await client.dump(k)) for k in names})
 
     async def fail_over(copy):
         swap = client.pipeline().flushall()
-        for key, value in copy.items():
+        for key, (life, value) in copy.items():
             if value is not None:
-                swap.restore(key, 0, value)
+                swap.restore(key, max(life, 0), value)
         await swap.execute()
         await server.kernel.hub.audit()
 
