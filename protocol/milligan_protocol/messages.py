@@ -115,6 +115,10 @@ class Room(Message, tag="room"):
     rounds: int | None
     pause: int
     announce: bool
+    coach: bool
+    """Whether it sends a `verdict` when the game is lost. Only practice does."""
+    retry: bool
+    """Whether it plays on from a position of an earlier race, and so counts for nothing."""
     labels: dict[str, str]
     """Of everybody whom the room knows, but for the forgotten and the banned."""
     date: str | None = None
@@ -229,6 +233,22 @@ class Hint(Message, tag="hint"):
     """The board that the hint is for."""
     move: str | None
     """Nil when the search sees no way forward."""
+    lost: bool = False
+    back_to: int | None = None
+    undos: int | None = None
+    """With `lost`, these two are as in `verdict`."""
+
+
+class Verdict(Message, tag="verdict"):
+    """The practice game at `seq` can no longer be won."""
+
+    race: str
+    seq: int
+    lost: bool
+    back_to: int | None
+    """The `seq` of the last winnable position, or nil if none is known."""
+    undos: int | None
+    """How many undos lead there, or nil if it takes a retry."""
 
 
 class Entry(Struct, kw_only=True, omit_defaults=True):
@@ -283,6 +303,19 @@ class Record(Message, tag="record"):
     labels: dict[str, str]
 
 
+class Slip(Struct, kw_only=True):
+    """The move that turned a winnable position into a lost one."""
+
+    seq: int
+    move: str
+    proved: bool
+    """Otherwise no win was found after it, but there may be one."""
+    instead: str
+    why: str
+    board: Board
+    """The position in which `move` was made, and `instead` could have been."""
+
+
 class Analysis(Message, tag="analysis"):
     """The last position of a run from which the solver, knowing the stock, found a win."""
 
@@ -295,8 +328,10 @@ class Analysis(Message, tag="analysis"):
     """The run up to that position: one entry for each accepted move, as in a race file."""
     line: list[str] | None
     """The win from there. Nil if none was found even from the start, which proves nothing."""
+    slip: Slip | None
+    """The move after `played`. Nil if no move lost the game."""
     opening: str | None = None
-    """In a sprint, the moves that come before `played`."""
+    """In a sprint or a retry, the moves that come before `played`."""
 
 
 class VariantStats(Struct, kw_only=True):
@@ -343,6 +378,8 @@ class Stats(Message, tag="stats"):
     best_daily_streak: int
     sprints: list[SprintStats]
     """For each variant and length. `variants` is for classic races."""
+    newcomer: bool
+    """Until three tables have been cleared."""
 
 
 class NightTable(Message, tag="night_table"):
@@ -496,6 +533,7 @@ AnyMessage = (
     | Result
     | Left
     | Hint
+    | Verdict
     | Leaderboard
     | DailyInfo
     | Record

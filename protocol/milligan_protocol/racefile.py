@@ -60,9 +60,9 @@ class RaceFile(Struct, kw_only=True, omit_defaults=True):
     proof: _Line | None = None
     """The server's winning line for a proven deal, space-separated. It follows the opening."""
     opening: _Line | None = None
-    """The moves from the deal to the position that every run of a sprint starts from."""
+    """The moves from the deal to the position that every run of a sprint or a retry starts from."""
     length: _Text | None = None
-    """Of a sprint."""
+    """Of a sprint. A file with an opening and no length is of a classic game's retry."""
     round: int | None = None
     """Which race of the room's series or night it was, from 1."""
 

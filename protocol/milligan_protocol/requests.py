@@ -63,7 +63,8 @@ class Create(Request, tag="create"):
     """`room`, with the sender seated as host.
 
     `challenge` names a finished race: the room takes its deal, undo setting and time limit, and
-    its best runs play along as ghosts.
+    its best runs play along as ghosts. `retry` names a race of the sender's: a practice room starts
+    from their position after `at` moves of it.
     """
 
     variant: Variant | None = None
@@ -84,6 +85,9 @@ class Create(Request, tag="create"):
     rounds: Rounds | None = None
     pause: Pause | None = None
     announce: bool | None = None
+    coach: bool | None = None
+    retry: str | None = None
+    at: Offset | None = None
 
 
 class Join(Request, tag="join"):
@@ -129,6 +133,7 @@ class Configure(Request, tag="configure"):
     rounds: Rounds | None = None
     pause: Pause | None = None
     announce: bool | None = None
+    coach: bool | None = None
 
 
 class AddBot(Request, tag="add_bot"):
@@ -209,6 +214,12 @@ class Spectate(Request, tag="spectate"):
 
 class GetHint(Request, tag="hint"):
     """`hint`. Practice rooms only."""
+
+
+class Coach(Request, tag="coach"):
+    """Switches a practice room's `verdict` messages on or off, in any phase."""
+
+    on: bool
 
 
 class Daily(Request, tag="daily"):
@@ -361,6 +372,7 @@ AnyRequest = (
     | Rematch
     | Spectate
     | GetHint
+    | Coach
     | Daily
     | GetDailyInfo
     | GetLeaderboard

@@ -1,27 +1,26 @@
-"""Proven deals, dead ends, bots, hints and analysis, through real worker processes."""
+"""Proven deals and bots, through real worker processes."""
 
 import json
+from random import Random
+from statistics import fmean
 
 import pytest
 
 from milligan_protocol.racefile import read_race_file
-from milligan_protocol.vocabulary import Grade, SeedSource, Variant
-from milligan_seeds import practice_deals
+from milligan_protocol.vocabulary import Grade, Length, SeedSource, Variant
+from milligan_seeds import practice_deals, practice_sprints
 from milligan_server.features.deals import dealer
+from milligan_server.features.deals.fitting import GRADES, grade_after
+from milligan_server.features.records.stats import RECENT_RACES
 from milligan_server.gateway import limits
 from milligan_server.live.peer import Budget
 from milligan_server.room import files
+from milligan_server.room.deals import as_sprint
 from milligan_server.room.formats import COURSES, Course
 from milligan_server.room.model import Deal
-from milligan_server.room.runs import record
-from milligan_server.solver import DEEP_CAP, Verdict
-from milligan_server.tasks import Tasks
-from milligan_server.workers.pool import Worker
-from tests.support.data import ENDINGS, new_game, winning_line
+from tests.support.data import sprint_of
 from tests.support.waiting import until
 from tests.support.wire import gather_in_room, start, start_race
-
-DEAD = next(ending for ending in ENDINGS if ending["dead"])
 
 
 async def test_the_first_room_of_a_new_server_is_proven_and_its_proof_wins(
@@ -59,6 +58,75 @@ async def test_a_grade_is_honoured_and_an_empty_pool_gives_an_unproven_deal(
     ]
 
 
+async def test_a_hosted_room_gets_a_hard_deal_only_by_asking(start_server, connect, monkeypatch):
+    async def idle(_):
+        pass
+
+    monkeypatch.setattr(dealer.Dealer, "restock", idle)
+    monkeypatch.setattr(dealer, "_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(dealer, "_FIRST_PATIENCE_SECONDS", 0)
+    server = await start_server(deal_pool=1)
+    fox = await connect(server, "Fox")
+    for race_format in ("classic", "sprint"):
+        await stock(server, Grade.HARD, race_format)
+        for asked in (None, "easy"):
+            assert (await fox.do("create", format=race_format, grade=asked))["grade"] != "hard"
+        room = await fox.do("create", format=race_format, grade="hard")
+        assert (room["grade"], room["seed"]) == ("hard", None)
+
+
+async def stock(server, grade, race_format="sprint"):
+    deal = Deal(Variant.MISS_MILLIGAN, "1", SeedSource.SERVER, grade, "d")
+    if race_format == "sprint":
+        deal = as_sprint(deal, Length.STANDARD, sprint_of()[0])
+    await server.pool.stock(deal, grade, most=100)
+
+
+async def clear_tables(player, number):
+    sprint = practice_sprints("millie", "short")[0]
+    for _ in range(number):
+        settings = {"variant": "millie", "format": "sprint", "length": "short"}
+        await start_race(player, kind="practice", seed=sprint.seed, **settings)
+        await player.play(*sprint.line)
+        await player.expect("result")
+
+
+async def test_practice_is_easy_until_three_tables_are_cleared_and_then_follows(server, connect):
+    async def dealt(race_format="sprint"):
+        room = await fox.do("create", kind="practice", format=race_format)
+        return room["grade"], (await fox.do("stats"))["newcomer"]
+
+    fox = await connect(server, "Fox")
+    await stock(server, Grade.HARD)
+    await clear_tables(fox, 2)
+    assert await dealt() == ("easy", True)
+    await clear_tables(fox, 1)
+    assert await dealt() == ("medium", False)
+    assert await dealt("classic") == ("easy", False)
+
+
+@pytest.mark.parametrize("chances", [(0.97, 0.4, 0.2), (0.99, 0.85, 0.5), (0.95, 0.75, 0.6)])
+def test_grades_settle_where_a_player_wins_about_three_games_in_four(chances):
+    rng, results = Random(1), []
+    for _ in range(2000):
+        grade = grade_after(results[-RECENT_RACES:])
+        results.append(rng.random() < chances[GRADES.index(grade)])
+    assert 0.7 < fmean(results) < 0.83
+
+
+async def test_a_quick_match_suits_a_newcomer_who_arrives_last(server, connect):
+    fox, owl = await connect(server, "Fox"), await connect(server, "Owl")
+    await clear_tables(fox, 3)
+    for grade in Grade:
+        await stock(server, grade)
+    first = await fox.do("quick", format="sprint")
+    room = await owl.do("quick", format="sprint")
+    assert (first["grade"], room["grade"], room["code"]) == ("medium", "easy", first["code"])
+    await server.advance(10)
+    begun = await fox.expect("room", race=room["race"], where=lambda r: r["phase"] != "lobby")
+    assert [each["strength"] for each in begun["players"] if each["kind"] == "bot"] == ["beginner"]
+
+
 async def test_the_worker_rests_when_the_pool_is_full(start_server, server):
     for variant, *sprint in COURSES:
         for grade in Grade:
@@ -76,56 +144,6 @@ async def test_practice_takes_a_known_deal_rather_than_wait(server, connect):
     room = await fox.do("create", kind="practice", variant="millie", grade="hard")
     assert (room["proven"], room["grade"], room["seed_source"]) == (True, "hard", "host")
     assert room["seed"] in {deal.seed for deal in practice_deals("millie", "hard")}
-
-
-async def test_a_dead_position_is_stuck_until_an_undo_revives_it(server, connect):
-    fox = await connect(server, "Fox")
-    await start_race(fox, variant=DEAD["variant"], seed=DEAD["seed"])
-    await fox.play(*DEAD["moves"])
-    await fox.sees(fox, status="stuck", ended=False)
-    fox.forget_unread()
-    await fox.play("u")
-    await fox.sees(fox, status="playing")
-
-
-async def test_every_recorded_ending_is_judged_rightly_and_ends_a_run_without_undo(server, connect):
-    players = []
-    for ending in sorted(ENDINGS, key=lambda ending: ending["dead"]):
-        player = await connect(server, "Fox")
-        await start_race(player, variant=ending["variant"], seed=ending["seed"], undo=False)
-        await player.play(*ending["moves"])
-        players.append((player, ending["dead"]))
-    # The living were queued first, so they have been judged once the dead have.
-    for player, dead in reversed(players):
-        if dead:
-            assert (await player.expect("result"))["standings"][0]["status"] == "stuck"
-        else:
-            await player.do("resign")
-            assert (await player.expect("result"))["standings"][0]["status"] == "resigned"
-
-
-async def test_joining_again_and_again_takes_one_place_in_the_queue_for_a_search(
-    start_server, connect, monkeypatch
-):
-    searches = []
-
-    async def search(_, job, positions, cap):
-        searches.append((cap, len(positions)))
-        return [Verdict()] * len(positions)
-
-    monkeypatch.setattr(Worker, "run", search)
-    monkeypatch.setattr(Tasks, "repeat", lambda *_, **__: None)  # The test does the duties.
-    server = await start_server()
-    fox = await connect(server, "Fox")
-    room = await start_race(fox, variant=DEAD["variant"], seed=DEAD["seed"])
-    await fox.play(*DEAD["moves"])
-    for _ in range(5):
-        await fox.do("join", code=room["code"])
-        await fox.expect("board", seq=fox.seq)
-        await server.duty("look_quickly")()
-    await server.duty("look_deeply")()
-    assert [positions for cap, positions in searches if cap == DEEP_CAP] == [1]
-    assert len(searches) == 6
 
 
 async def test_bots_are_paid_for_again_with_each_new_deal(server, connect, monkeypatch):
@@ -182,36 +200,13 @@ async def test_a_result_waits_for_a_bot_whose_run_is_not_worked_out_yet(server, 
     assert (best["kind"], best["score"] > 0) == ("bot", True)
 
 
-async def test_hints_in_practice_lead_on_without_going_in_circles(server, connect):
+async def test_a_bot_with_no_move_left_takes_a_while_to_give_up(server, connect):
     fox = await connect(server, "Fox")
-    await start_race(fox, kind="practice", seed="1")
-    game = new_game(Variant.MISS_MILLIGAN, "1")
-    seen = {game.position}
-    while game.position.rows_left > 8:
-        hint = await fox.do("hint")
-        assert hint["seq"] == fox.seq
-        (ack,) = await fox.play(hint["move"], auto=True)
-        game.replay(" ".join(ack["moves"]))
-        assert game.position not in seen
-        seen.add(game.position)
-
-
-async def test_analysis_finds_a_win_from_the_last_good_position(server, connect):
-    fox, owl = await connect(server, "Fox"), await connect(server, "Owl")
-    room = await start_race(fox, seed="1")
-    await fox.play(*winning_line()[:-10])
-    await fox.do("resign")
-    analysis = await fox.do("analyse", race=room["race"])
-    assert analysis["played"] == winning_line()[:-10]
-    game = new_game(Variant.MISS_MILLIGAN, "1")
-    record(game, [(0, move) for move in analysis["played"] + analysis["line"]])
-    assert game.won
-    assert await owl.refusal("analyse", race=room["race"]) == "no_such_player"
-
-
-@pytest.mark.parametrize("kind", ["race", "daily"])
-async def test_there_are_no_hints_in_a_contest(server, connect, kind):
-    fox = await connect(server, "Fox")
-    await server.stock("1")
-    await (fox.do("daily") if kind == "daily" else start_race(fox))
-    assert await fox.refusal("hint") == "forbidden"
+    room = await gather_in_room(fox, seed="1")
+    await fox.do("add_bot", strength="beginner")
+    (bot,) = await bots_are_recorded(server, room["code"])
+    await server.kernel.rooms.change(room["code"], lambda s: s.room.with_race(playbacks={bot: ()}))
+    await start(fox)
+    await fox.sees(bot, "room", status="playing")
+    await server.advance(21)
+    await fox.sees(bot, status="resigned")

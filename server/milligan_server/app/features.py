@@ -6,8 +6,8 @@ from typing import Final
 from milligan_server.app.settings import Settings
 from milligan_server.features import (
     announce,
-    assist,
     bots,
+    coach,
     daily,
     deals,
     hosting,
@@ -18,6 +18,7 @@ from milligan_server.features import (
     ratings,
     records,
     sheets,
+    spectating,
     talk,
 )
 from milligan_server.live.kernel import Kernel
@@ -46,7 +47,7 @@ def assemble(store: Store, settings: Settings) -> Assembly:
     )
     database, clock, rooms, tasks = store.database, store.clock, kernel.rooms, kernel.tasks
     pool = deals.DealPool(database)
-    dealer = deals.Dealer(pool, shelf_size=settings.deal_pool)
+    dealer = deals.Dealer(pool, records.Stats(database), shelf_size=settings.deal_pool)
     files = records.RaceFiles(
         records.Archive(database), store.rooms, store.profiles, store.outages, kernel.finishing
     )
@@ -69,7 +70,9 @@ def assemble(store: Store, settings: Settings) -> Assembly:
     kernel.install(
         [
             players.feature(admin, kernel.directory, clock, door),
-            hosting.feature(rooms, clock, dealer, files, public_play=settings.public_play),
+            hosting.feature(
+                rooms, store.rooms, clock, dealer, files, public_play=settings.public_play
+            ),
             nights.feature(rooms, tasks, dealer),
             talk.feature(allowed=settings.talk, rationed=settings.rate_limit),
             qr.feature(),
@@ -90,7 +93,8 @@ def assemble(store: Store, settings: Settings) -> Assembly:
             ),
             deals.feature(dealer, pool),
             bots.feature(rooms, tasks),
-            assist.feature(rooms, store.rooms, clock, tasks, files),
+            coach.feature(rooms, store.rooms, kernel.directory, clock, tasks, files),
+            spectating.feature(store.rooms),
             daily.feature(
                 database,
                 rooms,

@@ -54,7 +54,7 @@ class Game:
     Undo retraces a trail of three bytes a step rather than keeping positions, because a server
     holds thousands of games, each up to thousands of moves past its last deal.
 
-    A game that starts with the stock empty is a sprint, and only a sprint can be restarted.
+    Only a game that starts with the stock empty, as a sprint does, can be restarted.
     """
 
     __slots__ = ("_start", "_steps", "_turns", "deck", "position", "rules", "undo")

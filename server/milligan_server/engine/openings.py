@@ -1,4 +1,4 @@
-"""A sprint's opening: the moves from the deal to the position that everyone starts from."""
+"""An opening: the moves from the deal to the position that everyone starts from."""
 
 from typing import Final
 
@@ -12,10 +12,12 @@ from milligan_server.engine.variants import Rules
 _QUOTED_CHARACTERS: Final = 12
 
 
-def position_after(rules: Rules, deck: bytes, opening: str) -> Position:
+def position_after(
+    rules: Rules, deck: bytes, opening: str, *, empties_stock: bool = True
+) -> Position:
     """Where moves in full notation, joined by white space, lead.
 
-    Raises `IllegalMove` unless they are legal, empty the stock and leave cards to play.
+    Raises `IllegalMove` unless they are legal, leave cards to play, and if asked, empty the stock.
     """
     game = Game(rules, deck)
     for number, text in enumerate(opening.split(), 1):
@@ -25,7 +27,7 @@ def position_after(rules: Rules, deck: bytes, opening: str) -> Position:
             raise IllegalMove(
                 f"Move {number} of the opening, {_quoted(text)}, cannot be played. {reason}"
             ) from None
-    if rows := game.position.rows_left:
+    if empties_stock and (rows := game.position.rows_left):
         left = "1 row" if rows == 1 else f"{rows} rows"
         raise IllegalMove(f"An opening must empty the stock, and this one leaves {left} to deal.")
     if game.won:

@@ -62,7 +62,7 @@ def judge(room: Room, *, seen_before: Set[str] = frozenset()) -> dict[str, Count
         duels = {rival: _duel(race, player, rival) for rival in race.racers if rival != player}
         scoring = [duel for rival, duel in duels.items() if rival in scorers]
         rivals = people - {player} if is_rated and player in people else set()
-        listed = run.moved or kind.counts_unplayed
+        listed = (run.moved or kind.counts_unplayed) and not race.deal.retry
         game = listed and (
             not _cut_by_another(race, player)
             or any(_cleared_before_cut(race, rival, player) for rival in people)

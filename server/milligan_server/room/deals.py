@@ -36,9 +36,14 @@ def game_of(deal: Deal, *, undo: bool = True) -> Game:
 
 def as_sprint(deal: Deal, length: Length, opening: str) -> Deal:
     """Raises `IllegalMove`, naming the move, unless a sprint can start after `opening`."""
-    start = position_after(RULES[deal.variant], _shared_deck(deal.seed), opening)
-    tidy = " ".join(opening.split())
-    return replace(deal, format=RaceFormat.SPRINT, length=length, opening=tidy, start=start)
+    return starting_after(replace(deal, format=RaceFormat.SPRINT, length=length), opening)
+
+
+def starting_after(deal: Deal, opening: str) -> Deal:
+    """Raises `IllegalMove`, naming the move, unless its format can start after `opening`."""
+    rules, deck = RULES[deal.variant], _shared_deck(deal.seed)
+    start = position_after(rules, deck, opening, empties_stock=deal.course.rules.has_opening)
+    return replace(deal, opening=" ".join(opening.split()), start=start)
 
 
 def sprint_deal(course: Course, seed: str, source: SeedSource, sprint: ProvenSprint) -> Deal:
@@ -53,4 +58,6 @@ def deal_of(file: RaceFile) -> Deal:
         return deal
     # A file does not say who found the opening of a host's seed.
     deal = replace(deal, chosen=file.seed_source != SeedSource.SERVER)
-    return as_sprint(deal, Length(file.length or Length.STANDARD), file.opening)
+    if file.length is None:
+        return starting_after(replace(deal, retry=True), file.opening)
+    return as_sprint(deal, Length(file.length), file.opening)

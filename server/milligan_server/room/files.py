@@ -67,7 +67,7 @@ def race_file(room: Room, turns: Mapping[str, Sequence[Turn]]) -> RaceFile:
         players=players,
         proof=race.deal.proof,
         opening=race.deal.opening,
-        length=race.deal.length if race.deal.opening else None,
+        length=race.deal.length if race.deal.course.rules.has_opening else None,
         round=race.number,
     )
 

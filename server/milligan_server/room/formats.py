@@ -13,7 +13,7 @@ class Format:
     """For each length that it has."""
     grace: int | None = None
     has_opening: bool = False
-    """Whether runs start from where an opening leads, and not from the deal."""
+    """Whether its deals come with an opening, which empties the stock."""
     goal: int = CARDS_IN_PLAY
     """The count of cards up that wins."""
 

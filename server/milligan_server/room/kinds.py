@@ -5,6 +5,7 @@ from typing import Final
 
 from milligan_protocol import limits
 from milligan_protocol.vocabulary import ErrorCode, RoomKind
+from milligan_server.room.model import Room
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -56,3 +57,8 @@ KINDS: Final = {
     ),
     RoomKind.QUICK: Kind(noun="quick match", hosted=False, seats=8, gathers_ms=9000, talk=False),
 }
+
+
+def is_coached(room: Room) -> bool:
+    """Whether its player is told when the game can no longer be won."""
+    return KINDS[room.kind].hints and room.settings.coach

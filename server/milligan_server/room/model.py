@@ -221,6 +221,8 @@ class Deal(Struct, frozen=True, omit_defaults=True, gc=False):
     """Where the opening leads, kept so that nobody need play it through again."""
     chosen: bool = False
     """Whether a player picked the start."""
+    retry: bool = False
+    """Whether it is their own position in an earlier race."""
 
     @property
     def course(self) -> Course:
@@ -273,6 +275,7 @@ class Settings(Struct, frozen=True, gc=False):
     rounds: int | None = None
     pause: int = 20
     announce: bool = False
+    coach: bool = True
 
     @classmethod
     def standard(cls, course: Course) -> "Settings":

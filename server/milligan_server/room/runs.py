@@ -12,6 +12,8 @@ from milligan_server.room.formats import FORMATS
 from milligan_server.room.model import Beat, Head, Playback, Race, Racer, State, Tally
 
 _NOT_RACING: Final = Tally()
+_GIVING_UP_MS: Final = 20_000
+"""How long a bot or a ghost seems to look for another move after its last."""
 
 
 class Placing(Struct, frozen=True):
@@ -58,12 +60,17 @@ def next_beat_at(race: Race, now: int) -> int | None:
     if race.phase is not Phase.RACING:
         return None
     elapsed = now - race.starts_at
-    coming = [
-        playback[index].ms
-        for playback in race.playbacks.values()
-        if (index := bisect_left(playback, elapsed, key=lambda beat: beat.ms)) < len(playback)
-    ]
+    coming = []
+    for playback in race.playbacks.values():
+        index = bisect_left(playback, elapsed, key=lambda beat: beat.ms)
+        ms = playback[index].ms if index < len(playback) else _gives_up_ms(playback)
+        if ms >= elapsed:
+            coming.append(ms)
     return race.starts_at + min(coming) + 1 if coming else None
+
+
+def _gives_up_ms(playback: Playback) -> int:
+    return (playback[-1].ms if playback else 0) + _GIVING_UP_MS
 
 
 def tally(state: State, player: str) -> Tally:
@@ -122,11 +129,13 @@ def _recorded_tally(race: Race, player: str, now: int) -> Tally:
     racer = race.racers[player]
     past = beats_so_far(race, player, now)
     last = past[-1] if past else race.deal.first_head
+    out_of_moves = player in race.playbacks and len(past) == len(race.playbacks[player])
+    over = racer.closed or race.phase is Phase.FINISHED or now >= race.ends_at
     if last.score >= goal_of(race):
         status = Status.WON
-    elif player in race.playbacks and len(past) == len(race.playbacks[player]):
+    elif out_of_moves and (over or now - race.starts_at > _gives_up_ms(past)):
         status = Status.RESIGNED
-    elif racer.closed or race.phase is Phase.FINISHED or now >= race.ends_at:
+    elif over:
         status = racer.closed or Status.TIMED_OUT
     else:
         status = Status.PLAYING

@@ -14,7 +14,7 @@ from milligan_protocol.deals import commitment_for
 from milligan_protocol.vocabulary import LeftReason, NightState, Phase
 from milligan_server.engine import Game, Position
 from milligan_server.room.counting import stakes
-from milligan_server.room.kinds import KINDS
+from milligan_server.room.kinds import KINDS, is_coached
 from milligan_server.room.model import Post, Room, Seat, Series, State
 from milligan_server.room.people import name_of, named
 from milligan_server.room.runs import rank, tally
@@ -68,6 +68,8 @@ def room(state: State) -> messages.Room:
         rounds=stored.settings.rounds,
         pause=stored.settings.pause,
         announce=stored.settings.announce,
+        coach=is_coached(stored),
+        retry=stored.race.deal.retry,
         night=_night_state(stored.series),
         next_at=stored.begins_at,
     )

@@ -19,6 +19,13 @@ def judge_all(cases: list[tuple[Variant, Position, int]], cap: int) -> list[solv
     return [solver.judge(variant, at, cap=cap, goal=goal) for variant, at, goal in cases]
 
 
+def review_run(deal: Deal, turns: list[str], seconds: float) -> solver.Review | None:
+    game, proof = game_of(deal), deal.proof.split() if deal.proof else None
+    return solver.review(
+        deal.variant, game.deck, game.position, turns, seconds=seconds, proof=proof
+    )
+
+
 def record_bot(deal: Deal, strength: Strength) -> Playback:
     game, rng_seed = game_of(deal), secrets.randbits(64)
     run = solver.bot_run(deal.variant, game.deck, strength, rng_seed=rng_seed, position=deal.start)

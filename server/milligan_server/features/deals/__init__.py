@@ -7,12 +7,13 @@ from typing import Any
 from milligan_protocol import requests
 from milligan_protocol.vocabulary import RaceFormat
 from milligan_server.features.deals.dealer import Dealer
+from milligan_server.features.deals.fitting import GRADES
 from milligan_server.features.deals.known import show_deck, show_readings
 from milligan_server.features.deals.pool import EVERY_SHELF, DealPool
 from milligan_server.live.feature import Duty, Feature, Gauge
 from milligan_server.live.routing import repeatable
 
-__all__ = ["DealPool", "Dealer", "feature"]
+__all__ = ["GRADES", "DealPool", "Dealer", "feature"]
 
 
 def feature(dealer: Dealer, pool: DealPool) -> Feature:

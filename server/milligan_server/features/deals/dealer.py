@@ -3,12 +3,16 @@
 import asyncio
 import contextlib
 import random
+from collections.abc import Sequence
 from typing import Final
 
 from milligan_protocol.vocabulary import ErrorCode, Grade, SeedSource
+from milligan_server.features.deals.fitting import GRADES, Fit, fit_for
 from milligan_server.features.deals.known import KnownDeals, practice_deal
 from milligan_server.features.deals.pool import DealPool, Shelf
-from milligan_server.live.peer import Budget, Peer
+from milligan_server.features.records import Stats
+from milligan_server.live.peer import Budget
+from milligan_server.live.session import Session
 from milligan_server.room.deals import secret_seed
 from milligan_server.room.formats import Course
 from milligan_server.room.kinds import Kind
@@ -23,21 +27,23 @@ _POLL_SECONDS: Final = 0.1
 _WORTH_QUEUEING_BEHIND: Final = 4  # A deal takes about a second to prove.
 # Other processes take from the pool too, without waking this one.
 _REST_SECONDS: Final = 10.0
+_NOT_HARD: Final = (Grade.EASY, Grade.MEDIUM)
 
 
 class Dealer:
-    def __init__(self, pool: DealPool, *, shelf_size: int) -> None:
+    def __init__(self, pool: DealPool, stats: Stats, *, shelf_size: int) -> None:
         self.worker = Worker()
         self.known = KnownDeals()
         self._pool = pool
+        self._stats = stats
         self._shelf_size = shelf_size
-        self._wanted: list[tuple[Course, Grade | None]] = []
+        self._wanted: list[Shelf] = []
         self._dealt_before: set[Course] = set()
         self._taken = asyncio.Event()
 
     async def deal(
         self,
-        payer: Peer,
+        session: Session,
         kind: Kind,
         course: Course,
         grade: Grade | None,
@@ -49,41 +55,48 @@ class Dealer:
             raise Refusal(
                 ErrorCode.BAD_MESSAGE, "An opening needs its seed, and the sprint format."
             )
-        payer.spend(Budget.NEW_DEALS)
+        session.peer.spend(Budget.NEW_DEALS)
         if seed is not None:
-            return await self.known.deal(payer, course, seed, opening)
+            return await self.known.deal(session.peer, course, seed, opening)
         if kind.waits_for_secret_deal:
             return await self.secret(course, grade)
-        return await self._take(course, grade) or practice_deal(course, grade)
+        grade = grade or (await self.fitting(session.me.player, course)).grade
+        return await self._take(course, [grade]) or practice_deal(course, grade)
+
+    async def fitting(self, player: str, course: Course) -> Fit:
+        return await fit_for(self._stats, player, course.format)
 
     async def secret(self, course: Course, grade: Grade | None = None) -> Deal:
-        """A secret, proven deal, unless the pool stays empty for too long.
+        """A secret, proven deal, unless the pool stays empty for too long. Hard only if asked.
 
         Then a classic race gets one that is not proven, and a sprint one that is not secret.
         """
+        grades = [grade] if grade else _NOT_HARD
         if course.rules.has_opening:
-            deal = await self._wait_for(course, grade, _PATIENCE_SECONDS)
-            patience = _FIRST_PATIENCE_SECONDS - _PATIENCE_SECONDS
-            return deal or await self.proven(course, within=patience)
+            deal = await self._wait_for(course, grades, _PATIENCE_SECONDS)
+            patience = self._if_worth_queueing(_FIRST_PATIENCE_SECONDS - _PATIENCE_SECONDS)
+            deal = deal or await self._wait_for(course, [*grades, *_NOT_HARD], patience)
+            return deal or practice_deal(course, random.choice(grades))
         first = course not in self._dealt_before
         self._dealt_before.add(course)
         deal = None
         if self._shelf_size:
             patience = _FIRST_PATIENCE_SECONDS if first else _PATIENCE_SECONDS
-            deal = await self._wait_for(course, grade, patience)
+            deal = await self._wait_for(course, grades, patience)
         if deal is None and grade:
-            deal = await self._take(course, None)
+            deal = await self._take(course, _NOT_HARD)
         return deal or Deal(course.variant, secret_seed(), SeedSource.SERVER)
 
-    async def proven(self, course: Course, *, within: float) -> Deal:
+    async def no_harder(self, course: Course, grade: Grade, *, within: float) -> Deal:
         """A proven deal in time: a secret one if possible, and otherwise a known one."""
-        if len(self._wanted) >= _WORTH_QUEUEING_BEHIND:
-            within = 0
-        return await self._wait_for(course, None, within) or practice_deal(course, None)
+        grades = GRADES[: GRADES.index(grade) + 1]
+        deal = await self._take(course, [grade])
+        deal = deal or await self._wait_for(course, grades, self._if_worth_queueing(within))
+        return deal or practice_deal(course, grade)
 
     async def proven_secret(self, course: Course) -> Deal:
         """A secret, proven deal, even on a server that keeps no pool."""
-        deal = await self._wait_for(course, None, _FIRST_PATIENCE_SECONDS)
+        deal = await self._wait_for(course, GRADES, _FIRST_PATIENCE_SECONDS)
         if deal is None:
             raise Refusal(ErrorCode.UNAVAILABLE, "Today's deal is still being proved; try again.")
         return deal
@@ -97,28 +110,32 @@ class Dealer:
         elif (deal := await self.worker.run(prove_a_seed, *shelf)) and deal.grade:
             await self._pool.stock(deal, deal.grade, most=max(self._shelf_size, 1))
 
-    async def _take(self, course: Course, grade: Grade | None) -> Deal | None:
-        grades = [grade] if grade else random.sample(list(Grade), len(Grade))
-        deal = await self._pool.take(course, grades)
+    def _if_worth_queueing(self, seconds: float) -> float:
+        return seconds if len(self._wanted) < _WORTH_QUEUEING_BEHIND else 0
+
+    async def _take(self, course: Course, grades: Sequence[Grade]) -> Deal | None:
+        deal = await self._pool.take(course, random.sample(grades, len(grades)))
         self._taken.set()
         return deal
 
-    async def _wait_for(self, course: Course, grade: Grade | None, seconds: float) -> Deal | None:
+    async def _wait_for(
+        self, course: Course, grades: Sequence[Grade], seconds: float
+    ) -> Deal | None:
         clock = asyncio.get_running_loop().time
         give_up_at = clock() + seconds
-        self._wanted.append((course, grade))
+        shelf = course, Grade.MEDIUM if Grade.MEDIUM in grades else grades[0]  # The quickest found.
+        self._wanted.append(shelf)
         try:
             # Polled, because any process may be the one to prove it.
-            while (deal := await self._take(course, grade)) is None and clock() < give_up_at:
+            while (deal := await self._take(course, grades)) is None and clock() < give_up_at:
                 await asyncio.sleep(_POLL_SECONDS)
             return deal
         finally:
-            self._wanted.remove((course, grade))
+            self._wanted.remove(shelf)
 
     async def _neediest_shelf(self) -> Shelf | None:
         if self._wanted:
-            course, grade = self._wanted[0]
-            return course, grade or Grade.MEDIUM
+            return self._wanted[0]
         if not self._shelf_size:
             return None
         counts = await self._pool.counts()

@@ -33,7 +33,7 @@ _PROOF_COST: Final = 20
 _MOST_WAITING: Final = 6
 
 
-def practice_deal(course: Course, grade: Grade | None) -> Deal:
+def practice_deal(course: Course, grade: Grade) -> Deal:
     if course.rules.has_opening:
         sprint = random.choice(practice_sprints(course.variant, course.length, grade))
         return sprint_deal(course, sprint.seed, SeedSource.HOST, sprint)
@@ -73,13 +73,17 @@ class KnownDeals:
 
     async def _prove_opening(self, payer: Peer, course: Course, seed: str, opening: str) -> Deal:
         """The host's own start is raced even if no win is found from it."""
-        payer.spend(Budget.WORK, _PROOF_COST)
         try:
             chosen = Deal(course.variant, seed, SeedSource.HOST, chosen=True)
             deal = as_sprint(chosen, course.length, opening)
         except IllegalMove as error:
             raise Refusal(ErrorCode.BAD_MESSAGE, str(error)) from None
-        if self.worker.backlog >= _MOST_WAITING:
+        return await self.with_proof(payer, deal)
+
+    async def with_proof(self, payer: Peer, deal: Deal) -> Deal:
+        """Proven, if a win from its start is found in a moment."""
+        payer.spend(Budget.WORK, _PROOF_COST)
+        if deal.proof or self.worker.backlog >= _MOST_WAITING:
             return deal
         deck = game_of(deal).deck
         line = await self.worker.run(

@@ -3,19 +3,28 @@
 from milligan_protocol import requests
 from milligan_server.features.deals import Dealer
 from milligan_server.features.hosting import handlers
+from milligan_server.features.hosting.retries import Retries
 from milligan_server.features.records import RaceFiles
 from milligan_server.live.feature import Feature
 from milligan_server.live.rooms import Rooms
 from milligan_server.live.routing import command, repeatable
 from milligan_server.store.clock import Clock
+from milligan_server.store.rooms import RoomStore
 
 __all__ = ["feature"]
 
 
 def feature(
-    rooms: Rooms, clock: Clock, dealer: Dealer, files: RaceFiles, *, public_play: bool
+    rooms: Rooms,
+    stored: RoomStore,
+    clock: Clock,
+    dealer: Dealer,
+    files: RaceFiles,
+    *,
+    public_play: bool,
 ) -> Feature:
-    hosting = handlers.Hosting(rooms, clock, dealer, files, public_play=public_play)
+    retries = Retries(rooms, stored, files)
+    hosting = handlers.Hosting(rooms, clock, dealer, files, retries, public_play=public_play)
     return Feature(
         offers=["challenge", "hand_over"],
         routes=[

@@ -10,6 +10,7 @@ from milligan_protocol.vocabulary import ErrorCode, Grade, RoomKind, Variant
 from milligan_server.features.bots import pay_for_new_runs
 from milligan_server.features.deals import Dealer
 from milligan_server.features.hosting.challenges import challenge_of
+from milligan_server.features.hosting.retries import Retries, check_retry
 from milligan_server.features.hosting.settings import amended, carried_over, course_asked
 from milligan_server.features.records import RaceFiles
 from milligan_server.live.peer import Budget
@@ -38,22 +39,36 @@ class Hosting:
     """The requests that need a deal."""
 
     def __init__(
-        self, rooms: Rooms, clock: Clock, dealer: Dealer, files: RaceFiles, *, public_play: bool
+        self,
+        rooms: Rooms,
+        clock: Clock,
+        dealer: Dealer,
+        files: RaceFiles,
+        retries: Retries,
+        *,
+        public_play: bool,
     ) -> None:
         self._public_play = public_play
         self._rooms = rooms
         self._clock = clock
         self._dealer = dealer
         self._files = files
+        self._retries = retries
 
     async def create(self, session: Session, request: requests.Create) -> None:
         self._check_listing(request)
+        check_retry(request)
         kind, challenge = RoomKind(request.kind or RoomKind.RACE), None
-        if request.challenge is None:
+        if request.retry is not None:
+            session.peer.spend(Budget.NEW_DEALS)
+            deal = await self._retries.deal(session, request.retry, request.at or 0)
+            kind, deal = RoomKind.PRACTICE, await self._dealer.known.with_proof(session.peer, deal)
+            settings = replace(amended(Settings.standard(deal.course), request), length=deal.length)
+        elif request.challenge is None:
             course = course_asked(request, Course(Variant.MISS_MILLIGAN))
             settings = amended(Settings.standard(course), request)
             deal = await self._dealer.deal(
-                session.peer, KINDS[kind], course, settings.grade, request.seed, request.opening
+                session, KINDS[kind], course, settings.grade, request.seed, request.opening
             )
         else:
             session.peer.spend(Budget.NEW_DEALS)
@@ -77,6 +92,8 @@ class Hosting:
                 break
             code = new_code()
         await session.enter(request, code)
+        if request.retry is not None:
+            await self._retries.give_up(session.me.player, request.retry)
 
     async def configure(self, session: Session, request: requests.Configure) -> None:
         room = await session.require(permits.CONFIGURE)
@@ -121,7 +138,7 @@ class Hosting:
         opening: str | None = None,
     ) -> Race:
         pay_for_new_runs(session.peer, room)
-        deal = await self._dealer.deal(session.peer, KINDS[room.kind], course, grade, seed, opening)
+        deal = await self._dealer.deal(session, KINDS[room.kind], course, grade, seed, opening)
         return Race(new_race_id(room.code), deal)
 
 

@@ -7,7 +7,7 @@ from milligan_server.features.records.filing import Filing
 from milligan_server.features.records.handlers import Dailies, Handlers
 from milligan_server.features.records.race_files import RaceFiles
 from milligan_server.features.records.retention import Retention, RetentionPolicy
-from milligan_server.features.records.stats import Stats
+from milligan_server.features.records.stats import Stats, is_newcomer
 from milligan_server.live.feature import Duty, Feature
 from milligan_server.live.routing import repeatable
 from milligan_server.store.clock import Clock
@@ -15,7 +15,7 @@ from milligan_server.store.database import Database
 from milligan_server.store.health import Health
 from milligan_server.store.lasting import Lasting
 
-__all__ = ["Archive", "KeptRace", "RaceFiles", "RetentionPolicy", "Stats", "feature"]
+__all__ = ["Archive", "KeptRace", "RaceFiles", "RetentionPolicy", "Stats", "feature", "is_newcomer"]
 
 
 def feature(

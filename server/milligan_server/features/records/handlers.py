@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 
 from milligan_protocol import messages, requests
 from milligan_server.features.records.race_files import RaceFiles
-from milligan_server.features.records.stats import Stats
+from milligan_server.features.records.stats import Stats, is_newcomer
 from milligan_server.live.session import Session
 
 
@@ -37,6 +37,7 @@ class Handlers:
         answer = messages.Stats(
             variants=[row for course, row in totals.items() if not course.rules.has_opening],
             recent=[await self._dailies.placed(me, race) for race in recent],
+            newcomer=is_newcomer(totals),
             daily_streak=streak,
             best_daily_streak=best_streak,
             sprints=[

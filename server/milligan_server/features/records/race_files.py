@@ -14,6 +14,8 @@ from milligan_server.features.records.archive import Archive, KeptRace
 from milligan_server.live.finishing import Finishing
 from milligan_server.live.peer import Budget, Peer
 from milligan_server.room import files
+from milligan_server.room.deals import deal_of
+from milligan_server.room.model import Deal
 from milligan_server.room.refusal import Refusal
 from milligan_server.room.secrecy import revealed_seed
 from milligan_server.store.keys import is_race_id
@@ -59,6 +61,12 @@ class RaceFiles:
         payer.charge(Budget.WORK, size / _BYTES_FOR_A_UNIT_OF_WORK)
         return result
 
+    async def own_run(self, payer: Peer, race: str, player: str) -> tuple[Deal, list[str]]:
+        """A revealed race's deal, and the turns that a player took in it."""
+        if found := await self.study(payer, race, partial(_run_of, player)):
+            return found
+        raise Refusal(ErrorCode.NO_SUCH_PLAYER, "You had no run in that race.")
+
     async def handed_out(self, payer: Peer, race: str) -> tuple[bytes, dict[str, str]]:
         """A revealed file, with its players' names as they are now; and a label for each run."""
         kept = await self._revealed(race)
@@ -99,6 +107,11 @@ class RaceFiles:
         if not self._outages.embargo_has_passed(kept.reveals_at):
             raise secret
         return kept
+
+
+def _run_of(player: str, file: RaceFile) -> tuple[Deal, list[str]] | None:
+    run = next((run for run in file.players if run.id == player), None)
+    return (deal_of(file), [played for _, played in run.moves]) if run else None
 
 
 def _filed_names(file: RaceFile) -> dict[str, str]:

@@ -20,6 +20,7 @@ from milligan_server.store.bulk import each, scan_keys
 from milligan_server.store.database import Database, Script
 
 RECENT_RACES: Final = 20
+_NEWCOMERS_TABLES: Final = 3
 
 _COUNT_RACE: Final = Script(__package__, "count_race")
 _WRITE_PLAYER: Final = Script(__package__, "write_player")
@@ -124,6 +125,10 @@ class Stats:
     @staticmethod
     def _keys(player: str) -> list[str]:
         return [keys.totals(player), keys.recent(player), keys.races(player), keys.deals(player)]
+
+
+def is_newcomer(totals: dict[Course, VariantStats]) -> bool:
+    return sum(row.wins for row in totals.values()) < _NEWCOMERS_TABLES
 
 
 def _mark(deal: Deal) -> str:

@@ -1,20 +1,24 @@
-"""Noticing dead positions, well away from the path of a move.
+"""Judging the positions of runs whose stock is empty, well away from the path of a move.
 
+A race asks only whether one more card can go up. Coached practice asks whether all can.
 Each run has at most one place in each queue, and both are first come, first served, so no player
 can take more than a turn. Most positions are settled by the quick look.
 """
 
+from collections.abc import Callable
 from itertools import islice
 from typing import Final
 
 from msgspec import Struct
 
+from milligan_protocol.cards import CARDS_IN_PLAY
 from milligan_protocol.vocabulary import Status
 from milligan_server.engine import Position
 from milligan_server.live.channel import Channel
 from milligan_server.live.replay import LiveRun
 from milligan_server.live.rooms import Rooms
 from milligan_server.room import lifecycle
+from milligan_server.room.kinds import is_coached
 from milligan_server.room.runs import tally
 from milligan_server.solver import DEEP_CAP
 from milligan_server.store.clock import Clock
@@ -30,23 +34,27 @@ _RunId = tuple[str, str]
 """A race and a player. Not the `LiveRun`, of which every `join` makes another."""
 
 
-class _Case(Struct, frozen=True):
+class Case(Struct, frozen=True):
     channel: Channel
     run: LiveRun
     seq: int
     chain: int
     position: Position
+    goal: int
 
 
-class DeadEnds:
-    def __init__(self, rooms: Rooms, clock: Clock, tasks: Tasks) -> None:
+class Endings:
+    def __init__(
+        self, rooms: Rooms, clock: Clock, tasks: Tasks, *, on_lost: Callable[[Case], None]
+    ) -> None:
+        self._on_lost = on_lost
         self._rooms = rooms
         self._clock = clock
         self._tasks = tasks
         self.quick_worker = Worker()
         self.deep_worker = Worker()
         self._suspects: dict[_RunId, tuple[Channel, LiveRun]] = {}
-        self._undecided: dict[_RunId, _Case] = {}
+        self._undecided: dict[_RunId, Case] = {}
 
     def suspect(self, channel: Channel, run: LiveRun) -> None:
         if not run.game.position.rows_left:
@@ -65,30 +73,38 @@ class DeadEnds:
             if self._worth_judging(case):
                 await self._judge(self.deep_worker, [case], DEEP_CAP)
 
-    def _worth_judging(self, case: _Case) -> bool:
+    def _worth_judging(self, case: Case) -> bool:
         run, position = case.run, case.position
         # A newer move makes the run a suspect again when it lands.
         if not run.trusted or not run.stored_seq == run.seq == case.seq or position.rows_left:
             return False
+        if case.goal == CARDS_IN_PLAY:
+            return self._status(case) is not None
         if any(pile and position.foundation_for(pile[-1]) is not None for pile in position.piles):
             return False
-        state = case.channel.state(self._clock.now())
-        return state is not None and tally(state, run.player).status is Status.PLAYING
+        return self._status(case) is Status.PLAYING
 
-    async def _judge(self, worker: Worker, cases: list[_Case], cap: int) -> list[_Case]:
-        """Report the dead, and return the undecided."""
+    def _status(self, case: Case) -> Status | None:
+        """None once the run has ended."""
+        state = case.channel.state(self._clock.now())
+        run = tally(state, case.run.player) if state else None
+        return None if run is None or run.ended else run.status
+
+    async def _judge(self, worker: Worker, cases: list[Case], cap: int) -> list[Case]:
+        """Report the lost, and return the undecided."""
         if not cases:
             return []
-        positions = [
-            (case.run.variant, case.position, case.position.foundation_count + 1) for case in cases
-        ]
-        verdicts = list(zip(cases, await worker.run(judge_all, positions, cap), strict=True))
+        questions = [(case.run.variant, case.position, case.goal) for case in cases]
+        verdicts = list(zip(cases, await worker.run(judge_all, questions, cap), strict=True))
         for case, verdict in verdicts:
-            if verdict.lost:
-                self._tasks.spawn(self._report(case))
+            dead = verdict.reach == case.position.foundation_count
+            if dead and self._status(case) is Status.PLAYING:
+                self._tasks.spawn(self._report_dead_end(case))
+            if verdict.lost and case.goal == CARDS_IN_PLAY:
+                self._on_lost(case)
         return [case for case, verdict in verdicts if not verdict.lost and verdict.line is None]
 
-    async def _report(self, case: _Case) -> None:
+    async def _report_dead_end(self, case: Case) -> None:
         run = case.run
         try:
             await self._rooms.change(
@@ -101,5 +117,7 @@ class DeadEnds:
             self._suspects.setdefault((run.race, run.player), (case.channel, run))
 
 
-def _case(channel: Channel, run: LiveRun) -> _Case:
-    return _Case(channel, run, run.seq, run.chain, run.game.position)
+def _case(channel: Channel, run: LiveRun) -> Case:
+    position, coached = run.game.position, channel.room and is_coached(channel.room)
+    goal = CARDS_IN_PLAY if coached else position.foundation_count + 1
+    return Case(channel, run, run.seq, run.chain, position, goal)

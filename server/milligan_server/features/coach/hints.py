@@ -1,4 +1,4 @@
-"""Hints: the next step of a plan that was made without seeing the stock."""
+"""Hints: the next step of a win, or while stock remains, of a plan made without seeing it."""
 
 from typing import Final
 from weakref import WeakKeyDictionary
@@ -8,6 +8,7 @@ from milligan_protocol.notation import Action, parse_move
 from milligan_protocol.vocabulary import ErrorCode, Phase
 from milligan_server import solver
 from milligan_server.engine import Game, Position
+from milligan_server.features.coach.ways_back import WaysBack
 from milligan_server.live.peer import Budget
 from milligan_server.live.replay import LiveRun
 from milligan_server.live.session import Session
@@ -21,8 +22,9 @@ _SEARCH_COST: Final = 20
 
 
 class Hints:
-    def __init__(self) -> None:
-        self.worker = Worker()
+    def __init__(self, worker: Worker, ways_back: WaysBack) -> None:
+        self._worker = worker
+        self._ways_back = ways_back
         # A plan only leads somewhere if it is followed to its end, so it is kept while it is.
         self._plans: WeakKeyDictionary[LiveRun, dict[Position, str]] = WeakKeyDictionary()
 
@@ -37,12 +39,16 @@ class Hints:
         if not state.room.race.racers[session.me.player].hinted:
             await member.change(lifecycle.mark_hinted)
         run = await member.stored_run(state)
-        position = run.game.position
+        seq, position = run.seq, run.game.position
         if position not in self._plans.get(run, ()):
             session.peer.spend(Budget.WORK, _SEARCH_COST)
-            plan, _ = await self.worker.run(solver.advise, run.variant, position)
+            plan, lost = await self._worker.run(solver.advise, run.variant, position)
+            if lost:
+                way = await self._ways_back.find(state.room.race.deal, run, seq)
+                session.answer(request, messages.Hint(seq, None, True, *way))
+                return
             self._plans[run] = _steps_of(plan, Game(run.game.rules, b"", position=position))
-        session.answer(request, messages.Hint(run.seq, self._plans[run].get(position)))
+        session.answer(request, messages.Hint(seq, self._plans[run].get(position)))
 
 
 def _steps_of(plan: list[str], game: Game) -> dict[Position, str]:
