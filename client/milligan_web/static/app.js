@@ -17,7 +17,7 @@ import { Greeter } from "./identity/greeter.js";
 import { dropSeat, offers, remember, seatIn } from "./memory.js";
 import { pause, Refusal } from "./net/connection.js";
 import { Session } from "./net/session.js";
-import { Company } from "./net/transcript.js";
+import { Transcript } from "./net/transcript.js";
 import { loadPart } from "./parts.js";
 import { QuickMatch } from "./quick-match.js";
 import { attempt, closeDialogs, haveName, notify } from "./widgets/dialogs.js";
@@ -46,7 +46,7 @@ const PHASE_TITLES = { lobby: "In the lobby", countdown: "Get ready!", racing: "
 export class App {
   session = new Session();
   greeter = new Greeter(this.session.connection);
-  company = new Company(this.session);
+  transcript = new Transcript(this.session);
   quickMatch = new QuickMatch(this);
   /** The screens and widgets that have loaded, by path. @type {Record<string, Part>} */
   parts = {};
@@ -77,8 +77,8 @@ export class App {
     });
   }
 
-  /** Go where the address bar says, back into the room if it is one that I am in. */
-  async follow() {
+  /** Go where the address bar says, and back to my seat if it names a room that I am in. */
+  async follow({ takeSeat = false } = {}) {
     const { invite, link, token } = takeSecret();
     const proof = link ?? token;
     if (invite) remember({ invite });
@@ -94,7 +94,7 @@ export class App {
     if (proof !== undefined) return attempt(() => this.present(proof));
     if (challenge && view === "replay") return attempt(() => this.openReplay(challenge));
     if (!this.#loading) return;
-    await this.load(() => this.enter({ t, code }));
+    await this.load(() => this.enter(t === "join" ? { t, code, resume: !takeSeat } : { t, code }));
     this.#loading = false;
     this.#draw();
   }
@@ -197,6 +197,10 @@ export class App {
     try {
       await this.session.enter(request);
     } catch (error) {
+      if (this.session.replaced && "code" in request) {
+        setRoute(`r/${request.code}`); // Where "Play here instead" will look.
+        return false;
+      }
       if (!(error instanceof Refusal && DEAD_LINK.includes(error.code))) throw error;
       const hadSeat = "code" in request && seatIn(request.code);
       if (hadSeat) dropSeat(request.code);
@@ -271,6 +275,7 @@ export class App {
     // Fetched during the race, so that it is there at the finish.
     const result = this.part("screens/result", room.phase !== "lobby");
     this.part("widgets/night", result && room.night)?.draw?.(room);
+    this.part("widgets/people", result && room.kind === "race")?.draw?.(room);
     this.part("widgets/talk", shared && offers("talk"))?.draw?.(room, focused);
     this.parts[`screens/${wanted}`].draw?.(room);
   }

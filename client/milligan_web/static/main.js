@@ -18,7 +18,7 @@ app.parts = {
 };
 
 offerHelp(app);
-onPress("take-back", () => app.follow());
+onPress("take-back", () => app.follow({ takeSeat: true }));
 addEventListener("click", ({ target }) => {
   const code = app.session.room?.code;
   if (code && target instanceof HTMLElement && target.matches(".take-seat")) {

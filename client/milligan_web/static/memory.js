@@ -5,7 +5,7 @@ import { basePath } from "./address.js";
 /**
  * @typedef {{code: string, tab: string, kind: string, finished?: boolean}} Seat
  * @typedef {{name?: string, renamed?: boolean, token?: string, password?: string, invite?: string,
- *   features?: string[], muted?: string[], variant?: string, auto?: boolean,
+ *   features?: string[], muted?: string[], instance?: string, variant?: string, auto?: boolean,
  *   sound?: boolean, taught?: boolean,
  *   mode?: string, dailyVariant?: string, dailyFormat?: string,
  *   seats?: Seat[], seat?: {code: string, tab: string}}} Memory
@@ -46,11 +46,15 @@ export function remember(changes) {
   }
 }
 
+// Not `crypto.randomUUID`, which a page served over plain HTTP lacks.
+export const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
 /** The fields of a `hello` that say who I am. @param {string} name */
 export function credentials(name) {
+  if (!recall().instance) remember({ instance: randomId() });
   const memory = recall();
   const rename = name === memory.name && memory.renamed === true;
-  return { token: memory.token, password: memory.password, rename };
+  return { token: memory.token, password: memory.password, instance: memory.instance, rename };
 }
 
 /** Keep the token, and the server's name for me unless I have typed another since I sent mine.

@@ -26,8 +26,8 @@ export class QuickMatch {
   }
 
   /** @param {{variant?: string, format?: string, length?: string}} [game] */
-  queue({ variant, format } = chosenGame()) {
-    return this.#app.load(() => this.#app.enter({ t: "quick", variant, format }));
+  queue({ variant, format, length } = chosenGame()) {
+    return this.#app.load(() => this.#app.enter({ t: "quick", variant, format, length }));
   }
 
   /** Give up the seat in a race that has not begun, so that it is no loss and nobody waits. */

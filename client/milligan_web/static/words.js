@@ -2,7 +2,7 @@
 
 import { RANKS, SUITS } from "./net/moves.js";
 
-/** @import {DailyInfo, Room} from "#messages" */
+/** @import {DailyInfo, NightStanding, Room} from "#messages" */
 /** @import {Session} from "./net/session.js" */
 /** @typedef {{variant: string, format?: string, length?: string}} Game */
 
@@ -107,12 +107,12 @@ export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"
 export const withKind = ({ kind, label }, note) =>
   kind === "human" || label.includes(` ${kind}`) ? note : `${kind} · ${note}`;
 
-/** Best run first. @param {{score: number, ms: number}} a @param {{score: number, ms: number}} b */
-export const byRank = (a, b) => b.score - a.score || a.ms - b.ms;
-
-/** Equal runs share a place.
- * @template {{score: number, ms: number}} R @param {R} run @param {R[]} runs */
-export const placeAmong = (run, runs) => 1 + runs.filter((other) => byRank(other, run) < 0).length;
+/** Why a row of a table stands apart from others with its points, if it does.
+ * @param {NightStanding} row @param {NightStanding[]} table */
+export function tieBreak({ kind, points, place, firsts }, table) {
+  const rivals = table.filter((other) => other.kind === kind && other.points === points);
+  return rivals.some((other) => other.place !== place) ? plural(firsts, "first") : "";
+}
 
 /** @param {number} ms */
 export function clock(ms) {

@@ -1,13 +1,16 @@
 /** Greeting the server: as this browser's player, or with a code or link as another. */
 
 import { GUEST, offers, recall, remember, seats } from "../memory.js";
-import { Refusal } from "../net/connection.js";
+import { pause, Refusal } from "../net/connection.js";
 import { askName, confirmed, haveName, notify } from "../widgets/dialogs.js";
 import { isolate } from "../words.js";
 import { askPassword, askWayIn } from "./barriers.js";
 import { keepToken, recoverToken } from "./cookie.js";
 
 /** @import {Connection, Proof} from "../net/connection.js" */
+
+const LINK_ATTEMPTS = 6;
+const RETRY_MS = 500;
 
 export class Greeter {
   #connection;
@@ -50,7 +53,7 @@ export class Greeter {
   async open(proof) {
     await this.#probing;
     await recoverToken();
-    for (let askedPassword = false; ; ) {
+    for (let askedPassword = false, attempt = 1; ; attempt++) {
       try {
         return await this.#greet(proof);
       } catch (error) {
@@ -63,6 +66,12 @@ export class Greeter {
         } else if (error.code === "forbidden") {
           const wayIn = await askWayIn(error, proof);
           return wayIn !== null && this.present(wayIn);
+        } else if (
+          proof?.link &&
+          attempt < LINK_ATTEMPTS &&
+          (error.temporary || error.code === "offline")
+        ) {
+          await pause(attempt * RETRY_MS); // The code has left the address bar, so only we have it.
         } else throw error;
       }
     }
@@ -120,7 +129,7 @@ export class Greeter {
   async #currentPlayer() {
     const player = { id: "", hasRecord: false };
     const refusal = await this.probe(async () => {
-      const { variants, sprints = [], recent } = await this.#connection.request({ t: "stats" });
+      const { variants, sprints, recent } = await this.#connection.request({ t: "stats" });
       const played = recent.length > 0 || [...variants, ...sprints].some(({ games }) => games);
       player.id = this.#connection.welcome?.player ?? "";
       player.hasRecord = played || seats().length > 0 || offers("members_only");

@@ -12,7 +12,8 @@ import { isolateLabel } from "../words.js";
 /**
  * The answers that do not have their request's name.
  * @typedef {Record<Entrance["t"], "room"> &
- *   {hello: "welcome", ping: "pong", link: "link_code", analyse: "analysis"}} AnswerNames
+ *   {hello: "welcome", ping: "pong", link: "link_code", analyse: "analysis",
+ *   read_seed: "seed_readings"}} AnswerNames
  */
 /**
  * @template {Request} R
@@ -161,14 +162,10 @@ export class Connection {
       this.#socketFailed = false;
       // A huge name is cut to fit a frame, but stays long enough to be refused as a name.
       const name = [...this.name].slice(0, 200).join("");
-      const abilities = { v: 1, legal: true, formats: ["sprint"] };
-      this.welcome = await this.request({
-        t: "hello",
-        name,
-        ...claimed,
-        ...proof,
-        ...abilities,
-      });
+      // With the same `once`, a link code whose answer was lost can be sent again.
+      const once = proof?.link && claimed.instance;
+      const hello = { v: 1, legal: true, name, once, ...claimed, ...proof };
+      this.welcome = await this.request({ t: "hello", ...hello });
     } catch (error) {
       if (socket === this.#socket) this.#discardSocket();
       throw error;

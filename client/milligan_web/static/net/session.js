@@ -1,16 +1,13 @@
 /** The room that this tab is in, kept true across reconnects. Screens draw from it. */
 
-import { dropSeat, keepSeat, seatIn } from "../memory.js";
+import { dropSeat, keepSeat, randomId, seatIn } from "../memory.js";
 import { Connection, pause, Refusal } from "./connection.js";
 import { Run } from "./run.js";
 import { storageFor } from "./unsent.js";
 
-/** @import {Board, Final, Message, NightTable, Result, Rival, Room} from "#messages" */
+/** @import {Board, Final, Message, NightTable, Result, Rival, Room, RoomRatings} from "#messages" */
 /** @import {Request} from "#requests" */
 /** @import {Entrance} from "./connection.js" */
-
-// Not `crypto.randomUUID`, which a page served over plain HTTP lacks.
-const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 const TAB = randomId();
 const ATTEMPTS = 5;
@@ -66,6 +63,8 @@ export class Session {
   /** The host has changed, or I have returned to a room as its host. */
   onNewHost = () => {};
 
+  /** @type {RoomRatings | null} */
+  #ratings = null;
   #rivalId = "";
   #resuming = false;
 
@@ -96,7 +95,13 @@ export class Session {
 
   /** @param {string | undefined} player */
   labelOf(player) {
-    return this.players.find(({ id }) => id === player)?.label ?? "The host";
+    return this.room?.labels[player ?? ""] ?? "The host";
+  }
+
+  /** Bots have none. @param {string} player */
+  ratingOf(player) {
+    if (this.#ratings?.race !== this.room?.race) return undefined;
+    return this.#ratings?.players.find(({ id }) => id === player);
   }
 
   /** Whether my run is under way. */
@@ -183,7 +188,7 @@ export class Session {
       if (this.rival) this.spectate(this.#rivalId).catch(() => {});
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      if (error.code !== "offline") this.#exit(error.message);
+      if (error.code !== "offline" && !this.replaced) this.#exit(error.message);
     } finally {
       this.#resuming = false;
       this.onChange();
@@ -194,7 +199,9 @@ export class Session {
   async #rejoin(code) {
     for (;;) {
       try {
-        return await this.connection.request({ t: this.watching ? "watch" : "join", code });
+        return await this.connection.request(
+          this.watching ? { t: "watch", code } : { t: "join", code, resume: true },
+        );
       } catch (error) {
         if (!(error instanceof Refusal && error.temporary)) throw error;
         await pause(error.retryMs);
@@ -205,6 +212,7 @@ export class Session {
   /** @param {Message} message */
   #receive(message) {
     if (message.t === "room") this.#takeRoom(message);
+    if (message.t === "room_ratings") this.#ratings = message;
     if ("race" in message && message.race !== this.room?.race) return;
     switch (message.t) {
       case "welcome":
@@ -227,7 +235,7 @@ export class Session {
       case "progress":
         for (const progress of message.players) {
           const player = this.players.find(({ id }) => id === progress.id);
-          if (player) Object.assign(player, { retire_at: undefined }, progress);
+          if (player) Object.assign(player, { retire_at: undefined, place: undefined }, progress);
         }
         break;
       case "rival":
@@ -295,5 +303,6 @@ export class Session {
 /** @type {Record<string, string>} */
 const LEFT_NOTICES = {
   removed: "The host removed you from the room.",
+  banned: "You have been banned from this server.",
   closed: "That room has closed.",
 };

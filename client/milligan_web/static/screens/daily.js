@@ -4,7 +4,7 @@ import { currentRoute, dailyPath, setRoute, shareLink } from "../address.js";
 import { byId, setText, showIf, tableRow, whileShown } from "../dom.js";
 import { recall, remember } from "../memory.js";
 import { confirmed, onPress } from "../widgets/dialogs.js";
-import { everyEntry, saveCsv } from "../widgets/files.js";
+import { saveSheet } from "../widgets/files.js";
 import { nameCell, PAGE, pager, replayButton, timeCell } from "../widgets/rankings.js";
 import { dayName, gameTitle, localTime, ordinal, plural, replayNote, VARIANTS } from "../words.js";
 
@@ -77,7 +77,7 @@ export default function dailyScreen(app) {
 
   /** @param {Entry} entry @param {Entry | undefined} above @param {Entry | null} me */
   function entryRow(entry, above, me) {
-    const { id, place, name, label = name, score, race } = entry;
+    const { id, place, label, score, race } = entry;
     const who =
       race && shown?.seed
         ? replayButton(label, () => app.openReplay(race, { player: id }))
@@ -95,19 +95,8 @@ export default function dailyScreen(app) {
 
   async function saveBoard() {
     if (!shown) return;
-    const table = {
-      variant: shown.variant,
-      format: shown.format,
-      period: period.value,
-      date: shown.date,
-    };
-    const entries = await everyEntry((page) =>
-      session.ask({ t: "leaderboard", ...table, ...page }),
-    );
-    saveCsv(Object.values(table).join("-"), [
-      ["Place", "Player", "Cards", "Milliseconds"],
-      ...entries.map(({ place, name, label = name, score, ms }) => [place, label, score, ms]),
-    ]);
+    const { variant, format, date } = shown;
+    await saveSheet(session, { table: "leaderboard", variant, format, date, period: period.value });
   }
 
   async function play() {

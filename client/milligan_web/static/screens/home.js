@@ -68,7 +68,7 @@ export function homeScreen(app) {
     const game = kind === "quick" ? "quick match" : kind;
     const where = kind === "race" ? `room ${displayCode(code)}` : `your ${game}`;
     const button = make("button", "primary", `Return to ${where}`);
-    const enter = named(() => app.enter({ t: "join", code }));
+    const enter = named(() => app.enter({ t: "join", code, resume: true }));
     button.onclick = () => attempt(enter, button);
     return button;
   }

@@ -1,8 +1,9 @@
 /** Before a race: the invitation, who is here, and what will be played. */
 
 import { displayCode, isLoopback, shareLink } from "../address.js";
-import { byId, setText, showIf, syncList, whileShown } from "../dom.js";
+import { byId, setText, showIf, whileShown } from "../dom.js";
 import { copies, onPress } from "../widgets/dialogs.js";
+import { drawSeats } from "../widgets/seats.js";
 import {
   clock,
   dealSummary,
@@ -16,11 +17,11 @@ import {
 } from "../words.js";
 
 /** @import {App} from "../app.js" */
-/** @import {Player, Room} from "#messages" */
+/** @import {Room} from "#messages" */
 
 /** @param {App} app */
 export function lobbyScreen(app) {
-  const { session, company } = app;
+  const { session } = app;
   const link = byId("link", HTMLInputElement);
   copies("copy-link", "link");
   onPress("ready", () => session.ask({ t: "ready", ready: !session.me?.ready }));
@@ -44,31 +45,13 @@ export function lobbyScreen(app) {
       : `${session.labelOf(host)} starts the race.`;
   }
 
-  /** @param {Room} room */
-  function drawPlayers(room) {
-    syncList(byId("seats"), room.players, "seat-row", (part, player, row) => {
-      const state = seatState(player, room);
-      const { rating, provisional } = company.ratingOf(player.id) ?? {};
-      const notes = [
-        rating && `${provisional ? "Provisional rating" : "Rating"} ${rating}`,
-        room.number > 1 && plural(player.points, "point"),
-      ];
-      row.classList.toggle("mine", player === session.me);
-      setText(part("avatar"), /[^\s\p{DI}]/u.exec(player.label)?.[0] ?? "");
-      setText(part("name"), player.label);
-      setText(part("points"), notes.filter(Boolean).join(" · "));
-      setText(part("state"), state);
-      part("state").dataset.state = state;
-    });
-  }
-
   return {
     open: () => app.part("widgets/hosting")?.open?.(""),
     /** @param {Room} room */
     draw(room) {
       const { isHost, me, publicUrl } = session;
       const quick = room.kind === "quick";
-      drawPlayers(room);
+      drawSeats(byId("seats"), session, room);
       app.part("widgets/hosting", isHost)?.draw?.(room);
       link.value = shareLink(`r/${room.code}${link.dataset.fragment ?? ""}`, publicUrl);
       byId("lobby-tv", HTMLAnchorElement).href = shareLink(`tv/${room.code}`);
@@ -77,6 +60,7 @@ export function lobbyScreen(app) {
       setText("lobby-command", `milligan join ${link.value}`);
       setText("ready", me?.ready ? "Not ready after all" : "I’m ready");
       setText("lobby-wait", waitNote(room));
+      setText("lobby-stakes", room.stakes.text);
       setText("lobby-terms", isHost ? "" : terms(room));
       setText("lobby-gist", gistOf(modeOf(room), room.variant));
       if (!isHost) setText("lobby-deal", dealSummary(room));
@@ -92,28 +76,16 @@ export function lobbyScreen(app) {
 
 /** The settings, for those who cannot change them. @param {Room} room */
 function terms(room) {
-  const rated = room.rated && room.seed_source === "server";
   return [
     gameTitle(room),
     `${clock(room.time_limit * 1000)} on the clock`,
-    room.grace != null && `${room.grace}\u00a0s more after a win`,
+    room.grace !== null && `${room.grace}\u00a0s more after a win`,
     room.rounds && `a night of ${plural(room.rounds, "round")}`,
     room.seed && `seed ${isolate(room.seed)}`,
     !room.undo && "no undo",
     !room.spectate && "no spectating",
-    rated ? "rated" : "not rated",
     room.listed && "open to all",
   ]
     .filter(Boolean)
     .join(" · ");
-}
-
-/** @param {Player} player @param {Room} room */
-function seatState({ id, kind, online, ready }, room) {
-  if (kind !== "human") return kind;
-  if (id === room.lent_by) return "host, away";
-  if (!online) return "offline";
-  if (id === room.host) return "host";
-  if (room.kind === "quick") return "ready";
-  return ready ? "ready" : "not ready";
 }

@@ -4,13 +4,21 @@ import { displayCode } from "../address.js";
 import { byId, setText, showIf } from "../dom.js";
 import { recall, remember } from "../memory.js";
 import { cardsOf, readTransfer } from "../net/moves.js";
+import { graceStarter } from "../racers.js";
 import { autoPlays, Hand, inputName, setbackNote } from "../table/hand.js";
 import { listenToKeys } from "../table/keyboard.js";
 import { listenToPointer } from "../table/pointer.js";
 import { Table, UNDEALT } from "../table/table.js";
 import { cues, sound } from "../widgets/cues.js";
-import { attempt, confirmed, notify, onPress, openDialog } from "../widgets/dialogs.js";
-import { drawRivals, graceStarter } from "../widgets/rivals.js";
+import {
+  attempt,
+  confirmed,
+  confirmedAtCost,
+  notify,
+  onPress,
+  openDialog,
+} from "../widgets/dialogs.js";
+import { drawRivals } from "../widgets/rivals.js";
 import {
   cardName,
   clock,
@@ -71,7 +79,9 @@ export default function raceScreen({ session }) {
     const race = session.room?.race;
     const chased = session.players.some(({ kind, ended }) => kind !== "human" && !ended);
     const text = `Your run ends here and keeps its score.${chased ? " Bots and ghosts play on." : ""}`;
-    if (await confirmed("Resign?", text, "Resign")) await session.ask({ t: "resign", race });
+    if (await confirmedAtCost(session, { of: "resign" }, "Resign?", text, "Resign")) {
+      await session.ask({ t: "resign", race });
+    }
   }
 
   /** A restart cannot be undone, so it needs a yes unless there is nothing to lose. */
@@ -85,14 +95,21 @@ export default function raceScreen({ session }) {
 
   async function end() {
     const race = session.room?.race;
-    if (await confirmed("End the race?", "Every run stops at its score.", "End the race")) {
+    const begun = session.room?.phase === "racing";
+    const text = begun ? "Every run stops at its score." : "The race is called off.";
+    if (await confirmedAtCost(session, { of: "end" }, "End the race?", text, "End the race")) {
       await session.ask({ t: "end", race });
     }
   }
 
   async function leave() {
     const text = "Leaving resigns your run at its score.";
-    if (!session.racing || (await confirmed("Leave?", text, "Leave"))) await session.leave();
+    if (
+      !session.racing ||
+      (await confirmedAtCost(session, { of: "resign" }, "Leave?", text, "Leave"))
+    ) {
+      await session.leave();
+    }
   }
 
   function toggleAuto() {
@@ -175,7 +192,7 @@ export default function raceScreen({ session }) {
   /** @param {Room} room */
   function watcherAdvice(room) {
     const { me, rival } = session;
-    if (room.phase !== "racing") return "";
+    if (room.phase !== "racing") return me?.status === "waiting" ? "You are in the next race." : "";
     if (rival) return "Choose them again to stop watching.";
     if (!me) return "You are watching. The cards stay hidden.";
     const offer = room.spectate ? " Choose a player to watch their table." : "";
@@ -188,12 +205,12 @@ export default function raceScreen({ session }) {
     /** @param {Room} room */
     draw(room) {
       const { run, rival, me, racing } = session;
-      const counting = room.phase === "countdown";
-      const notInRace = !me || (!counting && me.status === "waiting");
+      const counting = room.phase === "countdown" && me?.status !== "waiting";
+      const notInRace = !me || me.status === "waiting";
       const sprint = room.format === "sprint";
       const undealt = sprint ? UNDEALT_SPRINT : UNDEALT;
       const position = rival ?? run?.shown ?? (notInRace ? null : undealt);
-      const winner = graceStarter(session);
+      const winner = graceStarter(room);
       const trouble = connectionNote();
       setText("link-state", trouble);
       const where = room.kind === "race" ? `Room ${displayCode(room.code)}` : room.kind;
@@ -206,8 +223,9 @@ export default function raceScreen({ session }) {
       const grace = winner === me ? "The others have" : `${winner?.label} finished! Time left:`;
       setText("grace", winner ? grace : "");
       const goal = sprint ? "First to put all 104 cards up wins. " : "";
-      setText("countdown-deal", goal + dealSummary(room));
-      setText("options-deal", dealSummary(room));
+      const terms = `${dealSummary(room)} ${room.stakes.text}`;
+      setText("countdown-deal", goal + terms);
+      setText("options-deal", terms);
       if (me?.ended) {
         setText("outcome-title", OUTCOMES[me.status] ?? "Your run is over");
         setText("outcome-score", `${plural(me.score, "card")} up in ${clock(me.ms)}`);
@@ -226,7 +244,7 @@ export default function raceScreen({ session }) {
         undo: racing && room.undo,
         hint: racing && room.kind === "practice",
         resign: racing,
-        end: session.isHost && room.kind === "race" && !counting,
+        end: session.isHost && room.kind === "race",
       });
       byId("deal", HTMLButtonElement).disabled = !run?.shown.rows_left;
       table.show(position ?? undealt, {

@@ -2,7 +2,7 @@
 
 import { byId, setText, showIf, tableRow } from "../dom.js";
 import { onPress } from "../widgets/dialogs.js";
-import { everyEntry, saveCsv } from "../widgets/files.js";
+import { saveSheet } from "../widgets/files.js";
 import { nameCell, PAGE, pager, ratingNote } from "../widgets/rankings.js";
 import { ordinal } from "../words.js";
 
@@ -19,7 +19,7 @@ export default function ratingsScreen(app) {
     const page = { format: format.value, offset, limit: PAGE };
     const { entries, me, total } = await session.ask({ t: "ratings", ...page });
     byId("ratings-rows").replaceChildren(
-      ...entries.map(({ id, place, name, label = name, rating, races }) =>
+      ...entries.map(({ id, place, label, rating, races }) =>
         tableRow([ordinal(place ?? 0), nameCell(label), `${rating}`, `${races}`], {
           mine: id === me.id,
         }),
@@ -30,25 +30,9 @@ export default function ratingsScreen(app) {
     showPage(offset, total);
   }
 
-  async function save() {
-    const chosen = format.value;
-    const entries = await everyEntry((page) =>
-      session.ask({ t: "ratings", format: chosen, ...page }),
-    );
-    saveCsv(`ratings-${chosen}`, [
-      ["Place", "Player", "Rating", "Races"],
-      ...entries.map(({ place, name, label = name, rating, races }) => [
-        place,
-        label,
-        rating,
-        races,
-      ]),
-    ]);
-  }
-
   const open = () => app.load(() => load());
   format.onchange = open;
-  onPress("ratings-csv", save);
+  onPress("ratings-csv", () => saveSheet(session, { table: "ratings", format: format.value }));
   onPress("ratings-back", () => app.go(""));
   return { open };
 }

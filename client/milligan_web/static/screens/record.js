@@ -21,7 +21,7 @@ export default function recordScreen(app) {
     setText("rating-state", ratingNote(me));
     byId("rating-chart").replaceChildren(...(races.length ? [ratingChart(races)] : []));
     byId("rivalry-rows").replaceChildren(
-      ...rivals.map(({ name, label = name, wins, losses, draws }) =>
+      ...rivals.map(({ label, wins, losses, draws }) =>
         tableRow([nameCell(label), `${wins}`, `${losses}`, `${draws}`]),
       ),
     );
@@ -31,7 +31,7 @@ export default function recordScreen(app) {
   async function load() {
     if (!(await app.connect())) return app.go("");
     const stats = await app.session.ask({ t: "stats" });
-    const sprints = (stats.sprints ?? []).map((figures) => ({ ...figures, format: "sprint" }));
+    const sprints = stats.sprints.map((figures) => ({ ...figures, format: "sprint" }));
     const played = [...sprints, ...stats.variants].filter(({ games }) => games);
     const streak = `${plural(stats.daily_streak, "day")} (best ${stats.best_daily_streak})`;
     setText("record-streak", stats.best_daily_streak ? `Daily streak: ${streak}.` : "");
@@ -42,7 +42,7 @@ export default function recordScreen(app) {
     });
     byId("record-rows").replaceChildren(
       ...played.map((game) => {
-        const { games, races_won = 0, wins, best_ms } = game;
+        const { games, races_won, wins, best_ms } = game;
         const fastest = best_ms ? clock(best_ms) : "–";
         return tableRow([gameTitle(game), `${games}`, `${races_won}`, `${wins}`, fastest]);
       }),

@@ -1,7 +1,7 @@
 /** The turns of a race that are worth a word. */
 
-import { clock, ordinal, placeAmong } from "../words.js";
-import { CARDS } from "./scenes.js";
+import { CARDS } from "../racers.js";
+import { clock, ordinal } from "../words.js";
 
 /** @import {Player} from "#messages" */
 /** @typedef {{text: string, weight: number, cheer?: boolean}} News */
@@ -13,19 +13,19 @@ const HOME_STRAIGHT = CARDS - 10;
 /** @param {Player[]} before @param {Player[]} now both best first @returns {Generator<News>} */
 function* turns(before, now) {
   for (const [index, racer] of now.entries()) {
-    const { label, status, score, ms } = racer;
+    const { label, status, score, ms, place = 0 } = racer;
     const was = before.findIndex(({ id }) => id === racer.id);
     if (was < 0) continue;
     const changed = status !== before[was].status;
     if (changed && status === "won") {
-      const text = `${label} finishes ${ordinal(placeAmong(racer, now))}, in ${clock(ms)}!`;
+      const text = `${label} finishes ${ordinal(place)}, in ${clock(ms)}!`;
       yield { text, weight: index ? 4 : 5, cheer: !index };
     } else if (changed && status === "stuck") {
       yield { text: `${label} has hit a dead end.`, weight: 0 };
     } else if (index < was && score > before[was].score) {
       const passed = before[index].label;
       if (!index) yield { text: `${label} takes the lead!`, weight: 3 };
-      else yield { text: `${label} passes ${passed} for ${ordinal(index + 1)}.`, weight: 1 };
+      else yield { text: `${label} passes ${passed} for ${ordinal(place)}.`, weight: 1 };
     } else if (!index && score >= HOME_STRAIGHT && before[was].score < HOME_STRAIGHT) {
       yield { text: `${label} is on the home straight.`, weight: 2 };
     }

@@ -29,7 +29,7 @@ export function confetti() {
 
 /** Each takes a free spot along the bottom, and in a flood the rest go unshown.
  * @param {Reacted} reacted */
-export function showReaction({ reaction, name, player }) {
+export function showReaction({ reaction, label, player }) {
   if (recall().muted?.includes(player)) return;
   const free = [...Array(MOST_REACTIONS).keys()].find((n) => !document.getElementById(`spot-${n}`));
   if (free === undefined || !Object.hasOwn(FACES, reaction)) return;
@@ -37,7 +37,7 @@ export function showReaction({ reaction, name, player }) {
     "p",
     "reaction",
     make("span", "", FACES[reaction]),
-    make("bdi", "name", name),
+    make("bdi", "name", label),
   );
   bubble.id = `spot-${free}`;
   bubble.style.setProperty("--spot", `${free}`);

@@ -1,8 +1,9 @@
 /** What the screen shows of a room at one moment. Nothing here touches the page. */
 
-import { byRank, clock, gameTitle, placeAmong, plural, statusName } from "../words.js";
+import { CARDS, condition, graceStarter, isAway, racers } from "../racers.js";
+import { clock, gameTitle, plural, tieBreak } from "../words.js";
 
-/** @import {Final, NightTable, Player, Result, Room} from "#messages" */
+/** @import {Final, NightStanding, NightTable, Result, Room} from "#messages" */
 /**
  * @typedef {{id: string, label: string, kind: string, place?: number, share?: number,
  *   value?: string, note?: string, mood?: "done" | "out"}} Row `share` of its track is filled
@@ -10,17 +11,10 @@ import { byRank, clock, gameTitle, placeAmong, plural, statusName } from "../wor
  *   timer?: {label: string, until: number}, podium?: Row[], finishLine?: boolean}} Scene
  */
 
-export const CARDS = 104;
 const SUIT = 13;
 const RESULT_MS = 8000;
 
 const names = new Intl.ListFormat("en");
-
-/** Those in the race, best first. @param {Room} room */
-export function racers({ players, leavers = [], phase }) {
-  const inRace = (/** @type {Player} */ { status }) => phase !== "racing" || status !== "waiting";
-  return [...players, ...leavers].filter(inRace).sort(byRank);
-}
 
 /** @param {Room} room @returns {Scene} */
 export function lobby(room) {
@@ -47,8 +41,7 @@ export function race(room, lowest) {
   const ranked = racers(room);
   const racing = room.phase === "racing";
   const share = track(room, lowest, ranked[0]?.score ?? 0);
-  const chasing = room.grace && ranked.some((r) => r.kind === "human" && r.status === "won");
-  const label = chasing ? "Last chance" : "Time left";
+  const label = graceStarter(room) ? "Last chance" : "Time left";
   return {
     name: room.phase,
     eyebrow: gameTitle(room),
@@ -57,10 +50,10 @@ export function race(room, lowest) {
     finishLine: share(CARDS) === 1,
     rows: ranked.map((player) => ({
       ...who(player),
-      place: racing && player.ms ? placeAmong(player, ranked) : undefined,
+      place: player.place,
       share: racing ? share(player.score) : 0,
       value: racing ? `${player.score}` : "",
-      note: racing ? condition(player, room) : "",
+      note: player.status === "won" ? clock(player.ms) : racing ? condition(player, room) : "",
       mood: player.status === "won" ? "done" : player.ended || isAway(player) ? "out" : undefined,
     })),
   };
@@ -74,11 +67,10 @@ export function race(room, lowest) {
  */
 export function aftermath(room, result, table, { lowest, age }) {
   const isFinal = table?.t === "final";
-  const linger = isFinal ? RESULT_MS : Math.min(RESULT_MS, 400 * (room.pause ?? 20));
+  const linger = isFinal ? RESULT_MS : Math.min(RESULT_MS, 400 * room.pause);
   if (isFinal && (!result || age >= linger)) return podium(table);
   if (!result) return race({ ...room, phase: "racing", ends_at: null }, lowest);
-  const showsSeries = !room.night && room.number > 1 && Math.floor(age / RESULT_MS) % 2 === 1;
-  if (showsSeries) return series(room, result);
+  if (result.series && Math.floor(age / RESULT_MS) % 2) return series(room, result.series, result);
   const current = table?.rounds === room.number && age >= linger;
   return {
     ...(current ? standings(room, table) : outcome(room, result, lowest)),
@@ -88,14 +80,16 @@ export function aftermath(room, result, table, { lowest, age }) {
 }
 
 /** @param {Room} room @param {Result} result @param {number} lowest @returns {Scene} */
-function outcome(room, { standings }, lowest) {
+function outcome(room, result, lowest) {
+  const standings = result.with_ghosts ?? result.standings;
+  const nothing = result.called_off ? "Called off" : "Nobody scored";
   const share = track(room, lowest, standings[0]?.score ?? 0);
   const [first, second] = standings;
   const gap = second?.score === first?.score ? (second?.ms - first?.ms) / 1000 : 0;
   return {
     name: "result",
     eyebrow: `${raceName(room)} · Result`,
-    title: first?.ms ? victory(standings, "") : "Nobody scored",
+    title: first?.ms ? victory(standings, "") : nothing,
     remark: gap > 0 && gap < 1 ? `A photo finish: ${gap.toFixed(3)} s between them.` : "",
     finishLine: share(CARDS) === 1,
     rows: standings.map((run) => ({
@@ -117,30 +111,24 @@ function standings(room, { rounds, standings }) {
     eyebrow: `After round ${rounds} of ${room.rounds}`,
     title: "The table",
     remark: `${lead(standings)} ${plural(left, "round")} to go.`,
-    rows: pointRows(standings.map((entry) => ({ ...entry, gained: entry.rounds.at(-1) }))),
+    rows: pointRows(standings, (entry) => entry.rounds.at(-1)),
   };
 }
 
-/** @param {Room} room @param {Result} result @returns {Scene} */
-function series(room, { standings }) {
-  const entries = racers(room).sort((a, b) => b.points - a.points);
-  const placed = entries.map((entry) => ({
-    ...entry,
-    place: 1 + entries.filter(({ points }) => points > entry.points).length,
-    gained: standings.find(({ id }) => id === entry.id)?.points,
-  }));
+/** @param {Room} room @param {NightStanding[]} table @param {Result} result @returns {Scene} */
+function series(room, table, { standings }) {
   return {
     name: "table",
     eyebrow: `After ${plural(room.number, "race")}`,
     title: "The table",
-    remark: lead(placed),
-    rows: pointRows(placed),
+    remark: lead(table),
+    rows: pointRows(table, (entry) => standings.find(({ id }) => id === entry.id)?.points),
   };
 }
 
 /** @param {Final} final @returns {Scene} */
 function podium({ rounds, standings }) {
-  const rows = pointRows(standings);
+  const rows = pointRows(standings, () => 0);
   const honoured = standings.filter(({ kind, place }) => kind === "human" && place <= 3);
   // Ties can put a crowd on the steps, and then the table says it better.
   const steps = honoured.length > 5 ? [] : rows.filter((r) => honoured.some((h) => h.id === r.id));
@@ -154,16 +142,16 @@ function podium({ rounds, standings }) {
   };
 }
 
-/** @param {{id: string, label: string, kind: string, place: number, points: number,
- *   gained?: number | null}[]} entries @returns {Row[]} */
-function pointRows(entries) {
+/** @param {NightStanding[]} entries @param {(entry: NightStanding) => unknown} gained
+ * @returns {Row[]} */
+function pointRows(entries, gained) {
   const most = Math.max(1, ...entries.map(({ points }) => points));
   return entries.map((entry) => ({
     ...who(entry),
     place: entry.place,
     share: entry.points / most,
     value: `${entry.points}`,
-    note: entry.gained ? `+${entry.gained}` : "",
+    note: tieBreak(entry, entries) || (gained(entry) ? `+${gained(entry)}` : ""),
   }));
 }
 
@@ -175,11 +163,12 @@ function victory(entries, prize) {
   return `${all} share${prize || " first place"}!`;
 }
 
-/** @param {{label: string, points: number}[]} entries */
+/** @param {NightStanding[]} entries */
 function lead([first, second]) {
   if (!second) return "";
   const gap = first.points - second.points;
   if (gap) return `${first.label} leads by ${plural(gap, "point")}.`;
+  if (first.place < second.place) return `${first.label} leads on first places.`;
   return `${first.label} and ${second.label} are level.`;
 }
 
@@ -197,21 +186,6 @@ function raceName({ night, number, rounds }) {
   if (!night) return number > 1 ? `Race ${number}` : "The race";
   return number === rounds && number > 1 ? "The last round" : `Round ${number} of ${rounds}`;
 }
-
-/** @param {Player} player @param {Room} room */
-function condition(player, { format, leavers }) {
-  const { status, ended, ms, rows_left, score } = player;
-  if (status === "won") return clock(ms);
-  if (leavers?.includes(player)) return "left";
-  if (ended && player.kind === "ghost") return "done";
-  if (ended || status === "stuck") return statusName(status);
-  if (isAway(player)) return "offline";
-  if (format !== "sprint" && rows_left) return `${plural(rows_left, "row")} left`;
-  return `${CARDS - score} to go`;
-}
-
-/** @param {Player} player */
-const isAway = ({ kind, online }) => kind === "human" && !online;
 
 /** @param {{id: string, label: string, kind: string}} player */
 const who = ({ id, label, kind }) => ({ id, label, kind });

@@ -2,11 +2,12 @@
 
 import { basePath, displayCode, isLoopback, shareLink } from "../address.js";
 import { byId, makeSvg, motionAllowed, setText, showIf } from "../dom.js";
+import { racers } from "../racers.js";
 import { clock } from "../words.js";
 import { Commentary } from "./commentary.js";
 import { confetti, showReaction } from "./effects.js";
 import { drawPodium, drawRows } from "./rows.js";
-import { aftermath, lobby, race, racers } from "./scenes.js";
+import { aftermath, lobby, race } from "./scenes.js";
 import { Watcher } from "./watcher.js";
 
 /** @import {Room} from "#messages" */
@@ -34,8 +35,7 @@ function director(session) {
     if (room.phase === "lobby") return lobby(room);
     if (room.phase === "countdown") return race(room, 0);
     const [ranked, now] = [racers(room), performance.now()];
-    const ran = ranked.filter(({ status }) => status !== "waiting");
-    seen.lowest = Math.min(seen.lowest, ...ran.map(({ score }) => score));
+    seen.lowest = Math.min(seen.lowest, ...ranked.map(({ score }) => score));
     if (room.phase === "racing") {
       seen.liveAt = now;
       return { ...race(room, seen.lowest), remark: seen.commentary.follow(ranked, now) };

@@ -2,7 +2,7 @@
 
 import { byId, motionAllowed, setText } from "../dom.js";
 import { recall } from "../memory.js";
-import { commentator } from "./rivals.js";
+import { commentator } from "./commentator.js";
 
 /** @import {Room} from "#messages" */
 /** @import {Session} from "../net/session.js" */
@@ -17,7 +17,7 @@ export async function sound(tune) {
   if (recall().sound) (await import("../table/sounds.js").catch(() => null))?.play(tune);
 }
 
-/** Returns a function to call whenever time has passed. It returns the latest minor news.
+/** Returns a function to call on each tick, which returns any news too small for the banner.
  * @param {Session} session */
 export function cues(session) {
   const comment = commentator(session);
@@ -37,7 +37,8 @@ export function cues(session) {
 
   return (/** @type {Room} */ room) => {
     const wait = (room.starts_at ?? 0) - session.connection.now();
-    const seconds = room.phase === "countdown" ? Math.max(1, Math.ceil(wait / 1000)) : 0;
+    const counting = room.phase === "countdown" && session.me?.status !== "waiting";
+    const seconds = counting ? Math.max(1, Math.ceil(wait / 1000)) : 0;
     const cards = session.run?.board.foundations.reduce((sum, height) => sum + height) ?? 0;
     const sameRace = room.race === before.race;
     if (!sameRace) flashEnds = news.until = 0;
@@ -46,7 +47,7 @@ export function cues(session) {
       pop(number);
       if (seconds <= 5) sound("count");
     }
-    if (sameRace && before.seconds && !seconds) flash("Go!", "go", GO_MS);
+    if (sameRace && before.seconds && room.phase === "racing") flash("Go!", "go", GO_MS);
     else if (sameRace && cards > before.cards) sound(cards === 104 ? "win" : "up");
     before = { race: room.race, seconds, cards };
 

@@ -6,6 +6,7 @@ import { recall, remember } from "../memory.js";
 import { Refusal } from "../net/connection.js";
 
 const NOTICE_MS = 5000;
+const COPIED_MS = 2000;
 let noticeTimer = 0;
 
 /** @param {string} text */
@@ -63,6 +64,15 @@ export async function confirmed(title, text, action) {
   return (await askUser({ title, text, action })) !== null;
 }
 
+/** The same, adding what the server says it would cost. With nothing to say, it does not ask.
+ * @param {import("../net/session.js").Session} session @param {Omit<import("#requests").GetCost, "t">} deed
+ * @param {string} title @param {string} text @param {string} action */
+export async function confirmedAtCost(session, deed, title, text, action) {
+  const cost = await session.ask({ t: "cost", ...deed });
+  const whole = `${text} ${cost.text}`.trim();
+  return !whole || confirmed(title, whole, action);
+}
+
 /** "yes", "other", or "" if dismissed.
  * @param {string} title @param {string} text @param {string} action @param {string} other */
 export async function chosen(title, text, action, other) {
@@ -116,6 +126,8 @@ export function copies(buttonId, fieldId) {
       // The clipboard API needs HTTPS, which a server on a home network seldom has.
       if (!document.execCommand("copy")) return notify("It is selected: copy it from there.");
     }
-    notify("Copied.");
+    // On the button, since a notice would lie under a dialog.
+    setText(buttonId, "Copied");
+    setTimeout(() => setText(buttonId, "Copy"), COPIED_MS);
   });
 }

@@ -1,11 +1,11 @@
 /** A night of rounds: the running table, the podium, and the host's say in what comes next. */
 
 import { shareLink } from "../address.js";
-import { byId, make, setText, showIf, tableRow, whileShown } from "../dom.js";
-import { clock, ordinal, plural, secondsUntil, withKind } from "../words.js";
-import { confirmed, onPress } from "./dialogs.js";
-import { saveCsv } from "./files.js";
-import { fillTable, nameCell } from "./rankings.js";
+import { byId, make, setText, showIf, whileShown } from "../dom.js";
+import { clock, ordinal, plural, secondsUntil } from "../words.js";
+import { confirmedAtCost, onPress } from "./dialogs.js";
+import { saveSheet } from "./files.js";
+import { fillPoints } from "./rankings.js";
 
 /** @import {App} from "../app.js" */
 /** @import {Final, NightStanding, NightTable, Room} from "#messages" */
@@ -19,23 +19,10 @@ export default function night({ session }) {
 
   async function end() {
     const racing = session.room?.phase === "racing";
-    const text = `${racing ? "This round stops at its scores, and counts. " : ""}The table becomes final.`;
-    if (await confirmed("End the night?", text, "End it")) await session.ask({ t: "end_night" });
-  }
-
-  function save() {
-    const { rounds = 0, standings = [] } = session.nightTable ?? {};
-    const numbers = Array.from({ length: rounds }, (_, index) => `Round ${index + 1}`);
-    saveCsv(`night-${session.room?.code}`, [
-      ["Place", "Player", "Kind", "Points", ...numbers],
-      ...standings.map(({ place, label, kind, points, rounds }) => [
-        place,
-        label,
-        kind,
-        points,
-        ...rounds,
-      ]),
-    ]);
+    const text = `${racing ? "This round stops at its scores. " : ""}The table becomes final.`;
+    if (await confirmedAtCost(session, { of: "end_night" }, "End the night?", text, "End it")) {
+      await session.ask({ t: "end_night" });
+    }
   }
 
   function whatNext() {
@@ -56,24 +43,14 @@ export default function night({ session }) {
       `${t === "final" ? "Final table, after" : "After"} ${plural(rounds, "round")}`,
     );
     byId("podium").replaceChildren(...(t === "final" ? podium(placed) : []));
-    fillTable(
-      "night-table",
-      standings.map((standing) => {
-        const { id, label, kind, place, points, rounds } = standing;
-        const scored = kind === "human";
-        const note = scored ? rounds.map((each) => each ?? "–").join(" + ") : "takes no points";
-        const who = nameCell(label, withKind(standing, note));
-        const cells = scored ? [ordinal(place), who, `${points}`] : ["–", who, "–"];
-        return tableRow(cells, { mine: id === session.me?.id });
-      }),
-    );
+    fillPoints("night-table", standings, session.me?.id);
   }
 
   whileShown("night", () => setText("night-next", whatNext()));
   onPress("night-now", () => session.ask({ t: "start" }));
   for (const id of ["night-hold", "race-hold"]) onPress(id, hold);
   for (const id of ["night-end", "race-end-night"]) onPress(id, end);
-  onPress("night-csv", save);
+  onPress("night-csv", () => saveSheet(session, { table: "night" }));
 
   return {
     /** @param {Room} room */

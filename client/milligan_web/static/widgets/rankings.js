@@ -1,10 +1,10 @@
 /** What the ranked tables share. */
 
-import { byId, make, setText, showIf } from "../dom.js";
-import { clock, ordinal, plural } from "../words.js";
+import { byId, make, setText, showIf, tableRow } from "../dom.js";
+import { clock, ordinal, plural, tieBreak, withKind } from "../words.js";
 import { attempt, onPress } from "./dialogs.js";
 
-/** @import {RatingEntry} from "#messages" */
+/** @import {NightStanding, RatingEntry} from "#messages" */
 
 const RACES_TO_BE_RANKED = 5;
 export const PAGE = 10;
@@ -62,6 +62,19 @@ export function fillTable(id, rows) {
     draw();
   };
   draw();
+}
+
+/** A night's or a series' table. @param {string} id @param {NightStanding[]} table
+ * @param {string | undefined} me */
+export function fillPoints(id, table, me) {
+  const rows = table.map((row) => {
+    const byRound = row.rounds.map((points) => points ?? "–").join(" + ");
+    const note = row.rounds.length && row.kind !== "human" ? "takes no points" : byRound;
+    const who = nameCell(row.label, note && withKind(row, note));
+    const points = make("div", "", `${row.points}`, make("small", "gap", tieBreak(row, table)));
+    return tableRow([ordinal(row.place), who, points], { mine: row.id === me });
+  });
+  fillTable(id, rows);
 }
 
 /** Work the Previous and Next of a table. Returns a function to be told each page that is shown.

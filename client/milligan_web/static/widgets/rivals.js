@@ -1,27 +1,20 @@
-/** Everyone's progress, as bars, and the turns of a race that are worth a word. */
+/** Everyone's progress, as bars. */
 
 import { byId, make, setText, syncList } from "../dom.js";
-import { byRank, ordinal, placeAmong, plural, splitLabel, statusName, withKind } from "../words.js";
+import { CARDS, condition, racers } from "../racers.js";
+import { ordinal, splitLabel, withKind } from "../words.js";
 import { attempt } from "./dialogs.js";
 
-/** @import {Player, Room} from "#messages" */
+/** @import {Room} from "#messages" */
 /** @import {Session} from "../net/session.js" */
 
-const CARDS = 104;
 const cramped = matchMedia("(max-aspect-ratio: 1/1), (max-width: 500px), (max-height: 450px)");
 const tiny = matchMedia("(max-width: 379px), (max-height: 379px)");
-
-/** @param {Session} session */
-function racers({ players, room }) {
-  return players
-    .filter(({ status }) => room?.phase !== "racing" || status !== "waiting")
-    .sort(byRank);
-}
 
 /** @param {Session} session @param {Room} room @param {{showAll: boolean}} options */
 export function drawRivals(session, room, { showAll }) {
   const { me } = session;
-  const ranked = racers(session);
+  const ranked = racers(room);
   const maySpectate = me && room.spectate && room.phase === "racing" && !session.racing;
   const rows = showAll || maySpectate ? undefined : tiny.matches ? 3 : cramped.matches ? 4 : 8;
   byId("rivals").classList.toggle("choosing", Boolean(maySpectate));
@@ -39,7 +32,7 @@ export function drawRivals(session, room, { showAll }) {
     row.classList.toggle("mine", player === me);
     row.classList.toggle("out", player.ended && player.status !== "won");
     row.classList.toggle("looking", looking);
-    setText(part("place"), player.score ? ordinal(placeAmong(player, ranked)) : "–");
+    setText(part("place"), player.place ? ordinal(player.place) : "–");
     setLabel(part("name"), player.label);
     setText(part("count"), `${player.score}`);
     setText(part("state"), withKind(player, condition(player, room)));
@@ -57,70 +50,4 @@ export function drawRivals(session, room, { showAll }) {
 function setLabel(element, label) {
   if (element.textContent === label) return;
   element.replaceChildren(...splitLabel(label).map((part) => make("span", "", part)));
-}
-
-/** @param {Player} player @param {Room} room */
-function condition(player, { format, phase, leavers }) {
-  const { kind, status, ended, online, rows_left, foundation, score } = player;
-  if (status === "won") return "finished";
-  if (leavers?.includes(player)) return "left";
-  // A recording that has run out is reported as resigned, however its race ended.
-  if (kind === "ghost" && status === "resigned") return "done";
-  if (ended || status === "stuck") return statusName(status);
-  if (kind === "human" && !online) return "offline";
-  if (phase === "countdown") return "ready";
-  if (foundation < score) return `back at ${foundation}`;
-  if (format === "sprint") return `${CARDS - score} to go`;
-  return rows_left ? `${plural(rows_left, "row")} left` : "all dealt";
-}
-
-/** The person whose win began the others' last seconds. @param {Session} session */
-export function graceStarter(session) {
-  const { grace = null, phase } = session.room ?? {};
-  if (grace === null || phase !== "racing") return undefined;
-  return racers(session).find(({ kind, status }) => kind === "human" && status === "won");
-}
-
-/** @typedef {{text: string, mood?: "ahead" | "behind" | "finish"}} News */
-
-/** Returns a function that is shown each state of the room, and returns what is new in it.
- * @param {Session} session */
-export function commentator(session) {
-  let race = "";
-  /** @type {Set<string>} */
-  let known = new Set();
-  /** Who is ahead of me. Level scores change nothing. @type {Map<string, boolean>} */
-  let ahead = new Map();
-  return (/** @type {Room} */ room) => {
-    const [ranked, { me }] = [racers(session), session];
-    const isNewRace = race !== room.race;
-    if (isNewRace) [race, ahead] = [room.race, new Map()];
-    /** @type {News[]} */
-    const facts = [];
-    /** @type {News[]} */
-    const passes = [];
-    if (ranked.length > 1 && ranked[0].score > ranked[1].score) {
-      facts.push({ text: ranked[0] === me ? "You lead." : `${ranked[0].label} leads.` });
-    }
-    for (const { id, label, rows_left, status, score } of ranked.toReversed()) {
-      if (id === session.playerId) continue;
-      if (!rows_left && room.format !== "sprint") {
-        facts.push({ text: `${label} has dealt the last row.` });
-      }
-      if (score >= CARDS - 20) facts.push({ text: `${label} is nearly there.` });
-      if (status === "won") facts.push({ text: `${label} has finished!`, mood: "finish" });
-      if (!me || !session.racing || score === me.score) continue;
-      const leads = score > me.score;
-      if (ahead.get(id) === !leads) {
-        const text = leads ? `${label} overtakes you!` : `You pass ${label}!`;
-        passes.push({ text, mood: leads ? "behind" : "ahead" });
-      }
-      ahead.set(id, leads);
-    }
-    const left = (room.ends_at ?? Number.POSITIVE_INFINITY) - session.connection.now();
-    if (left <= 120_000 && !graceStarter(session)) facts.push({ text: "Under two minutes left." });
-    const fresh = isNewRace ? [] : facts.filter(({ text }) => !known.has(text));
-    known = new Set(facts.map(({ text }) => text));
-    return fresh.findLast(({ mood }) => mood) ?? passes.at(-1) ?? fresh.at(-1);
-  };
 }

@@ -3,9 +3,8 @@
 import { byId, setText, showIf } from "../dom.js";
 import { offers } from "../memory.js";
 import { Refusal } from "../net/connection.js";
-import { clock, dealSummary, MODES, modeOf, plural } from "../words.js";
-import { confirmed, notify } from "./dialogs.js";
-import { confirmSeed } from "./seeds.js";
+import { clock, dealSummary, isolate, MODES, modeOf, plural } from "../words.js";
+import { chosen, confirmed, notify } from "./dialogs.js";
 
 /** @import {Room} from "#messages" */
 /** @import {Configure} from "#requests" */
@@ -79,11 +78,26 @@ export function settingsForm(session) {
     return true;
   }
 
+  /** Null if the host gives up. @param {string} text */
+  async function meantSeed(text) {
+    if (!text.trim()) return "";
+    const [tidy, typed] = (await session.ask({ t: "read_seed", text })).readings;
+    if (!typed) return tidy.seed;
+    const difference = `As typed it is ${isolate(typed.spelled)}, which deals other cards.`;
+    const answer = await chosen(
+      `Did you mean ${isolate(tidy.spelled)}?`,
+      difference,
+      "Yes",
+      "As typed",
+    );
+    return { yes: tidy.seed, other: typed.seed }[answer] ?? null;
+  }
+
   async function applySeed() {
     if (!seedEdited) return true;
     const typed = seed.value;
-    const meant = await confirmSeed(typed);
     try {
+      const meant = await meantSeed(typed);
       const applied = meant !== null && (meant === roomSeed || (await changeDeal({ seed: meant })));
       if (seed.value === typed) resetSeed();
       return applied;

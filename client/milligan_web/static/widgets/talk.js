@@ -2,6 +2,7 @@
 
 import { byId, make, setText, showIf, syncList, whileShown } from "../dom.js";
 import { offers, recall, remember } from "../memory.js";
+import { isolate } from "../words.js";
 import { attempt, notify, onPress, openDialog } from "./dialogs.js";
 
 /** @import {App} from "../app.js" */
@@ -23,7 +24,7 @@ const LATEST_MS = 5000;
 const TYPING_MS = 3000;
 
 /** @param {App} app */
-export default function talk({ session, company }) {
+export default function talk({ session, transcript }) {
   const log = byId("talk-lines");
   const text = byId("talk-text", HTMLInputElement);
   const dialog = byId("talk-dialog", HTMLDialogElement);
@@ -35,14 +36,13 @@ export default function talk({ session, company }) {
   let typedAt = Number.NEGATIVE_INFINITY;
   let sending = Promise.resolve();
 
-  const audible = () => company.lines.filter(({ player }) => !muted.has(player));
+  /** The room has no label for somebody forgotten or banned, and their words go with it. */
+  const lines = () => transcript.lines.filter(({ player }) => session.room?.labels[player]);
+  const audible = () => lines().filter(({ player }) => !muted.has(player));
 
   /** @param {Said | Reacted} line */
-  function speaker(line) {
-    const seated = session.players.find(({ id }) => id === line.player);
-    if (line.t === "said" && line.watcher) return `${line.name} (watching)`;
-    return seated?.label ?? line.name;
-  }
+  const speaker = (line) =>
+    session.labelOf(line.player) + (line.t === "said" && line.watcher ? " (watching)" : "");
 
   function reactionButtons() {
     return Object.entries(REACTIONS).map(([reaction, [picture, words]]) => {
@@ -84,25 +84,20 @@ export default function talk({ session, company }) {
     const before = rows;
     rows = new Map(audible().map((line) => [line, before.get(line) ?? logRow(line)]));
     for (const [line, row] of before) if (!rows.has(line)) row.remove();
-    for (const [index, row] of [...rows.values()].entries()) {
+    for (const [index, [line, row]] of [...rows].entries()) {
+      setText(row.children[0], speaker(line));
       if (log.children[index] !== row) log.insertBefore(row, log.children[index] ?? null);
     }
   }
 
   /** @param {Said | Reacted} line */
   function logRow(line) {
-    const who = make("bdi", "who", speaker(line));
-    return make(
-      "p",
-      line.player === session.playerId ? "mine" : "",
-      who,
-      " ",
-      make("bdi", "", content(line)),
-    );
+    const mine = line.player === session.playerId;
+    return make("p", mine ? "mine" : "", make("bdi", "who"), " ", make("bdi", "", content(line)));
   }
 
   function drawMutes() {
-    const labels = new Map(company.lines.map((line) => [line.player, speaker(line)]));
+    const labels = new Map(lines().map((line) => [line.player, speaker(line)]));
     for (const { id, kind, label } of session.players) if (kind === "human") labels.set(id, label);
     labels.delete(session.playerId);
     const people = [...labels].map(([id, label]) => ({ id, label }));
@@ -120,7 +115,9 @@ export default function talk({ session, company }) {
     const fresh = line && session.connection.now() - line.at < LATEST_MS;
     // The picture comes first, since a long name is cut short.
     const words = (/** @type {Said | Reacted} */ line) =>
-      line.t === "said" ? `${speaker(line)}: ${line.text}` : `${content(line)} ${speaker(line)}`;
+      line.t === "said"
+        ? `${speaker(line)}: ${isolate(line.text)}`
+        : `${content(line)} ${speaker(line)}`;
     setText(latest, fresh ? words(line) : "");
   }
 
@@ -160,16 +157,15 @@ export default function talk({ session, company }) {
       const on = offers("talk") && (words || room.kind === "quick");
       const rivals = session.players.some(
         ({ id, kind, status }) =>
-          kind === "human" &&
-          id !== session.playerId &&
-          (status !== "waiting" || room.phase === "countdown"),
+          kind === "human" && id !== session.playerId && status !== "waiting",
       );
       const title = words ? "Talk" : "Reactions";
       setText("talk-title", title);
       setText("open-talk", title);
       setText("talk-hurry", session.racing ? "The race is on." : "The race is about to begin.");
       showIf({
-        "talk-hurry": session.racing || (room.phase === "countdown" && session.me),
+        "talk-hurry":
+          session.racing || (room.phase === "countdown" && session.me?.status === "playing"),
         talk: on,
         "open-talk": on,
         "talk-form": words,

@@ -32,8 +32,10 @@ export default function replayStage({ session }) {
     if (at) table.unfold(at.pile, at.count);
   };
   return async (/** @type {string} */ race) => {
+    const { json, labels } = await session.ask({ t: "record", race });
     /** @type {RaceFile} */
-    const file = JSON.parse((await session.ask({ t: "record", race })).json);
+    const file = JSON.parse(json);
+    for (const player of file.players) player.name = labels[player.id] ?? player.name;
     const { cards } = await session.ask({ t: "deck", seed: file.seed });
     return ({ player = session.playerId, slip = false }) => {
       if (!table.element.closest("[open]"))
