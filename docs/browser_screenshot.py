@@ -23,7 +23,7 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 async def photograph(data: Path, chromium: str) -> bytes:
     settings = Settings(port=0, deal_pool=0, store=StoreSettings(data_dir=data))
     async with running_server(settings) as server:
-        async with Client(f"127.0.0.1:{server.port}", "Fox", formats=["sprint"]) as client:
+        async with Client(f"127.0.0.1:{server.port}", "Fox") as client:
             room, pile = await sprint_the_bots(server, client, moves=MOVES)
             memory = {"name": "Fox", "token": client.welcome.token, "seat": {"code": room.code}}
             link = str(client.invitation())

@@ -92,5 +92,5 @@ async def browser(_driver, server, request):
 @pytest.fixture
 async def owl(server):
     """A rival on the Python client library."""
-    async with Client(server.url, "Owl", formats=["sprint"]) as client:
+    async with Client(server.url, "Owl") as client:
         yield client

@@ -64,7 +64,7 @@ async def test_the_front_page_and_all_that_it_leads_to(server, visit, audit):
 
 async def test_a_night_and_what_it_leaves(server, connect, visit, audit):
     await server.stock_sprints("1")
-    owl = await connect(server, "Owl", formats=["sprint"])
+    owl = await connect(server, "Owl")
     room = await owl.do("create", format="sprint", rounds=1, listed=True, countdown=60)
     elk, screen = await visit("#rooms"), await visit(f"tv/{room['code']}")
     await audit(elk, "1 player")

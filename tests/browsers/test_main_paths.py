@@ -1,13 +1,13 @@
-import asyncio
-import time
-
 import pytest
 
 from tests.support.data import sprint_of, winning_line
 from tests.support.proxy import TcpProxy
+from tests.support.waiting import until
 from tests.support.wire import gather_in_room, start
 
-OUTAGE_SECONDS = 45
+ATTEMPTS_IN_A_MINUTE = 25
+HURRY = """window.realTimeout = setTimeout;
+    setTimeout = (work, ms) => realTimeout.call(window, work, ms / 30)"""
 WITHOUT_AUTO_PLAY = """localStorage.setItem("milligan:1:/", '{"auto": false}')"""
 RESULT = "Challenge a friend"
 
@@ -117,7 +117,6 @@ async def test_a_race_goes_on_after_a_cut_and_after_storage_is_erased(
         await browser.shows(owl.board.columns)
 
 
-@pytest.mark.timeout(240)
 async def test_after_a_long_outage_the_page_is_back_with_no_failed_websocket_to_atone_for(
     server, browser, race, agrees
 ):
@@ -129,22 +128,22 @@ async def test_after_a_long_outage_the_page_is_back_with_no_failed_websocket_to_
 
     async with TcpProxy(server.port) as proxy:
         await race(f"http://127.0.0.1:{proxy.port}")
+        await browser.run(HURRY)
         proxy.filter = refuse
         proxy.cut()
         await browser.sees("Reconnecting")
-        await asyncio.sleep(OUTAGE_SECONDS)
-        proxy.filter, ended = None, time.monotonic()
+        await until(lambda: len(attempts) >= ATTEMPTS_IN_A_MINUTE)
+        await browser.run("setTimeout = realTimeout")
+        proxy.filter = None
         await browser.stops_seeing("Reconnecting")
-        print(f"{browser.name} was back after {time.monotonic() - ended:.1f} s")
         await browser.type("65")
         await agrees("65")
-    assert attempts
     assert sum(b"upgrade: websocket" in attempt for attempt in attempts) <= 2
 
 
 async def test_the_big_screen_follows_a_night(server, browser, connect):
     await server.stock_sprints("1")
-    racers = [await connect(server, name, formats=["sprint"]) for name in ("Fox", "Owl", "Wren")]
+    racers = [await connect(server, name) for name in ("Fox", "Owl", "Wren")]
     room = await gather_in_room(*racers, format="sprint", rounds=1)
     await browser.resize(1920, 1080)
     await browser.open(f"{server.http_url}/tv/{room['code']}")

@@ -21,7 +21,7 @@ async def test_a_guest_learns_races_a_night_and_sees_where_it_slipped(
         await browser.photograph(f"{name}-{size[0]}")
 
     await server.stock_sprints("1")
-    owl = await connect(server, "Owl", formats=["sprint"])
+    owl = await connect(server, "Owl")
     room = await owl.do("create", format="sprint", rounds=1, countdown=60)
     await browser.resize(*size)
     await browser.open(f"{server.http_url}/r/{room['code']}")

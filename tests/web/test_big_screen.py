@@ -12,7 +12,6 @@ from tests.support.proxy import TcpProxy
 from tests.support.wire import gather_in_room, start, start_race
 
 TELEVISION = {"viewport": {"width": 1920, "height": 1080}}
-SPRINTER = {"formats": ["sprint"]}
 DARK_SQUARES = """(path, size) => Array.from({length: size}, (_, y) =>
     Array.from({length: size}, (_, x) => +path.isPointInFill(new DOMPoint(x + 0.5, y + 0.5))))"""
 BOXES = "(rows) => rows.map((row) => row.getBoundingClientRect().toJSON())"
@@ -30,7 +29,7 @@ def open_screen(open_tab):
 
 async def test_it_follows_a_night_from_the_qr_code_to_the_podium(server, connect, open_screen):
     await server.stock_sprints("1", "2")
-    fox, owl = [await connect(server, name, **SPRINTER) for name in ("Fox", "<i>Owl</i>")]
+    fox, owl = [await connect(server, name) for name in ("Fox", "<i>Owl</i>")]
     room = await gather_in_room(fox, owl, format="sprint", rounds=2, pause=3)
     screen = await open_screen(f"{server.http_url}/games", room)
     await expect(screen.names).to_have_text(["Fox", "<i>Owl</i>"])

@@ -38,8 +38,8 @@ async def test_a_quick_match_is_rated_and_one_key_asks_for_another(server, conne
     await fox.sees("Quick match")
     await fox.page.keyboard.press("Enter")
     await fox.sees("Provisional rating 1500")
-    owl = await connect(server, "Owl", formats=["sprint"])
-    first = await owl.do("quick")
+    owl = await connect(server, "Owl")
+    first = await owl.do("quick", format="sprint")
     await server.advance(9)
     await server.advance(5)
 
@@ -66,14 +66,14 @@ async def test_a_quick_match_is_rated_and_one_key_asks_for_another(server, conne
 
 async def test_whoever_misses_a_quick_start_is_queued_again(server, connect, open_tab):
     await server.stock_sprints("1", "2")
-    owl = await connect(server, "Owl", formats=["sprint"])
+    owl = await connect(server, "Owl")
     async with TcpProxy(server.port) as proxy:
         fox = await open_tab(f"http://127.0.0.1:{proxy.port}/#rooms", device=PHONE)
         await fox.sees("No room is open")
         await fox.press("Quick match")
         await fox.page.keyboard.type("Fox\n")
         await fox.sees("The countdown begins in")
-        code = (await owl.do("quick"))["code"]
+        code = (await owl.do("quick", format="sprint"))["code"]
         await fox.sees("Owl")
         await fox.page.context.set_offline(True)
         proxy.cut()

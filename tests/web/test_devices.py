@@ -157,9 +157,8 @@ async def test_one_link_makes_a_member_and_seats_them(club, open_tab):
 
     await host.press("Remove Fox", "Remove")
     await fox.sees("The host removed you")
-    await host.sees("Removed")
     await host.press("Let Fox back in")
-    await expect(host.page.locator("#removed")).to_be_hidden()
+    await expect(host.button("Let Fox back in")).to_be_hidden()
     await fox.page.goto(room)
     await fox.press("Join the race")
     await fox.sees("Owl starts the race.")
@@ -168,6 +167,29 @@ async def test_one_link_makes_a_member_and_seats_them(club, open_tab):
     await fox.sees("You have been banned")
     await host.press("Leave the room", "Your record", "Remove my record")
     await host.sees("you will need a new invitation")
+
+
+async def test_a_link_code_whose_answer_is_lost_is_not_spent(server, connect, open_tab):
+    elk = await connect(server, "Elk")
+    tab = await open_tab("about:blank")
+    lost = []
+
+    def lose_the_first_answer(route):
+        upstream = route.connect_to_server()
+
+        async def relay(frame):
+            if lost or json.loads(frame).get("player") != elk.id:
+                return route.send(frame)
+            lost.append(frame)
+            await route.close()
+
+        upstream.on_message(relay)
+
+    await tab.page.route_web_socket("**", lose_the_first_answer)
+    await tab.page.goto(f"{server.http_url}/#link={(await elk.do('link'))['code']}")
+
+    await tab.sees("You are Elk on this device.")
+    assert lost
 
 
 async def test_a_late_welcome_does_not_replace_the_player_of_another_tab(server, open_tab):

@@ -2,6 +2,7 @@
 
 from playwright.async_api import expect
 
+from milligan_protocol.vocabulary import Length
 from tests.web.tab import PHONE
 
 
@@ -43,12 +44,38 @@ async def test_one_box_takes_any_code_or_link(server, connect, open_tab):
 
 async def test_quick_match_is_of_the_chosen_kind(server, open_tab):
     await server.stock("1", variant="millie")
+    await server.stock_sprints("2", variant="millie", length=Length.SHORT)
     fox = await open_tab(server.http_url)
     await fox.give_name("Fox")
-    await fox.choose_race("Classic")
     await fox.page.locator("#home-variant").select_option("Millie")
+    for kind in ("Classic", "Short sprint"):
+        await fox.choose_race(kind)
+        await fox.page.locator("#quick").click()
+        await expect(fox.page.locator("#lobby-terms")).to_contain_text(f"{kind} · Millie")
+        await fox.sees("Not rated")
+        await fox.press("Leave the room")
+
+
+async def test_back_in_a_quick_countdown_is_no_loss_and_keeps_nobody_waiting(
+    server, connect, open_tab
+):
+    await server.stock_sprints("1")
+    owl = await connect(server, "Owl")
+    await owl.do("quick", format="sprint")
+    fox = await open_tab(server.http_url)
+    await fox.give_name("Fox")
     await fox.page.locator("#quick").click()
-    await expect(fox.page.locator("#lobby-terms")).to_contain_text("Classic · Millie")
+    await fox.sees("The countdown begins in")
+    await server.advance(9)
+    await expect(fox.page.locator("#countdown")).to_be_visible()
+
+    await fox.page.go_back()
+
+    await fox.press("Your record")
+    await server.advance(5)
+    await owl.expect("board")
+    await owl.do("resign")
+    assert "Fox" not in [run["name"] for run in (await owl.expect("result"))["standings"]]
 
 
 async def test_back_closes_what_covers_the_screen_and_only_then_leaves_it(race, owl):

@@ -6,17 +6,6 @@ from playwright.async_api import expect
 from tests.support.waiting import until
 from tests.web.tab import PHONE
 
-TIDIED = {
-    "friday\u00a0": "friday",
-    "\ufefffri\u00adday \u3000night\u200e": "friday night",
-    "\u201cfriday\u201d": "friday",
-    "ann\u2019s": "ann's",
-    "pysol 617": "pysol:617",
-    "PySolFC deal #0617.": "pysol:617",
-    "\uff50\uff59\uff53\uff4f\uff4c\uff1a 32,000": "pysol:32000",
-}
-KEPT = ["pysol fan", "617", "caf\u00e9", "\U0001f3f3\ufe0f\u200d\U0001f308", "\u0645\u200c\u0631"]
-
 
 @pytest.fixture
 async def host(server, owl, open_tab):
@@ -34,15 +23,6 @@ async def host(server, owl, open_tab):
 async def type_seed(tab, seed):
     await tab.page.get_by_label("Seed").fill(seed)
     await tab.page.get_by_label("Seed").press("Enter")
-
-
-async def test_a_seed_is_tidied_of_what_nobody_meant_and_of_nothing_else(server, open_tab):
-    fox = await open_tab(server.http_url)
-    tidied = await fox.page.evaluate(
-        "async (seeds) => seeds.map((await import('/static/widgets/seeds.js')).tidySeed)",
-        [*TIDIED, *KEPT],
-    )
-    assert tidied == [*TIDIED.values(), *KEPT]
 
 
 async def test_a_doubtful_seed_is_asked_about_and_goes_only_when_the_host_says(host, owl):

@@ -48,7 +48,7 @@ async def test_a_result_leads_to_everyones_game_and_to_the_win_that_was_left(ser
 
 async def test_a_link_opens_a_sprints_replay_for_a_stranger(server, connect, open_tab):
     opening, rest = sprint_of()
-    owl = await connect(server, "<b>Owl</b>", formats=["sprint"])
+    owl = await connect(server, "<b>Owl</b>")
     room = await owl.do("create", format="sprint", seed="1", opening=opening, countdown=0)
     await owl.do("start")
     start = await owl.expect("board")

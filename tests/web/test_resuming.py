@@ -139,6 +139,28 @@ async def test_kept_moves_are_not_played_on_a_board_that_the_tab_never_saw(
     first.forgive_refused_connections()
 
 
+async def test_a_device_that_comes_back_leaves_the_seat_to_one_in_use(server, race, owl, connect):
+    async with TcpProxy(server.port) as proxy:
+        fox = await race(address=f"http://127.0.0.1:{proxy.port}")
+        token = await fox.page.evaluate("JSON.parse(localStorage['milligan:1:/']).token")
+        proxy.filter = lambda data, upstream: None
+        proxy.cut()
+        await fox.sees("Reconnecting")
+        laptop = await connect(server, "Fox", token=token)
+        await laptop.do("join", code=owl.room.code)
+
+        proxy.filter = None
+        await fox.sees("You are playing elsewhere")
+        await fox.page.reload()
+        await fox.sees("You are playing elsewhere")
+        await laptop.play("d")
+
+        await fox.press("Play here instead")
+        await expect(fox.cards).to_have_count(16)
+        await fox.page.close()
+    fox.forgive_refused_connections()
+
+
 async def test_a_private_server_asks_for_its_password_once(start_server, open_tab):
     private = await start_server(password="open sesame")
     async with Client(private.url, "Owl", password="open sesame") as owl:

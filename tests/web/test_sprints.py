@@ -39,7 +39,7 @@ async def board_of(wire):
 
 @pytest.fixture
 async def rival(server, connect):
-    return await connect(server, "Owl", formats=["sprint"], legal=True)
+    return await connect(server, "Owl", legal=True)
 
 
 @pytest.fixture

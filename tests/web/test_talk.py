@@ -95,3 +95,13 @@ async def test_the_widest_name_fits_the_narrowest_phone(server, connect, open_ta
     await host.do("end")
     await fox.sees("can call a rematch")
     assert await fox.fits_its_width()
+
+
+async def test_words_go_with_a_player_who_is_forgotten(lobby, owl):
+    fox = await lobby()
+    await owl.say("hello")
+    await expect(fox.lines).to_have_text(["Owl hello"])
+
+    await owl.forget()
+
+    await expect(fox.lines).to_have_count(0)

@@ -40,7 +40,7 @@ const RETRY_MS = 1500;
 /** The screens that the address bar names, as in `#daily`. */
 const VIEWS = ["daily", "record", "ratings", "rooms", "devices"];
 const TITLE = document.title;
-/** For a player who waits in another tab. @type {Record<string, string>} */
+/** The tab's title, for a player who is looking at another tab. @type {Record<string, string>} */
 const PHASE_TITLES = { lobby: "In the lobby", countdown: "Get ready!", racing: "Race on!" };
 
 export class App {
@@ -69,7 +69,7 @@ export class App {
     this.session.onRollback = () =>
       notify("The server lost the last few moments. Play on from here.");
     this.session.onNewHost = () => notify(hostNote(this.session));
-    // Starting over from the address bar asks for a changed password, or says what is wrong.
+    // A refused reconnect starts over, which asks for a new password or says what is wrong.
     this.session.connection.onRejected = () => this.follow();
     onNavigation(closeDialogs, async () => {
       await this.quickMatch.withdraw();
@@ -191,7 +191,7 @@ export class App {
   async enter(request) {
     if (request.t !== "watch" && !(await haveName())) return false;
     if (!(await this.connect())) return false;
-    // The table is here before the seat is taken, so that it cannot be late for the start.
+    // Load the table before taking the seat, as the race may start at once.
     this.parts["screens/race"] = await this.#loadOnce("screens/race");
     notify("");
     try {

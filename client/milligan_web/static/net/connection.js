@@ -44,7 +44,7 @@ export const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 const offline = () => new Refusal({ code: "offline", message: "The server cannot be reached." });
 
-/** Done as messages arrive, so that no sentence that names a player can forget it.
+/** Done as messages arrive, so that every sentence that names a player is covered.
  * @param {string} key @param {any} value */
 function isolateLabels(key, value) {
   if (key === "label") return isolateLabel(value);
@@ -244,7 +244,7 @@ export class Connection {
     const sentAt = Date.now();
     const pong = await this.request({ t: "ping" }).catch(() => null);
     if (!pong) return;
-    this.#failures = 0; // Only now, so that a server that greets and hangs up is not hammered.
+    this.#failures = 0; // Not at the welcome, or a server that then hangs up would be hammered.
     const roundTrip = Date.now() - sentAt;
     if (roundTrip < 2000) this.#clockOffset = pong.now + roundTrip / 2 - Date.now();
   }

@@ -47,7 +47,7 @@ export class Session {
   result = null;
   /** How the room's night stands. @type {NightTable | Final | null} */
   nightTable = null;
-  /** The board of the player whom I am looking in on. @type {Rival | null} */
+  /** The board of the player whom I am spectating. @type {Rival | null} */
   rival = null;
   watching = false;
   /** Whether another tab or device has taken my seat. */
@@ -142,7 +142,7 @@ export class Session {
       throw error;
     });
     if (this.watching) return;
-    // A challenge is a race room too, but must not take the place of the friends' room.
+    // One seat is remembered for each kind of room, and a challenge must not replace a race's.
     const keptAs = "challenge" in request ? "challenge" : (seatIn(code)?.kind ?? kind);
     keepSeat({
       code,
@@ -166,7 +166,7 @@ export class Session {
     this.replaced = false;
   }
 
-  /** Look in on a rival's board, or with no id stop. @param {string} [player] */
+  /** Spectate a rival's board, or with no id stop. @param {string} [player] */
   async spectate(player) {
     this.#rivalId = player ?? "";
     if (!player) this.rival = null;

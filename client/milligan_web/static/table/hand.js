@@ -188,7 +188,7 @@ export class Hand {
     this.#play("z");
   }
 
-  /** Auto-play follows a move, so this sets it going where there has been none. */
+  /** Start auto-play without a move of my own: at the start, or when it is switched on. */
   playSafe() {
     this.run?.play({ move: SAFE, auto: true });
   }

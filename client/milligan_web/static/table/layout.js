@@ -77,7 +77,7 @@ export function fanOut({ slots, bottom, reserveSpread }, pile, cards, focus) {
   const [slot, count] = [slots[pile], cards.length];
   const usual = slot.width < SMALL_CARD ? Math.min(slot.width * 0.62, 28) : slot.width * 0.34;
   if (!COLUMNS.includes(pile)) {
-    // The two ends of the reserve's run tell all of it, so its head gets most of the room.
+    // Only the first and last cards of the reserve's run need to be readable.
     const spread = pile === "r" ? reserveSpread : 0;
     const head = Math.min(spread * 0.8, slot.width * 0.95);
     const step = Math.min((spread - head) / Math.max(count - 2, 1), 6);
@@ -99,8 +99,8 @@ export function fanOut({ slots, bottom, reserveSpread }, pile, cards, focus) {
 }
 
 /**
- * Share out too little room among the buried cards. Those nearest the focus are readable; with no
- * focus, the ends of runs, which imply their middles, from the exposed end back.
+ * Choose which buried cards of a crowded column stay readable: those nearest the focus, or with
+ * no focus the ends of runs, starting from the exposed card.
  * @param {{breaks: boolean}[]} cards @param {number} room @param {number} [focus]
  */
 function fold(cards, room, focus) {

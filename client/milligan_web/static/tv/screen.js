@@ -14,7 +14,7 @@ import { Watcher } from "./watcher.js";
 /** @import {Session} from "../net/session.js" */
 /** @import {Scene} from "./scenes.js" */
 
-/** Slower than the news, so that each overtake ends before the next begins. */
+/** Longer than a row takes to slide, so that one overtake ends before the next begins. */
 const ROWS_MS = 500;
 const CLOCK_MS = 100;
 const HURRY_SECONDS = 15;

@@ -1,4 +1,4 @@
-/** `address.js` finds the server from a room's link as it loads, so it is shown that link. */
+/** `address.js` reads the address as it loads, so `/tv/` is swapped for `/r/` meanwhile. */
 
 const here = location.href;
 history.replaceState(null, "", location.pathname.replace(/\/tv(\/[^/]+\/?)$/i, "/r$1"));
