@@ -179,9 +179,10 @@ async def test_a_link_code_whose_answer_is_lost_is_not_spent(server, connect, op
 
         async def relay(frame):
             if lost or json.loads(frame).get("player") != elk.id:
-                return route.send(frame)
-            lost.append(frame)
-            await route.close()
+                route.send(frame)
+            else:
+                lost.append(frame)
+                await route.close()
 
         upstream.on_message(relay)
 
