@@ -12,6 +12,7 @@ from tests.support.proxy import TcpProxy
 from tests.support.wire import gather_in_room, start, start_race
 
 TELEVISION = {"viewport": {"width": 1920, "height": 1080}}
+RESULT_MS = 8000
 DARK_SQUARES = """(path, size) => Array.from({length: size}, (_, y) =>
     Array.from({length: size}, (_, x) => +path.isPointInFill(new DOMPoint(x + 0.5, y + 0.5))))"""
 BOXES = "(rows) => rows.map((row) => row.getBoundingClientRect().toJSON())"
@@ -20,7 +21,9 @@ BOXES = "(rows) => rows.map((row) => row.getBoundingClientRect().toJSON())"
 @pytest.fixture
 def open_screen(open_tab):
     async def open_screen(address, room, **options):
-        screen = await open_tab(f"{address}/tv/{room['code']}", device=TELEVISION, **options)
+        screen = await open_tab("about:blank", device=TELEVISION, **options)
+        await screen.page.clock.install()
+        await screen.page.goto(f"{address}/tv/{room['code']}")
         screen.names = screen.page.locator("#rows .label")
         return screen
 
@@ -60,6 +63,7 @@ async def test_it_follows_a_night_from_the_qr_code_to_the_podium(server, connect
     await owl.play(*sprint_of(seed="2")[1])
     await fox.do("resign")
     await screen.sees("<i>Owl</i> wins!")
+    await screen.page.clock.fast_forward(RESULT_MS)
     await screen.sees("<i>Owl</i> wins the night!")
     steps = screen.page.get_by_role("list", name="Podium").get_by_role("listitem")
     await expect(steps).to_contain_text(["Owl</i>1st4 pts", "Fox2nd2 pts"])
@@ -80,6 +84,7 @@ async def test_after_a_rematch_the_series_table_follows_the_result(server, conne
     await owl.play("8f")
     await fox.do("end")
     await screen.sees("Owl wins!")
+    await screen.page.clock.fast_forward(RESULT_MS)
     await screen.sees("After 2 races")
     await expect(screen.names).to_have_text(["Owl", "Fox"])
 

@@ -10,7 +10,7 @@ from tests.support.nights import play_round, wait_out_pause
 from tests.support.proxy import TcpProxy
 from tests.support.servers import STOCKED
 from tests.support.waiting import until
-from tests.support.wire import start_race
+from tests.support.wire import all_resign, start_race
 from tests.web.tab import PHONE
 
 LINE = winning_line()
@@ -95,7 +95,7 @@ async def test_ratings_are_shown_charted_and_saved(server, connect, open_tab):
         await server.stock("1")
         room = await start_race(owl, elk, listed=True, **STOCKED)
         await owl.play(*LINE[:40])
-        await owl.do("end")
+        await all_resign(owl, elk)
         await owl.expect("result", race=room["race"])
     table = (await elk.do("ratings"))["entries"]
     tab = await open_tab(f"{server.http_url}/#link={(await elk.do('link'))['code']}", device=PHONE)
@@ -178,9 +178,9 @@ async def test_a_night_runs_from_its_settings_to_its_podium(server, connect, ope
         "(names) => names.every((name) => name.scrollWidth <= name.clientWidth)"
     )
     assert (await saved_rows(fox))[1:] == [
-        ["1", LONG_NAME, "human", "6", "3", "3"],
-        ["2", f"{LONG_NAME} #2", "human", "4", "2", "2"],
-        ["3", "Fox", "human", "2", "1", "1"],
+        ["1", LONG_NAME, "6", "3", "3"],
+        ["2", f"{LONG_NAME} #2", "4", "2", "2"],
+        ["3", "Fox", "2", "1", "1"],
     ]
 
 

@@ -15,7 +15,7 @@ from tests.web.tab import PHONE, play
 LINE = winning_line("miss-milligan", "1")
 
 
-def office_of(server):
+def admin_of(server):
     return assemble(server.store, Settings()).admin
 
 
@@ -113,8 +113,6 @@ async def test_a_player_outlives_erased_storage_and_a_lost_device(server, connec
     new = await open_tab(link[:-1])
     await new.sees("a whole recovery link")
     await answer(new, link)
-    await new.sees("Who is playing?")
-    await answer(new, "Fox")
     await new.sees("You are Fox on this device.")
     lost = await connect(server, "Fox", token=token)
     assert (await connect(server, "Fox", token=await stored(new, "token"))).id == lost.id
@@ -130,7 +128,7 @@ async def club(start_server):
 
 
 async def test_one_link_makes_a_member_and_seats_them(club, open_tab):
-    admin = office_of(club)
+    admin = admin_of(club)
     first, second = [await admin.invitations.issue(uses=1, life_ms=600_000) for _ in range(2)]
     await club.stock_sprints("1")
     host = await open_tab(f"{club.http_url}/i/{first}", device=PHONE)
@@ -163,7 +161,8 @@ async def test_one_link_makes_a_member_and_seats_them(club, open_tab):
     await fox.press("Join the race")
     await fox.sees("Owl starts the race.")
 
-    await admin.set_banned((await admin.listed())[1].player, True)
+    known = {each.profile.name: each.profile.player for each in await admin.everyone()}
+    await admin.players.set_banned(known["Fox"], True)
     await fox.sees("You have been banned")
     await host.press("Leave the room", "Your record", "Remove my record")
     await host.sees("you will need a new invitation")

@@ -155,5 +155,7 @@ async def test_the_host_is_told_who_is_offline_and_they_race_if_back_in_time(
     await host.press("Start")
     await until(lambda: owl.room.phase == "countdown")
     await elk.page.goto(link)
+    await expect(elk.page.locator("#countdown")).to_be_visible()
+    await server.advance(5)
 
     await expect(elk.cards).to_have_count(8)

@@ -6,7 +6,7 @@ from playwright.async_api import expect
 
 from tests.support.nights import play_round
 from tests.support.servers import STOCKED
-from tests.support.wire import gather_in_room, start_race
+from tests.support.wire import gather_in_room
 from tests.web.tab import PHONE, SMALL_PHONE
 
 
@@ -56,7 +56,8 @@ async def test_a_series_keeps_whoever_sat_out_and_a_night_asks_before_it_drops_t
     server, connect, open_tab
 ):
     owl, elk, wren = [await connect(server, name) for name in ("Owl", "Elk", "Wren")]
-    room = await start_race(owl, elk, wren, seed="1")
+    room = await gather_in_room(owl, elk, wren, seed="1")
+    await owl.do("start")
     await play_round(1, {wren: 3, owl: 2, elk: 1})
     await wren.do("leave")
     await owl.do("rematch")

@@ -94,6 +94,24 @@ async def test_a_restarted_server_gets_the_moves_made_while_it_was_down(
     fox.forgive_refused_connections()
 
 
+async def test_an_outage_longer_than_the_race_costs_no_time_and_no_kept_move(server, race):
+    async with TcpProxy(server.port) as proxy:
+        deal = {"seed": "1", "time_limit": 120}
+        fox = await race(address=f"http://127.0.0.1:{proxy.port}", deal=deal)
+        proxy.filter = lambda data, upstream: None
+        proxy.cut()
+        await fox.sees("Reconnecting")
+        await fox.type_moves(LINE[:2])
+
+        await server.outage(300)
+        proxy.filter = None
+
+        await expect(fox.cards).to_have_count(16)
+        await expect(fox.page.locator("#clock")).to_contain_text("1:")
+        await fox.page.close()
+    fox.forgive_refused_connections()
+
+
 async def test_a_second_tab_takes_the_seat_and_the_first_stays_out(race, open_tab):
     first = await race()
     sockets = []

@@ -95,7 +95,7 @@ async def test_a_win_starts_everyones_countdown_and_goes_on_record(server, sprin
     await fox.sees("You win!")
     await fox.press("Leave", "Your record")
     figures = fox.page.locator("#record-rows td")
-    await expect(figures).to_contain_text(["Sprint", "1", "1", "1", ":"])
+    await expect(figures).to_contain_text(["Sprint", "1", "1", "1", "\u2013"])  # A chosen start.
 
 
 async def test_a_restart_needs_a_yes_and_keeps_the_score(sprint):

@@ -6,6 +6,7 @@ from playwright.async_api import expect
 
 from milligan_protocol.vocabulary import Variant
 from milligan_server.room.formats import Course
+from milligan_server.room.model import Profile
 from tests.web.tab import PHONE, play
 
 # In one week but in two months.
@@ -14,15 +15,11 @@ MARCH_31, APRIL_1 = date(2026, 3, 31), date(2026, 4, 1)
 
 async def enter(server, day, number):
     """Give a player half an hour's run, with as many cards as their number."""
-    name = f"Player {number}"
+    player = f"{number:024x}"
+    profile = Profile(player=player, name=f"Player {number}")
+    await server.store.profiles.change(player, lambda _: profile)
     await server.tables.enter(
-        Course(Variant.MISS_MILLIGAN),
-        day,
-        name,
-        name=name,
-        race="0" * 34,
-        score=number,
-        ms=1_800_000,
+        Course(Variant.MISS_MILLIGAN), day, player, race="0" * 34, score=number, ms=1_800_000
     )
 
 

@@ -71,8 +71,8 @@ export class App {
     this.session.onNewHost = () => notify(hostNote(this.session));
     // A refused reconnect starts over, which asks for a new password or says what is wrong.
     this.session.connection.onRejected = () => this.follow();
-    onNavigation(closeDialogs, async () => {
-      await this.quickMatch.withdraw();
+    onNavigation(closeDialogs, () => {
+      this.quickMatch.withdraw();
       this.follow();
     });
   }

@@ -1,6 +1,6 @@
 /** Quick match: asking for a seat, and asking again for a player who missed the start. */
 
-import { recall } from "./memory.js";
+import { dropSeat, recall } from "./memory.js";
 import { notify } from "./widgets/dialogs.js";
 import { MODES } from "./words.js";
 
@@ -31,8 +31,10 @@ export class QuickMatch {
   }
 
   /** Give up the seat in a race that has not begun, so that it is no loss and nobody waits. */
-  async withdraw() {
-    if (this.#awaited) await this.#app.session.connection.request({ t: "leave" }).catch(() => {});
+  withdraw() {
+    if (!this.#awaited) return;
+    this.#app.session.connection.request({ t: "leave" }).catch(() => {});
+    dropSeat(this.#awaited.code);
     this.#awaited = null;
   }
 

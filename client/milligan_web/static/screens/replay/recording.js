@@ -3,9 +3,9 @@
 import { afterMoves, COLUMNS } from "../../net/moves.js";
 
 /** @import {Position} from "../../net/moves.js" */
-/** @import {RaceFile, RecordedPlayer} from "#racefile" */
+/** @import {RaceFile, FiledRun} from "#racefile" */
 /**
- * @typedef {RecordedPlayer & {turns: string[], times: number[], counts: number[]}} Recording
+ * @typedef {FiledRun & {turns: string[], times: number[], counts: number[]}} Recording
  *   `times` and `counts` begin with the start position
  */
 
