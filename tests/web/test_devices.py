@@ -113,6 +113,8 @@ async def test_a_player_outlives_erased_storage_and_a_lost_device(server, connec
     new = await open_tab(link[:-1])
     await new.sees("a whole recovery link")
     await answer(new, link)
+    await new.sees("Who is playing?")
+    await answer(new, "Fox")
     await new.sees("You are Fox on this device.")
     lost = await connect(server, "Fox", token=token)
     assert (await connect(server, "Fox", token=await stored(new, "token"))).id == lost.id

@@ -11,8 +11,11 @@ import { basePath } from "./address.js";
  *   seats?: Seat[], seat?: {code: string, tab: string}}} Memory
  */
 
-/** The name of somebody who has given none. */
+/** What is sent for somebody who has given no name. The server may send either back. */
 export const GUEST = "Guest";
+export const BIG_SCREEN = "Big screen";
+/** @param {string} name */
+export const isStandIn = (name) => name === GUEST || name === BIG_SCREEN;
 
 const KEY = `milligan:1:${basePath}`;
 
@@ -61,7 +64,7 @@ export function credentials(name) {
  * @param {string} sent @param {import("#messages").Welcome} welcome */
 export function keepWelcome(sent, { token, name, features }) {
   const known = recall().name;
-  const settled = known ? known === sent : name !== sent;
+  const settled = known ? known === sent : !isStandIn(name);
   remember({ token, features, ...(settled && { name, renamed: false }) });
 }
 

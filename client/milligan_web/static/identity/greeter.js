@@ -1,6 +1,6 @@
 /** Greeting the server: as this browser's player, or with a code or link as another. */
 
-import { GUEST, offers, recall, remember, seats } from "../memory.js";
+import { GUEST, isStandIn, offers, recall, remember, seats } from "../memory.js";
 import { pause, Refusal } from "../net/connection.js";
 import { askName, confirmed, haveName, notify } from "../widgets/dialogs.js";
 import { isolate } from "../words.js";
@@ -113,7 +113,7 @@ export class Greeter {
     if (!(await this.open(proof)) || !connection.welcome) return false;
     const { player, name: given } = connection.welcome;
     if (player !== before.id && token !== recall().token) {
-      remember({ name: given === GUEST ? "" : given, renamed: false, seats: [] });
+      remember({ name: isStandIn(given) ? "" : given, renamed: false, seats: [] });
     }
     if (!((await haveName()) && (await this.open()))) return false;
     if (proof.token === recall().token) {

@@ -2,7 +2,7 @@
 
 import { displayCode } from "../address.js";
 import { recoverToken } from "../identity/cookie.js";
-import { recall } from "../memory.js";
+import { BIG_SCREEN, recall } from "../memory.js";
 import { Refusal } from "../net/connection.js";
 import { Session } from "../net/session.js";
 
@@ -36,7 +36,7 @@ export class Watcher {
     if (this.#wrongPassword === recall().password) return this.#retryLater();
     try {
       await recoverToken();
-      await this.session.connection.open(recall().name || "Big screen");
+      await this.session.connection.open(recall().name || BIG_SCREEN);
       await this.session.enter({ t: "watch", code: this.#code });
       this.obstacle = null;
     } catch (error) {
