@@ -40,13 +40,7 @@ async def main(link: str, password: str | None, stay: bool) -> None:
         raise MilliganError("That link is not a room's, which the bot needs.")
     server = invitation.server or "localhost"
     async with Client(
-        server,
-        "Robot",
-        password=password,
-        invite=invitation.invite,
-        bot=True,
-        legal=True,
-        formats=["sprint"],
+        server, "Robot", password=password, invite=invitation.invite, bot=True, legal=True
     ) as client:
         await client.join(invitation.code)
         await race(client)

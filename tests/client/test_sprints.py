@@ -26,7 +26,7 @@ START = replays.starting_board(SPRINT.seed, OPENING)
 
 @pytest.fixture
 def sprinter(server, player):
-    return lambda name: player(server, name, legal=True, formats=["sprint"])
+    return lambda name: player(server, name, legal=True)
 
 
 @pytest.fixture

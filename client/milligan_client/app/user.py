@@ -5,7 +5,7 @@ import getpass
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from milligan_client import (
     Address,
@@ -21,46 +21,9 @@ from milligan_client.app.local_server import LocalServer, network_address
 from milligan_client.app.profile import LOCAL, Credentials, Profile, Seat, server_name
 from milligan_client.app.prompter import Prompter
 from milligan_client.app.sign_in import SignIn
+from milligan_client.app.visit import Visit
 from milligan_client.invitation import invite_in, server_in
-from milligan_protocol.names import choose_name, is_visible, shown
-from milligan_protocol.text import printable
-
-
-@dataclass(frozen=True)
-class Visit:
-    """An open client, and what the screens say about its server."""
-
-    client: Client
-    server: str
-    """The profile's key for the server."""
-    public: Address
-    """The address to give to other people."""
-    elsewhere: str = ""
-    """Where else to look if this server has nothing to show, as a sentence."""
-
-    @property
-    def server_name(self) -> str:
-        return server_name(self.server)
-
-    @property
-    def name(self) -> str:
-        return printable(shown(self.client.welcome.name))
-
-    def link(
-        self, *, code: str | None = None, race: str | None = None, invite: str | None = None
-    ) -> str:
-        return str(Invitation(self.public, code, race, invite))
-
-    @property
-    def reach(self) -> str:
-        """Who can follow this server's links."""
-        if self.public.is_loopback:
-            return "It works only on this machine. For friends elsewhere: milligan host --lan"
-        if self.public.is_on_home_network:
-            return "Anyone on your network can reach this server, and join with the link."
-        if self.server == LOCAL:
-            return "This server is open to your network, and to whoever can reach that address."
-        return "Anyone who has the link can join."
+from milligan_protocol.names import choose_name, is_visible
 
 
 class User:

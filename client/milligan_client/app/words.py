@@ -24,6 +24,8 @@ from milligan_seeds import find_practice_deal
 
 _Option = TypeVar("_Option")
 
+DEAD_END: Final = "A dead end: no more cards can go up."
+
 _RIGHT_TO_LEFT: Final = r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]\p{M}*"
 # It stops where our own words or columns begin: at a Latin letter, ": " or a double space.
 _RIGHT_TO_LEFT_RUN: Final = regex.compile(

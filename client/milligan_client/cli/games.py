@@ -1,8 +1,8 @@
 """The commands that lead to a board."""
 
 import datetime
-import itertools
 import random
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
@@ -29,26 +29,49 @@ DateOption = Annotated[
     typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="Another day than today."),
 ]
 DailySprintOption = Annotated[bool, typer.Option("--sprint", help="The daily sprint.")]
-_Sprint = Annotated[
-    bool,
-    typer.Option("--sprint", help="Start late in the game, every card showing: about 3 minutes."),
-]
-_Short = Annotated[bool, typer.Option("--short", help="A sprint of about a minute.")]
-_Seed = Annotated[
-    str | None, typer.Option(metavar="TEXT", help="A known deal: any text, or pysol:N.")
-]
-_Grade = Annotated[Grade | None, typer.Option(help="How hard a deal to ask the server for.")]
-_Bots = Annotated[
-    int, typer.Option(metavar="N", min=0, max=limits.BOTS, help="How many bots to race.")
-]
-_Strength = Annotated[Strength | None, typer.Option(help="The bots' strength; by default, mixed.")]
-_Undo = Annotated[bool, typer.Option(help="Whether moves can be taken back.")]
-_Minutes = Annotated[
-    int | None,
-    typer.Option(metavar="N", min=1, max=limits.MAX_TIME_LIMIT // 60, help="The time limit."),
-]
 # A code may be typed with a space in it.
 LinkArgument = Annotated[list[str], typer.Argument(metavar="CODE_OR_LINK", show_default=False)]
+
+
+@dataclass
+class Game:
+    """The options that `play` and `host` share."""
+
+    sprint: Annotated[
+        bool,
+        typer.Option(
+            "--sprint", help="Start late in the game, every card showing: about 3 minutes."
+        ),
+    ] = False
+    short: Annotated[bool, typer.Option("--short", help="A sprint of about a minute.")] = False
+    variant: VariantOption = None
+    seed: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="A known deal: any text, or pysol:N.")
+    ] = None
+    grade: Annotated[Grade | None, typer.Option(help="How hard a deal to ask for.")] = None
+    bots: Annotated[
+        int, typer.Option(metavar="N", min=0, max=limits.BOTS, help="How many bots to race.")
+    ] = 0
+    strength: Annotated[
+        Strength | None, typer.Option(help="How good the bots are; by default, mixed.")
+    ] = None
+    minutes: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, max=limits.MAX_TIME_LIMIT // 60, help="The time limit."),
+    ] = None
+    undo: Annotated[bool, typer.Option(help="Whether moves can be taken back.")] = True
+
+    def settings(self) -> RoomSettings:
+        settings = RoomSettings(variant=self.variant, seed=self.seed, grade=self.grade)
+        settings |= {"time_limit": self.minutes and self.minutes * 60, "undo": self.undo}
+        if self.sprint or self.short:
+            length = Length.SHORT if self.short else Length.STANDARD
+            settings |= {"format": RaceFormat.SPRINT, "length": length}
+        return settings
+
+    def strengths(self) -> list[Strength]:
+        mixed = (Strength.REGULAR, Strength.BEGINNER, Strength.EXPERT)
+        return [self.strength or mixed[number % len(mixed)] for number in range(self.bots)]
 
 
 @commands.command()
@@ -72,26 +95,20 @@ def quick(
 @with_common
 def play(
     common: Common,
-    sprint: _Sprint = False,
-    short: _Short = False,
-    variant: VariantOption = None,
-    seed: _Seed = None,
+    game: Game,
     deal: Annotated[
         str | None,
         typer.Option(metavar="TEXT", help="A practice deal, by name (easy-3) or by grade (easy)."),
     ] = None,
-    grade: _Grade = None,
-    bots: _Bots = 0,
-    strength: _Strength = None,
-    minutes: _Minutes = None,
-    undo: _Undo = True,
 ) -> None:
     """Play alone or against bots, at once."""
-    if sum(choice is not None for choice in (seed, deal, grade)) > 1:
+    if sum(choice is not None for choice in (game.seed, deal, game.grade)) > 1:
         raise MilliganError("Give only one of --seed, --deal and --grade.")
-    settings = _settings(variant, seed, grade, minutes, undo) | _format(sprint, short)
+    settings = game.settings()
     if deal is not None:
-        settings |= _practice_deal(variant or Variant.MISS_MILLIGAN, settings.get("length"), deal)
+        settings |= _practice_deal(
+            game.variant or Variant.MISS_MILLIGAN, settings.get("length"), deal
+        )
     user = common.user()
     if (user.named_server or LOCAL) == LOCAL:
         user.local.head_start()
@@ -99,7 +116,7 @@ def play(
 
     async def activity(app: "MilliganApp") -> None:
         if settings["seed"] is not None or await activities.offer_to_resume(app):
-            await activities.play(app, settings, _strengths(bots, strength))
+            await activities.play(app, settings, game.strengths())
 
     common.draw(activity)
 
@@ -108,15 +125,7 @@ def play(
 @with_common
 def host(
     common: Common,
-    sprint: _Sprint = False,
-    short: _Short = False,
-    variant: VariantOption = None,
-    seed: _Seed = None,
-    grade: _Grade = None,
-    bots: _Bots = 0,
-    strength: _Strength = None,
-    minutes: _Minutes = None,
-    undo: _Undo = True,
+    game: Game,
     listed: Annotated[
         bool, typer.Option("--listed", help="Show it among the open rooms, for anyone to join.")
     ] = False,
@@ -156,7 +165,7 @@ def host(
     """Open a room, and get a line to send to friends."""
     if lan and common.server not in (None, LOCAL):
         raise MilliganError("--lan opens this machine's own server, so it cannot go with --server.")
-    settings = _settings(variant, seed, grade, minutes, undo) | _format(sprint, short)
+    settings = game.settings()
     settings |= {"listed": listed or None, "rated": rated}
     if rounds is None and (pause or announce):
         raise MilliganError("--pause and --announce are for a night; add --rounds.")
@@ -167,7 +176,7 @@ def host(
 
     async def activity(app: "MilliganApp") -> None:
         if lan or public or await activities.offer_to_resume(app):
-            seated = _strengths(bots, strength)
+            seated = game.strengths()
             await activities.host(app, settings, seated, lan=lan, public_url=public, invite=code)
 
     common.draw(activity)
@@ -237,19 +246,6 @@ def format_for(sprint: bool) -> RaceFormat:
     return RaceFormat.SPRINT if sprint else RaceFormat.CLASSIC
 
 
-def _format(sprint: bool, short: bool) -> RoomSettings:
-    if not (sprint or short):
-        return {}
-    return {"format": RaceFormat.SPRINT, "length": Length.SHORT if short else Length.STANDARD}
-
-
-def _settings(
-    variant: str | None, seed: str | None, grade: str | None, minutes: int | None, undo: bool
-) -> RoomSettings:
-    seconds = minutes and minutes * 60
-    return {"variant": variant, "seed": seed, "grade": grade, "time_limit": seconds, "undo": undo}
-
-
 def _practice_deal(variant: Variant, sprint_length: str | None, wanted: str) -> RoomSettings:
     wanted = wanted.strip().lower()
     if sprint_length and (sprints := practice_sprints(variant, sprint_length, wanted)):
@@ -261,8 +257,3 @@ def _practice_deal(variant: Variant, sprint_length: str | None, wanted: str) -> 
             f"No practice deal is called '{printable(wanted)}'; see `milligan deals`."
         )
     return {"seed": random.choice(fitting)}
-
-
-def _strengths(bots: int, strength: Strength | None) -> list[Strength]:
-    mixed = (Strength.REGULAR, Strength.BEGINNER, Strength.EXPERT)
-    return list(itertools.islice(itertools.cycle([strength] if strength else mixed), bots))

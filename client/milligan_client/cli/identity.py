@@ -12,7 +12,8 @@ from milligan_client import Invitation, MilliganError
 from milligan_client.app import words
 from milligan_client.app.devices import link_device
 from milligan_client.app.profile import Credentials, decode_text, server_name
-from milligan_client.app.user import User, Visit
+from milligan_client.app.user import User
+from milligan_client.app.visit import Visit
 from milligan_client.cli.options import Common, on_server, with_common
 from milligan_client.invitation import device_link_in
 from milligan_protocol.text import printable

@@ -7,20 +7,20 @@ import inspect
 import os
 import sys
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Annotated, Any, Concatenate, Literal, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 import typer
 
 from milligan_client.app.profile import Profile
 from milligan_client.app.prompter import Prompter
-from milligan_client.app.user import User, Visit
+from milligan_client.app.user import User
+from milligan_client.app.visit import Visit
 
 if TYPE_CHECKING:
     from milligan_client.ui.app import Activity
 
-_Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -105,24 +105,28 @@ def on_server(user: User, server: str, work: Callable[[Visit], Awaitable[_Result
     return asyncio.run(run())
 
 
-def with_common(command: Callable[Concatenate[Common, _Arguments], None]) -> Callable[..., None]:
-    """Show Typer the fields of `Common` as options, in place of a command's first argument."""
+def with_common(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer the fields of a command's dataclass arguments, such as `Common`, as options."""
+    arguments = inspect.signature(command).parameters.values()
+    groups: dict[str, Any] = {a.name: a.annotation for a in arguments if is_dataclass(a.annotation)}
+    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
     keyword = inspect.Parameter.KEYWORD_ONLY
-    shared = inspect.signature(Common).parameters
-    _, *own = inspect.signature(command).parameters.values()
-    context = inspect.Parameter("context", keyword, annotation=typer.Context)
-    parameters = [context, *(each.replace(kind=keyword) for each in (*own, *shared.values()))]
+    shown = [inspect.Parameter("context", keyword, annotation=typer.Context)]
+    for argument in sorted(arguments, key=lambda each: each.name == "common"):
+        members = fields[argument.name].values() if argument.name in groups else [argument]
+        shown += [member.replace(kind=keyword) for member in members]
 
     @functools.wraps(command)
     def run(context: typer.Context, **values: Any) -> None:
-        given = {name: value for name in shared if (value := values.pop(name)) is not None}
-        context.obj = (context.obj or {}) | given
+        given = {name: {field: values.pop(field) for field in fields[name]} for name in groups}
+        # The common options may also come before the command's name.
+        common = {field: value for field, value in given["common"].items() if value is not None}
+        context.obj = given["common"] = (context.obj or {}) | common
         if context.invoked_subcommand is None:
-            call: Callable[..., None] = command
-            call(Common(**context.obj), **values)
+            command(**{name: group(**given[name]) for name, group in groups.items()}, **values)
 
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    run.__signature__ = inspect.Signature(shown)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in shown}
     return run
 
 

@@ -17,7 +17,8 @@ from milligan_client import BadAddress, Client, Invitation, MilliganError
 from milligan_client.app import replays, reports, words
 from milligan_client.app.profile import server_name
 from milligan_client.app.table import Table
-from milligan_client.app.user import User, Visit
+from milligan_client.app.user import User
+from milligan_client.app.visit import Visit
 from milligan_client.cli.games import (
     DailySprintOption,
     DateOption,

@@ -8,7 +8,7 @@ from milligan_client import Address, Invitation, MilliganError, Refused, RoomSet
 from milligan_client.app import replays, words
 from milligan_client.app.devices import link_device
 from milligan_client.app.profile import LOCAL, Seat, server_name
-from milligan_client.app.user import Visit
+from milligan_client.app.visit import Visit
 from milligan_client.ui.app import MilliganApp
 from milligan_client.ui.pages import tables
 from milligan_client.ui.pages.choice import Choice, choose

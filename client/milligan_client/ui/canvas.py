@@ -10,6 +10,9 @@ from rich.console import Console
 from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
+from textual.geometry import Region
+from textual.strip import Strip
+from textual.widget import Widget
 
 from milligan_client.app.words import isolated
 from milligan_client.ui.look import Look
@@ -125,6 +128,27 @@ class Canvas:
         if end < self.width and not row[end]:
             row[end] = " "
         row[x:end] = cells
+
+
+class CanvasWidget(Widget):
+    """Shows a canvas, repainting only the lines that changed."""
+
+    DEFAULT_CSS = "CanvasWidget { width: 100%; height: 100%; }"
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.strips: list[Strip] = []
+
+    def show(self, canvas: Canvas) -> None:
+        before, self.strips = self.strips, [Strip(row, canvas.width) for row in canvas.segments()]
+        changed = [y for y, strip in enumerate(self.strips) if before[y : y + 1] != [strip]]
+        if changed:
+            self.refresh(*(Region(0, y, canvas.width, 1) for y in changed))
+
+    def render_line(self, y: int) -> Strip:
+        strip = self.strips[y] if y < len(self.strips) else Strip.blank(0)
+        return strip.adjust_cell_length(self.size.width, Style())
 
 
 @lru_cache(maxsize=4096)

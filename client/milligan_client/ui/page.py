@@ -5,20 +5,19 @@ import inspect
 import itertools
 import time
 from collections.abc import Awaitable, Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import ClassVar, Final, NamedTuple, Protocol, TypeVar, cast
 
 from rich.style import Style
 from textual import events
 from textual.app import ComposeResult
-from textual.geometry import Region, Size
+from textual.geometry import Size
 from textual.screen import Screen
-from textual.strip import Strip
-from textual.widget import Widget
 
 from milligan_client.app.user import User
 from milligan_client.errors import MilliganError
-from milligan_client.ui.canvas import Box, Canvas
+from milligan_client.ui.canvas import Box, Canvas, CanvasWidget
 from milligan_client.ui.keyboard import Keyboard
 from milligan_client.ui.keys import Key, Scroll
 from milligan_client.ui.look import Look
@@ -52,27 +51,6 @@ class Shell(Protocol):
     def uncover(self, page: "Page") -> None: ...
 
     def print_on_exit(self, text: str) -> None: ...
-
-
-class CanvasWidget(Widget):
-    """Shows a canvas, repainting only the lines that changed."""
-
-    DEFAULT_CSS = "CanvasWidget { width: 100%; height: 100%; }"
-    ALLOW_SELECT = False
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.strips: list[Strip] = []
-
-    def show(self, canvas: Canvas) -> None:
-        before, self.strips = self.strips, [Strip(row, canvas.width) for row in canvas.segments()]
-        changed = [y for y, strip in enumerate(self.strips) if before[y : y + 1] != [strip]]
-        if changed:
-            self.refresh(*(Region(0, y, canvas.width, 1) for y in changed))
-
-    def render_line(self, y: int) -> Strip:
-        strip = self.strips[y] if y < len(self.strips) else Strip.blank(0)
-        return strip.adjust_cell_length(self.size.width, Style())
 
 
 class Page(Screen[None], inherit_bindings=False):
@@ -159,9 +137,10 @@ class Page(Screen[None], inherit_bindings=False):
         """Ask at once, so that a quick answer counts, and add `detail` when it has come."""
 
         async def add_detail() -> None:
-            text = await detail()
-            if self._question is asked:
-                self.ask(f"{question} {text}", *answers, refusal=refusal)
+            with suppress(MilliganError):  # The answer's own request will report it.
+                text = await detail()
+                if self._question is asked:
+                    self.ask(f"{question} {text}", *answers, refusal=refusal)
 
         self.ask(question, *answers, refusal=refusal)
         asked = self._question

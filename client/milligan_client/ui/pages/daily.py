@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, Final
 
 from milligan_client.app import reports, words
-from milligan_client.app.user import Visit
+from milligan_client.app.visit import Visit
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.keys import Key
 from milligan_client.ui.page import Note, Page

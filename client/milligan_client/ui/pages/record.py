@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator
 
 from milligan_client.app import replays
-from milligan_client.app.user import Visit
+from milligan_client.app.visit import Visit
 from milligan_client.errors import MilliganError
 from milligan_client.ui.keys import Key
 from milligan_client.ui.page import Page, Shell

@@ -10,7 +10,7 @@ from typing import Any
 
 from milligan_client.app import reports, words
 from milligan_client.app.table import Table
-from milligan_client.app.user import Visit
+from milligan_client.app.visit import Visit
 from milligan_client.ui import chart
 from milligan_client.ui.keys import Key
 from milligan_client.ui.page import Shell

@@ -10,7 +10,7 @@ from milligan_client import MilliganError
 from milligan_client.app import words
 from milligan_client.app.audit import DealAudit
 from milligan_client.app.profile import Seat
-from milligan_client.app.user import Visit
+from milligan_client.app.visit import Visit
 from milligan_client.ui.page import Page
 from milligan_client.ui.room.talk import Talk
 from milligan_protocol.text import display_code

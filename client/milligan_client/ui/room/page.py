@@ -6,7 +6,7 @@ from typing import Final
 from milligan_client import Disconnected, Event, MovesDropped, Reconnected
 from milligan_client.app import words
 from milligan_client.app.audit import DealAudit
-from milligan_client.app.user import Visit
+from milligan_client.app.visit import Visit
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.keys import Key
 from milligan_client.ui.page import Note

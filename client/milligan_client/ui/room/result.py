@@ -10,7 +10,6 @@ from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.keys import Key
 from milligan_client.ui.page import Note
 from milligan_client.ui.pages.record import race_keys
-from milligan_client.ui.room import remarks
 from milligan_client.ui.room.frame import RoomFrame
 from milligan_client.ui.room.view import View
 from milligan_client.ui.table import draw_rows
@@ -94,7 +93,7 @@ class ResultView(View):
     def _remarks(self, result: Result) -> Iterator[str]:
         """Accounts for endings and scores that the player did not see coming."""
         if self._mine and self._mine.status == Status.STUCK:
-            yield remarks.DEAD_END
+            yield words.DEAD_END
         for note in dict.fromkeys(each.note for each in result.standings if each.note):
             names = [_name(each) for each in result.standings if each.note == note]
             yield f"{words.some(names)}: {note}."

@@ -9,7 +9,7 @@ from typing import Final
 from milligan_client import Event, MilliganError
 from milligan_client.app.profile import Credentials
 from milligan_client.app.table import clipped
-from milligan_client.app.user import Visit
+from milligan_client.app.visit import Visit
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.keys import Key, Scroll
 from milligan_client.ui.page import Note, Page
