@@ -8,6 +8,8 @@ from milligan_protocol.cards import CARD_NUMBERS, COLUMNS, RANKS
 from milligan_protocol.codec import DecodeError
 from milligan_protocol.vocabulary import Phase
 
+_Ratings = dict[str, messages.PlayerRating]
+
 
 class Mirror:
     """Messages are replaced, never changed, so whatever a caller holds stays as it was."""
@@ -19,7 +21,7 @@ class Mirror:
         self.result: messages.Result | None = None
         self.night_table: messages.NightTable | None = None
         self.said: list[messages.Said] = []
-        self.ratings: dict[str, messages.PlayerRating] = {}
+        self.ratings: _Ratings = {}
 
     def clear(self) -> None:
         self.room = self.board = self.rival = self.result = self.night_table = None
@@ -34,7 +36,7 @@ class Mirror:
                     self.clear()
                 if message.race != race:
                     self.board = self.rival = self.result = None
-                    self.ratings = {who: replace(r, change=None) for who, r in self.ratings.items()}
+                    self.ratings = _without_changes(self.ratings)
                 if message.night is None:
                     self.night_table = None
                 # A failover can take a race back to an earlier phase.
@@ -52,8 +54,9 @@ class Mirror:
                 self.rival = message
             case messages.Result() if message.race == race:
                 self.result = message
-            case messages.RoomRatings() if message.race == race:
-                self.ratings = {each.id: each for each in message.players}
+            case messages.RoomRatings() if self.room:  # It may be ahead of its `room`, or behind.
+                ratings = {each.id: each for each in message.players}
+                self.ratings = ratings if message.race == race else _without_changes(ratings)
             case messages.NightTable() if self.room:
                 self.night_table = message
             case messages.Said() if self.room:
@@ -70,6 +73,10 @@ class Mirror:
             case messages.Ack() if self.board and message.seq == self.board.seq + 1:
                 if not boards.goes_back(message):
                     self.board = _played(self.board, message)
+
+
+def _without_changes(ratings: _Ratings) -> _Ratings:
+    return {player: replace(rating, change=None) for player, rating in ratings.items()}
 
 
 def _played(board: messages.Board, ack: messages.Ack) -> messages.Board:
