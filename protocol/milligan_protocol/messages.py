@@ -123,6 +123,13 @@ class Room(Message, tag="room"):
     """Of everybody whom the room knows, but for the forgotten and the banned."""
     date: str | None = None
     """The day that a daily attempt belongs to."""
+    event: str | None = None
+    contest: str | None = None
+    title: str | None = None
+    """With `event` and `contest`, for an attempt: as in `Winter league, round 3`."""
+    challenge: str | None = None
+    """The race that this one answers."""
+    club: str | None = None
     watchers: list[Named] = []
     leavers: list[Player] = []
     """Racers who have given up their seats. They are still ranked."""
@@ -360,7 +367,7 @@ class RecentRace(Struct, kw_only=True):
     status: str
     place: int
     racers: int
-    """With `place`: a challenge's ghosts count, and a daily's are those of its day's table."""
+    """With `place`: for a daily, an event or a challenge, those on its table now."""
     score: int
     ms: int
     format: str
@@ -368,6 +375,21 @@ class RecentRace(Struct, kw_only=True):
     stopped: bool
     date: str | None
     """The day that a daily belongs to."""
+    event: str | None = None
+    challenge: str | None = None
+
+
+class NightSummary(Struct, kw_only=True):
+    id: str
+    at: int
+    """When its last round ended."""
+    rounds: int
+    over: bool
+    players: int
+    winners: list[str]
+    """Their labels."""
+    place: int | None
+    """The sender's."""
 
 
 class Stats(Message, tag="stats"):
@@ -380,6 +402,8 @@ class Stats(Message, tag="stats"):
     """For each variant and length. `variants` is for classic races."""
     newcomer: bool
     """Until three tables have been cleared."""
+    nights: list[NightSummary]
+    """Newest first."""
 
 
 class NightTable(Message, tag="night_table"):
@@ -520,6 +544,184 @@ class RatingHistory(Message, tag="rating_history"):
     """Those met most often first."""
 
 
+class Night(Message, tag="night"):
+    id: str
+    at: int
+    variant: str
+    format: str
+    rounds: int
+    over: bool
+    standings: list[NightStanding]
+
+
+class ChallengeTable(Message, tag="challenge_table"):
+    race: str
+    variant: str
+    format: str
+    entries: list[Entry]
+    """The original racers, and each other player's first attempt. The first is the one to beat."""
+    me: Entry | None
+
+
+class ClubMember(Named):
+    organiser: bool
+
+
+class ContestSummary(Struct, kw_only=True):
+    id: str
+    name: str
+    kind: str
+    season: int
+    over: bool
+    winners: list[Named]
+
+
+class Club(Message, tag="club", kw_only=True):
+    id: str
+    name: str
+    organiser: bool
+    """Whether the sender is one."""
+    members: list[ClubMember]
+    contests: list[ContestSummary]
+    """Those that are running, and then the newest first."""
+    nights: list[NightSummary]
+    invite: str | None = None
+    """For organisers. The link is the server's address followed by `/#club=INVITE`."""
+
+
+class ClubSummary(Struct, kw_only=True):
+    id: str
+    name: str
+    members: int
+    organiser: bool
+
+
+class Clubs(Message, tag="clubs"):
+    clubs: list[ClubSummary]
+
+
+class ContestStanding(Struct, kw_only=True, omit_defaults=True):
+    id: str
+    name: str
+    label: str
+    place: int
+    points: int | None = None
+    """This and the next three are a league's."""
+    firsts: int | None = None
+    rounds: list[int | None] | None = None
+    """Points in each round that has opened; nil for a no-show."""
+    totals: list[int] | None = None
+    """What counted after each of those rounds, for a chart."""
+    note: str | None = None
+    """In a cup: how far they have got."""
+
+
+class ContestEvent(Struct, kw_only=True, omit_defaults=True):
+    id: str
+    round: int
+    title: str
+    opens_at: int
+    closes_at: int
+    state: str
+    attempt: str | None
+    """The sender's; nil in somebody else's tie."""
+    played: int
+    players: int
+    commitment: str | None
+    """Nil until it is dealt, which is before anybody can play it."""
+    seed: str | None
+    """Nil until it is over."""
+    entrants: list[str] | None = None
+    winner: str | None = None
+
+
+class Tie(Struct, kw_only=True):
+    players: list[Named | None]
+    """Two; nil for one who is not yet known, or for a bye."""
+    seeds: list[int | None]
+    event: str | None
+    winner: str | None
+    why: str | None
+    """A phrase for how it was decided, such as `bye` or `walkover`."""
+
+
+class BracketRound(Struct):
+    title: str
+    ties: list[Tie]
+    """The winners of ties 1 and 2 meet in the next round's first, and so on."""
+
+
+class Contest(Message, tag="contest", kw_only=True):
+    id: str
+    club: str
+    name: str
+    kind: str
+    season: int
+    over: bool
+    organiser: bool
+    variant: str
+    format: str
+    length: str
+    time_limit: int
+    time_zone: str
+    best: int | None
+    standings: list[ContestStanding]
+    events: list[ContestEvent]
+    bracket: list[BracketRound] | None = None
+    reminder: str | None = None
+    """For organisers: lines to paste into a chat, naming who has yet to play."""
+
+
+class EventEntry(Struct, kw_only=True):
+    id: str
+    name: str
+    label: str
+    note: str | None
+    """Why there is no place, such as `yet to play` or `void`."""
+    place: int | None = None
+    points: int | None = None
+    score: int | None = None
+    ms: int | None = None
+    race: str | None = None
+    """For a replay, once the event is over."""
+    void: bool = False
+
+
+class EventTable(Message, tag="event_table"):
+    contest: str
+    event: ContestEvent
+    entries: list[EventEntry]
+
+
+class AgendaItem(Struct, kw_only=True, omit_defaults=True):
+    kind: str
+    """`running`, `round`, `tie`, `answer`, `daily` or `upcoming`."""
+    title: str
+    text: str
+    """Put `at` in local time for `{when}`, and `who` for `{who}`. It holds no user's text."""
+    at: int | None = None
+    who: str | None = None
+    event: str | None = None
+    """One to `attempt`."""
+    closes_at: int | None = None
+    contest: str | None = None
+    code: str | None = None
+    """A room to `join`."""
+    race: str | None = None
+    """For `challenge_table`."""
+    share: str | None = None
+
+
+class Agenda(Message, tag="agenda"):
+    items: list[AgendaItem]
+    """The most pressing first."""
+
+
+class Calendar(Message, tag="calendar"):
+    path: str
+    """It follows the server's address and a slash."""
+
+
 AnyMessage = (
     Welcome
     | Pong
@@ -549,6 +751,14 @@ AnyMessage = (
     | Cost
     | Sheet
     | SeedReadings
+    | Night
+    | ChallengeTable
+    | Club
+    | Clubs
+    | Contest
+    | EventTable
+    | Agenda
+    | Calendar
     | Rooms
     | Ratings
     | RoomRatings

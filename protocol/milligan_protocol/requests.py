@@ -26,6 +26,8 @@ Pause = Annotated[int, Meta(ge=limits.MIN_PAUSE, le=limits.MAX_PAUSE)]
 Offset = Annotated[int, Meta(ge=0, le=2**31)]
 PageSize = Annotated[int, Meta(ge=0, le=limits.LEADERBOARD_PAGE)]
 Token = Annotated[str, Meta(pattern=r"\A[0-9a-f]{64}\Z")]
+Span = Annotated[int, Meta(ge=limits.MIN_WINDOW, le=limits.MAX_WINDOW)]
+LeagueRounds = Annotated[int, Meta(ge=1, le=limits.LEAGUE_ROUNDS)]
 Once = Annotated[str, Meta(max_length=limits.ONCE_LENGTH)]
 
 
@@ -88,6 +90,8 @@ class Create(Request, tag="create"):
     coach: bool | None = None
     retry: str | None = None
     at: Offset | None = None
+    club: str | None = None
+    """A club of the host's, in which the room's nights are listed."""
 
 
 class Join(Request, tag="join"):
@@ -246,6 +250,7 @@ class GetLeaderboard(Request, tag="leaderboard"):
     limit: PageSize = 50
     period: Period = Period.DAY
     format: RaceFormat = RaceFormat.CLASSIC
+    club: str | None = None
 
 
 class GetRecord(Request, tag="record"):
@@ -294,6 +299,7 @@ class GetRatings(Request, tag="ratings"):
     format: RaceFormat = RaceFormat.CLASSIC
     offset: Offset = 0
     limit: PageSize = 50
+    club: str | None = None
 
 
 class GetRoomRatings(Request, tag="room_ratings"):
@@ -331,13 +337,19 @@ class ReadSeed(Request, tag="read_seed"):
 
 
 class GetSheet(Request, tag="sheet"):
-    """`sheet`: the whole of a table, for a spreadsheet. `night` is that of the sender's room."""
+    """`sheet`: the whole of a table, for a spreadsheet.
 
-    table: Literal["leaderboard", "ratings", "night"]
+    `id` names a club, a contest, an event, a challenge's race or a night. Without one, `night` is
+    that of the sender's room.
+    """
+
+    table: Literal["leaderboard", "ratings", "night", "club", "contest", "event", "challenge"]
     variant: Variant | None = None
     format: RaceFormat = RaceFormat.CLASSIC
     date: datetime.date | None = None
     period: Period = Period.DAY
+    id: str | None = None
+    club: str | None = None
 
 
 class GetCost(Request, tag="cost"):
@@ -351,6 +363,140 @@ class GetQr(Request, tag="qr"):
     """`qr`, for a client that has no encoder of its own."""
 
     text: Annotated[str, Meta(pattern=rf"\A[ -~]{{1,{limits.QR_LENGTH}}}\Z")]
+
+
+class NewClub(Request, tag="new_club"):
+    """`club`, with the sender as its organiser."""
+
+    name: str
+
+
+class JoinClub(Request, tag="join_club"):
+    """`club`. `invite` is the code, or a link that ends with it."""
+
+    invite: str
+
+
+class GetClub(Request, tag="club"):
+    """`club`."""
+
+    id: str
+
+
+class GetClubs(Request, tag="clubs"):
+    """`clubs` that the sender is in."""
+
+
+class LeaveClub(Request, tag="leave_club"):
+    """`clubs`."""
+
+    club: str
+
+
+class EditClub(Request, tag="edit_club"):
+    """`club`. Organisers only; `remove`, `appoint` and `dismiss` each name a member."""
+
+    club: str
+    name: str | None = None
+    new_invite: bool = False
+    remove: str | None = None
+    appoint: str | None = None
+    dismiss: str | None = None
+    """An organiser, who stays a member."""
+
+
+class NewContest(Request, kw_only=True):
+    club: str
+    name: str
+    variant: Variant = Variant.MISS_MILLIGAN
+    format: RaceFormat = RaceFormat.SPRINT
+    length: Length = Length.STANDARD
+    time_limit: TimeLimit | None = None
+    time_zone: str | None = None
+    """As in `Europe/London`; the server's by default."""
+
+
+class NewLeague(NewContest, tag="new_league", kw_only=True):
+    """`contest`. Organisers only."""
+
+    rounds: LeagueRounds
+    every: Span
+    window: Span | None = None
+    best: LeagueRounds | None = None
+    opens_at: int | None = None
+
+
+class NewCup(NewContest, tag="new_cup", kw_only=True):
+    """`contest`, drawn among the members. Organisers only."""
+
+    window: Span
+
+
+class NewSeason(Request, tag="new_season"):
+    """`contest`: one that is over, again from now. Organisers only."""
+
+    id: str
+
+
+class GetContest(Request, tag="contest"):
+    """`contest`."""
+
+    id: str
+
+
+class EndContest(Request, tag="end_contest"):
+    """`contest`. Organisers only. Its windows close, and no more open."""
+
+    id: str
+
+
+class Extend(Request, tag="extend"):
+    """`contest`. Organisers only: an event that has yet to close stays open for longer."""
+
+    event: str
+    seconds: Span
+
+
+class Void(Request, tag="void"):
+    """`contest`. Organisers only: a player's attempt counts as a no-show, or counts again."""
+
+    event: str
+    player: str
+    void: bool = True
+
+
+class MakeAttempt(Request, tag="attempt"):
+    """`room` and `board`: starts the sender's one attempt, or resumes it."""
+
+    event: str
+
+
+class GetEventTable(Request, tag="event_table"):
+    """`event_table` of a league's round or a cup's tie."""
+
+    event: str
+
+
+class GetAgenda(Request, tag="agenda"):
+    """`agenda`: what awaits the sender."""
+
+
+class GetCalendar(Request, tag="calendar"):
+    """`calendar`: the sender's secret link. `renew` ends the one before."""
+
+    renew: bool = False
+
+
+class GetChallengeTable(Request, tag="challenge_table"):
+    """`challenge_table`."""
+
+    race: str
+
+
+class GetNight(Request, tag="night"):
+    """`night`: a table that has outlived its room."""
+
+    id: str
 
 
 AnyRequest = (
@@ -397,4 +543,23 @@ AnyRequest = (
     | ReadSeed
     | GetSheet
     | GetCost
+    | NewClub
+    | JoinClub
+    | GetClub
+    | GetClubs
+    | LeaveClub
+    | EditClub
+    | NewLeague
+    | NewCup
+    | NewSeason
+    | GetContest
+    | EndContest
+    | Extend
+    | Void
+    | MakeAttempt
+    | GetEventTable
+    | GetAgenda
+    | GetCalendar
+    | GetChallengeTable
+    | GetNight
 )

@@ -53,6 +53,13 @@ def normalise_seed(text: str) -> str:
     return seed
 
 
+def normalise_title(text: str) -> str:
+    """Of a club or a contest."""
+    title = " ".join(unicodedata.normalize("NFC", text).split())
+    _require_printable(title, what="name", longest=limits.TITLE_LENGTH)
+    return title
+
+
 def normalise_said(text: str) -> str:
     said = unicodedata.normalize("NFC", text).strip()
     _require_printable(said, what="message", longest=limits.SAID_LENGTH)

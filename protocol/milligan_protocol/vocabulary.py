@@ -26,6 +26,8 @@ class RoomKind(StrEnum):
     PRACTICE = "practice"
     DAILY = "daily"
     QUICK = "quick"
+    EVENT = "event"
+    """An attempt at a league's round or a cup's tie."""
 
 
 class Phase(StrEnum):
@@ -74,13 +76,26 @@ class Period(StrEnum):
 
 
 class Attempt(StrEnum):
-    """Where a player stands with a day's challenge."""
+    """Where a player stands with an event, such as a day's challenge."""
 
     OPEN = "open"
     RUNNING = "running"
     PLAYED = "played"
     MISSED = "missed"
     UPCOMING = "upcoming"
+
+
+class ContestKind(StrEnum):
+    LEAGUE = "league"
+    CUP = "cup"
+
+
+class EventState(StrEnum):
+    UPCOMING = "upcoming"
+    OPEN = "open"
+    CLOSING = "closing"
+    """Its window has closed, but an attempt is still running."""
+    OVER = "over"
 
 
 class NightState(StrEnum):

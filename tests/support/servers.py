@@ -62,7 +62,7 @@ class RunningServer:
         await self.store.outages.pulse()
         pulse = keys.pulse(0, clustered=False)
         await self.store.database.call("HINCRBY", pulse, "total", 1000 * seconds)
-        now = await self.store.profiles.exact_time("") - self.store.clock.skew_ms
+        now = await self.store.outages.exact_time("") - self.store.clock.skew_ms
         await self.store.database.call("HSET", pulse, "ended", 1000 * now)
         for server in self._fleet:
             server.store.clock.skew_ms += 1000 * seconds

@@ -7,9 +7,12 @@ from milligan_server.app.settings import Settings
 from milligan_server.features import (
     announce,
     bots,
+    challenges,
+    clubs,
     coach,
     daily,
     deals,
+    events,
     hosting,
     matches,
     nights,
@@ -17,6 +20,7 @@ from milligan_server.features import (
     qr,
     ratings,
     records,
+    scorecards,
     sheets,
     spectating,
     talk,
@@ -35,6 +39,8 @@ class Assembly:
     standings: daily.Standings
     admin: players.PlayerAdmin
     ratings: ratings.Ratings
+    referee: clubs.Referee
+    chats: announce.Chats
 
 
 def assemble(store: Store, settings: Settings) -> Assembly:
@@ -62,6 +68,22 @@ def assemble(store: Store, settings: Settings) -> Assembly:
         forget_after_ms=settings.forget_after_days * _DAY_MS or None,
     )
     ladders = ratings.Ratings(database, clock, rankings, files)
+    attempts = events.Attempts(rooms, kernel.finishing, clock, files)
+    agenda = events.Agenda(database, rooms, tasks)
+    days = daily.Days(calendar, attempts, daily.Claims(database), tables, dealer)
+    chats = announce.Chats(database, clock, settings.address())
+    referee = clubs.Referee(
+        clubs.Stored(database), store.profiles, store.outages, tasks, dealer, files, chats
+    )
+    playing, among = clubs.Playing(referee, attempts, clock), referee.stored.among
+    cards = scorecards.Scorecards(database, store.profiles)
+    night_tables = nights.NightTables(cards, among)
+    answers = challenges.Challenges(cards, files, clock)
+    extras = records.Extras(
+        streaks=standings.streaks,
+        nights=night_tables.summaries,
+        places=[standings.place_of, playing.place_of, answers.place_of],
+    )
     retention = records.RetentionPolicy(
         races_ms=settings.keep_races_days and settings.keep_races_days * _DAY_MS,
         races_bytes=settings.keep_races_mib * 2**20,
@@ -71,9 +93,32 @@ def assemble(store: Store, settings: Settings) -> Assembly:
         [
             players.feature(admin, kernel.directory, clock, door),
             hosting.feature(
-                rooms, store.rooms, clock, dealer, files, public_play=settings.public_play
+                rooms,
+                store.rooms,
+                clock,
+                dealer,
+                files,
+                answers,
+                among,
+                public_play=settings.public_play,
             ),
-            nights.feature(rooms, tasks, dealer),
+            clubs.feature(
+                referee,
+                playing,
+                kernel.players,
+                clock,
+                attempts=attempts,
+                agenda=agenda,
+                sheets=exports,
+                ratings=ladders,
+                nights=night_tables,
+                time_zone=settings.time_zone,
+                address=settings.address(),
+            ),
+            nights.feature(rooms, tasks, dealer, night_tables, exports),
+            challenges.feature(answers, agenda, exports),
+            scorecards.feature(cards),
+            events.feature(attempts, agenda),
             talk.feature(allowed=settings.talk, rationed=settings.rate_limit),
             qr.feature(),
             matches.feature(
@@ -82,11 +127,12 @@ def assemble(store: Store, settings: Settings) -> Assembly:
                 allowed=settings.public_play,
             ),
             sheets.feature(exports),
-            ratings.feature(ladders, store.profiles, exports),
+            ratings.feature(ladders, store.profiles, exports, among),
             announce.feature(
                 database,
                 clock,
                 standings,
+                chats,
                 settings.destinations(),
                 address=settings.address(),
                 daily_variant=settings.daily_variant,
@@ -95,19 +141,8 @@ def assemble(store: Store, settings: Settings) -> Assembly:
             bots.feature(rooms, tasks),
             coach.feature(rooms, store.rooms, kernel.directory, clock, tasks, files),
             spectating.feature(store.rooms),
-            daily.feature(
-                database,
-                rooms,
-                kernel.finishing,
-                calendar,
-                tables,
-                standings,
-                dealer,
-                files,
-                exports,
-                default_variant=settings.daily_variant,
-            ),
-            records.feature(database, clock, files, dailies=standings, policy=retention),
+            daily.feature(days, standings, agenda, exports, among, settings.daily_variant),
+            records.feature(database, clock, files, extras=extras, policy=retention),
         ]
     )
-    return Assembly(kernel, tables, standings, admin, ladders)
+    return Assembly(kernel, tables, standings, admin, ladders, referee, chats)

@@ -44,6 +44,7 @@ class Gateway:
             metrics_readers=metrics_readers,
             server_id=lambda: kernel.store.server_id,
             public_url=public_url,
+            folders={name: read for each in kernel.features for name, read in each.files.items()},
         )
         self._site = Site(
             kernel=kernel,

@@ -5,7 +5,7 @@ whole, since it is never served through a proxy.
 """
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from http import HTTPStatus
 from urllib.parse import quote, unquote
 
@@ -17,10 +17,22 @@ from milligan_server.gateway.limits import Address, Network
 from milligan_server.gateway.location import locate
 from milligan_server.gateway.pages import LINK, Pages
 from milligan_server.gateway.responses import response, text_response
+from milligan_server.live.feature import File
+from milligan_server.store.database import Unavailable
 
 
 def _redirect(location: str) -> Response:
     return text_response(HTTPStatus.FOUND, "See Location.", Location=location)
+
+
+async def _made_file(making: Awaitable[File | None]) -> Response:
+    try:
+        file = await making
+    except Unavailable:
+        return text_response(HTTPStatus.SERVICE_UNAVAILABLE, "Try again shortly.")
+    if file is None:
+        return text_response(HTTPStatus.NOT_FOUND, "There is no such file.")
+    return response(HTTPStatus.OK, *file)
 
 
 class Routes:
@@ -32,7 +44,9 @@ class Routes:
         metrics_readers: Sequence[Network],
         server_id: Callable[[], str],
         public_url: str | None,
+        folders: Mapping[str, Callable[[str], Awaitable[File | None]]],
     ) -> None:
+        self._folders = folders
         self._server_id = server_id
         self._public_url = public_url
         self._obstacle = obstacle
@@ -62,6 +76,9 @@ class Routes:
             return text_response(HTTPStatus.OK, "milligan ok")
         if last == "readyz":
             return await self._readiness()
+        folder = path.rpartition("/")[0].rpartition("/")[2]
+        if folder in self._folders and "." in last:
+            return await _made_file(self._folders[folder](last))
         location = locate(path, request.headers, self._public_url)
         if last == "keep":
             return keep.answer(request.headers, location, self._server_id())

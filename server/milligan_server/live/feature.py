@@ -1,8 +1,8 @@
 """What a feature tells the kernel about itself: a plain value, in which every part is optional."""
 
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from milligan_server.live.finishing import Subscriber
 from milligan_server.live.greeting import Doorkeeper
@@ -31,6 +31,11 @@ class Gauge:
     read: Callable[[], Awaitable[Mapping[Any, float]]]
 
 
+class File(NamedTuple):
+    body: bytes
+    content_type: str
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Feature:
     offers: Sequence[str] = ()
@@ -38,6 +43,8 @@ class Feature:
     routes: Sequence[Route[Any]] = ()
     duties: Sequence[Duty] = ()
     gauges: Sequence[Gauge] = ()
+    files: Mapping[str, Callable[[str], Awaitable[File | None]]] = field(default_factory=dict)
+    """By folder: what `GET …/FOLDER/NAME` gives."""
     workers: Sequence[Worker] = ()
     """Stopped with the server."""
 

@@ -18,7 +18,7 @@ from milligan_protocol import messages
 from milligan_protocol.vocabulary import Phase
 from milligan_server.live.jobs import Jobs, all_of
 from milligan_server.room import files, results
-from milligan_server.room.model import Room, Series, State, Turn
+from milligan_server.room.model import Room, State, Turn
 from milligan_server.store.jobs import Job
 from milligan_server.store.store import Store
 
@@ -32,8 +32,8 @@ class FinishedRace(Struct, frozen=True, kw_only=True):
     finished_at: int
     file: bytes
     """The race file, packed."""
-    final: messages.Final | None = None
-    """The table of the night that ends with it."""
+    night: messages.NightTable | messages.Final | None = None
+    """The table of the night that it was a round of."""
     forgotten: frozenset[str] = frozenset()
     """Players who have asked to be forgotten since the race was called. A subscriber keeps nothing
     of them, and removes what an earlier run of the job may have kept."""
@@ -76,12 +76,13 @@ class Finishing:
         else:  # In pieces, so that other rooms' moves are served in between.
             turns = {player: await read(player) for player in live}
             file = await asyncio.to_thread(_packed_file, room, turns)
-        bare = replace(room, people={}, watchers={}, posts=(), series=Series(room.series.rounds))
+        series = replace(room.series, entrants={}, next_race=None)
+        bare = replace(room, people={}, watchers={}, posts=(), series=series)
         payload = FinishedRace(
             room=bare.with_race(playbacks={}),
             finished_at=finished.now,
             file=file,
-            final=table if isinstance(table, messages.Final) else None,
+            night=table,
         )
         return msgspec.msgpack.encode(payload)
 

@@ -40,7 +40,7 @@ class Kernel:
         self.meters = Meters()
         self.tasks = Tasks()
         self.jobs = Jobs(store.jobs)
-        self.players = Players(store.profiles, store.clock, self.jobs)
+        self.players = Players(store.profiles, store.clock, store.outages, self.jobs)
         self.finishing = Finishing(store, self.jobs)
         self.finishing.subscribers.append(self.players.keep_racers)
         self.rooms = Rooms(store, self.finishing, idle_ms=room_idle_ms)

@@ -20,6 +20,7 @@ from milligan_server.room.model import Profile
 from milligan_server.store import keys
 from milligan_server.store.clock import Clock
 from milligan_server.store.jobs import Job
+from milligan_server.store.outages import Outages
 from milligan_server.store.profiles import Profiles
 
 PROFILE_IN_RUNS: Final = 0.2
@@ -28,12 +29,13 @@ _SEEN_EVERY_MS: Final = 3_600_000
 
 
 class Players:
-    def __init__(self, profiles: Profiles, clock: Clock, jobs: Jobs) -> None:
+    def __init__(self, profiles: Profiles, clock: Clock, outages: Outages, jobs: Jobs) -> None:
         self.profiles = profiles
         self.on_forget: list[Callable[[str], Awaitable[None]]] = []
         self.on_ban: list[Callable[[str, bool], Awaitable[None]]] = []
         self.on_change: list[Callable[[Collection[str]], Awaitable[None]]] = []
         """Told, on every process and more than once, whose profiles or devices have changed."""
+        self.exact_time = outages.exact_time
         self._clock = clock
         self._jobs = jobs
         jobs.handlers |= {"forget": self._erase, "ban": self._spread_ban}
@@ -92,7 +94,7 @@ class Players:
 
     async def forget(self, player: str) -> None:
         """Remove all that lasts of a player, and keep nothing of a race that they are in now."""
-        at = await self.profiles.exact_time(player)
+        at = await self.exact_time(player)
         await self._jobs.run_own(await self._add_job("forget", player, (player, at)))
 
     @asynccontextmanager

@@ -75,7 +75,7 @@ def judge(room: Room, *, seen_before: Set[str] = frozenset()) -> dict[str, Count
             came_first=game and kind.can_be_won and _is_first([*duels.values()]),
             sets_records=cleared and fair_start and not racer.hinted and not racer.taken_over,
             ends_streak=game and fair_start and not cleared,
-            on_tables=racer.shown_kind is PlayerKind.HUMAN,
+            on_tables=racer.shown_kind is PlayerKind.HUMAN and not racer.hinted,
             points=1 + scoring.count(Duel.WON) if player in scorers else 0,
             first_in_series=player in scorers and _lost_none(scoring),
             rated_duels={who: duel for who in rivals if (duel := duels[who]) is not None},

@@ -1,6 +1,6 @@
 """How the kinds of room differ. Code reads a column of this table, and never asks which kind."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Final
 
 from milligan_protocol import limits
@@ -26,7 +26,7 @@ class Kind:
     counts_unplayed: bool = True
     """Whether a run with no move counts as a lost game."""
     can_be_won: bool = True
-    """Whether a first place in it counts as a race won."""
+    """Whether it is a contest in itself, so that ghosts take places and a first is a race won."""
     kept_until_time_limit: bool = False
     """Even if its race ends early, because the room is the proof that an attempt was made."""
 
@@ -35,6 +35,14 @@ class Kind:
         return self.refuses_strangers is not None
 
 
+_DAILY: Final = Kind(
+    noun="daily challenge",
+    hosted=False,
+    refuses_strangers=(ErrorCode.FORBIDDEN, "That is someone else's daily challenge."),
+    watchable=False,
+    can_be_won=False,
+    kept_until_time_limit=True,
+)
 KINDS: Final = {
     RoomKind.RACE: Kind(noun="race"),
     RoomKind.PRACTICE: Kind(
@@ -47,13 +55,11 @@ KINDS: Final = {
         waits_for_secret_deal=False,
         counts_unplayed=False,
     ),
-    RoomKind.DAILY: Kind(
-        noun="daily challenge",
-        hosted=False,
-        refuses_strangers=(ErrorCode.FORBIDDEN, "That is someone else's daily challenge."),
-        watchable=False,
-        can_be_won=False,
-        kept_until_time_limit=True,
+    RoomKind.DAILY: _DAILY,
+    RoomKind.EVENT: replace(
+        _DAILY,
+        noun="contest",
+        refuses_strangers=(ErrorCode.FORBIDDEN, "That is someone else's attempt."),
     ),
     RoomKind.QUICK: Kind(noun="quick match", hosted=False, seats=8, gathers_ms=9000, talk=False),
 }

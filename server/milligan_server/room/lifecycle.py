@@ -52,7 +52,7 @@ def start(state: State, actor: Actor) -> Room:
     require(state, actor, permits.START)
     room = state.room.with_seat(actor.player, offline_since=None)
     if rounds := room.settings.rounds:
-        room = replace(room, series=Series(rounds)).with_race(number=1)
+        room = replace(room, series=Series(rounds, room.race.id, state.now)).with_race(number=1)
     return begin_countdown(room, state.now)
 
 

@@ -237,6 +237,16 @@ class Deal(Struct, frozen=True, omit_defaults=True, gc=False):
         return Head(foundation=up, score=up, rows_left=self.start.rows_left)
 
 
+class Origin(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What a feature opened a race for. The kernel only shows it, and hands it back at the end."""
+
+    event: str | None = None
+    date: str | None = None
+    contest: str | None = None
+    title: str | None = None
+    challenge: str | None = None
+
+
 class Race(Struct, frozen=True, omit_defaults=True):
     id: str
     deal: Deal
@@ -248,8 +258,9 @@ class Race(Struct, frozen=True, omit_defaults=True):
     ends_at: int = 0
     lost_ms: int = 0
     """The time that outages took, by which those two have been put back."""
+    origin: Origin = Origin()
     reveals_at: int = 0
-    """A daily's seed stays secret until then, even once this race is over."""
+    """An event's seed stays secret until then, even once this race is over."""
     racers: dict[str, Racer] = {}
     playbacks: dict[str, Playback] = {}
     final: dict[str, Tally] = {}
@@ -296,6 +307,9 @@ class Series(Struct, frozen=True, omit_defaults=True):
     """The races of a room so far. With a limit on its `rounds`, it is a night."""
 
     rounds: int | None = None
+    id: str = ""
+    """A night's is that of its first race."""
+    began_at: int = 0
     played: int = 0
     entrants: dict[str, Entrant] = {}
     held: bool = False
@@ -337,8 +351,8 @@ class Room(Struct, frozen=True, omit_defaults=True):
     watchers: dict[str, Watcher] = {}
     """By the id of their visit."""
     series: Series = Series()
-    date: str | None = None
-    """The day whose challenge this is."""
+    club: str | None = None
+    """The one that its nights are for."""
     lent_by: str | None = None
     """The host who is away, and for whom `host` stands in."""
     begins_at: int | None = None

@@ -4,6 +4,7 @@ from milligan_protocol import messages
 from milligan_protocol.vocabulary import Phase, PlayerKind
 from milligan_server.room import series, views
 from milligan_server.room.counting import note_on
+from milligan_server.room.kinds import KINDS
 from milligan_server.room.model import Room, State
 from milligan_server.room.people import named
 from milligan_server.room.runs import Placing, placings
@@ -41,7 +42,11 @@ def result(state: State) -> messages.Result:
     return messages.Result(
         race=race.id,
         seed=revealed_seed(state),
-        standings=[_standing(state, placing) for placing in placings(race)],
+        standings=[
+            _standing(state, placing)
+            for placing in placings(race, with_ghosts=KINDS[state.room.kind].can_be_won)
+            if race.racers[placing.player].kind is not PlayerKind.GHOST
+        ],
         opening=revealed_opening(state),
         with_ghosts=[_standing(state, placing) for placing in everyone],
         series=_series_rows(state) if races.played > 1 and not races.is_night else [],

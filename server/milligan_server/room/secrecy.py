@@ -7,6 +7,8 @@ from milligan_server.room import outages
 from milligan_server.room.formats import COURSES
 from milligan_server.room.model import State
 
+SEALED: Final = 2**52
+"""As `reveals_at`: until the feature that opened the race says otherwise."""
 _LONGEST_ATTEMPT_MS: Final = 1000 * max(course.time_limit for course in COURSES)
 
 

@@ -16,6 +16,7 @@ from milligan_server.store.clock import Clock
 from milligan_server.store.database import Database, Script, Unavailable
 
 _SILENCE_SECONDS: Final = 5.0
+_READ: Final = Script(__package__, "read_outages", needs="outages")
 _PULSE: Final = Script(__package__, "pulse", needs="outages")
 
 
@@ -26,21 +27,31 @@ class Outages:
         pulses = {keys.pulse(shard, clustered=database.clustered) for shard in range(keys.SHARDS)}
         self._stored_at = dict.fromkeys(pulses, -math.inf)
         self._failing: set[str] = set()
-        self._last_stamp = self._ended_at = 0
+        self._last_stamp = self.last_ended = 0
 
     def last(self) -> int:
         """When the latest outage ended. Now, if one may be going on."""
         silent = monotonic() - min(self._stored_at.values()) >= _SILENCE_SECONDS
-        return self._clock.now() if silent else self._ended_at
+        return self._clock.now() if silent else self.last_ended
+
+    async def exact_time(self, near: str) -> int:
+        """By the clock of the node that holds a player or a room."""
+        return (await self.read(keys.shard_of(near)))[0]
+
+    async def read(self, shard: int) -> tuple[int, int]:
+        """The exact time, and the total of a shard's outages until then."""
+        pulse = keys.pulse(shard, clustered=self._database.clustered)
+        stamp, total = await self._database.run(_READ, [pulse])
+        return self._clock.instant(stamp), total
 
     def embargo_has_passed(self, reveals_at: int) -> bool:
         return secrecy.embargo_has_passed(reveals_at, self._clock.now(), self.last())
 
     async def pulse(self) -> bool:
         """True if an outage has ended since the last call."""
-        before = self._ended_at
+        before = self.last_ended
         await asyncio.gather(*map(self._pulse, self._stored_at))
-        return self._ended_at > before
+        return self.last_ended > before
 
     async def _pulse(self, key: str) -> None:
         with contextlib.suppress(Unavailable):
@@ -52,4 +63,4 @@ class Outages:
             self._failing.remove(key)
             self._stored_at[key] = monotonic()
             if ended > self._last_stamp:
-                self._last_stamp, self._ended_at = ended, self._clock.instant(ended)
+                self._last_stamp, self.last_ended = ended, self._clock.instant(ended)

@@ -22,7 +22,6 @@ _NOTICE_MS: Final = 3_600_000
 # A notice comes before its change, and a `hello` that missed the change may still be on its way.
 _OVERLAP_MS: Final = 10_000
 _POST_NOTICE: Final = Script(__package__, "post_notice")
-_NOW: Final = Script(__package__, "now")
 
 
 class Profiles:
@@ -61,9 +60,6 @@ class Profiles:
 
     async def change_by_digest(self, digest: str, edit: Callable[[Profile], Profile]) -> Profile:
         return await self._documents.change(keys.profile(digest), edit)
-
-    async def exact_time(self, player: str) -> int:
-        return self._clock.instant(await self._database.run(_NOW, [_key(player)]))
 
     async def everyone(self) -> AsyncIterator[tuple[str, Profile]]:
         """Each with its digest."""

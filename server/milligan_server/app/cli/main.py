@@ -31,6 +31,8 @@ app.command()(player_commands.ban)
 app.command()(player_commands.unban)
 app.command()(player_commands.rename)
 app.command()(player_commands.link_code)
+app.command()(player_commands.clubs)
+app.command()(player_commands.club_chat)
 
 
 def _print_version(asked: bool) -> None:

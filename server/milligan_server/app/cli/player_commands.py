@@ -13,6 +13,7 @@ from milligan_server.app.cli.options import (
     typed_for,
 )
 from milligan_server.app.environment import read
+from milligan_server.app.errors import OperatorError
 from milligan_server.app.settings import Settings
 
 _Player = Annotated[
@@ -132,3 +133,28 @@ def link_code(
     store = store_for_command(context, redis, data_dir)
     settings = Settings(store=store, **read(typed_for(context, public_url=public_url, port=port)))
     run(membership.link_code(settings, player))
+
+
+def clubs(
+    context: typer.Context, redis: RedisOption = None, data_dir: DataDirOption = None
+) -> None:
+    """List the clubs."""
+    from milligan_server.app.admin import clubs
+
+    run(clubs.show(store_for_command(context, redis, data_dir)))
+
+
+def club_chat(
+    context: typer.Context,
+    club: Annotated[str, typer.Argument(metavar="CLUB", help="An id, or the name of just one.")],
+    url: Annotated[str | None, typer.Argument(metavar="URL", help="As for --announce.")] = None,
+    off: Annotated[bool, typer.Option("--off", help="Stop posting.")] = False,
+    redis: RedisOption = None,
+    data_dir: DataDirOption = None,
+) -> None:
+    """Post a club's openings, last calls and results to its chat."""
+    from milligan_server.app.admin import clubs
+
+    if off == (url is not None):
+        raise OperatorError("Give either the chat's URL, or --off.")
+    run(clubs.tie_to_chat(store_for_command(context, redis, data_dir), club, url))

@@ -9,7 +9,7 @@ from hashlib import sha256
 class Destination:
     """Raises `ImportError` without the `announce` extra, and `ValueError` for a wrong URL."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, purpose: str = "--announce") -> None:
         import apprise
 
         for library in ("apprise", "urllib3"):  # Even their warnings can quote the URL.
@@ -21,7 +21,7 @@ class Destination:
         if not self._new_sender():
             raise ValueError
         self.id = sha256(url.encode()).hexdigest()[:16]
-        self.name = f"the {url.partition('://')[0]}:// address of --announce"
+        self.name = f"the {url.partition('://')[0]}:// address of {purpose}"
 
     async def send(self, title: str, body: str) -> bool:
         sent = await asyncio.to_thread(self._new_sender().notify, body, title, body_format="text")

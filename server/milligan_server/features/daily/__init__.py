@@ -1,28 +1,26 @@
-"""The daily challenge: one deal a day, one attempt each, and the tables."""
+"""The daily challenge: the server's own event, open to all, with tables that can be huge."""
 
 from milligan_protocol import requests
 from milligan_protocol.vocabulary import Variant
-from milligan_server.features.daily.attempts import Attempts
 from milligan_server.features.daily.backup import ClaimLine, DealLine, EntryLine
 from milligan_server.features.daily.calendar import DAILIES, Calendar, checked, span
 from milligan_server.features.daily.claims import Claims
+from milligan_server.features.daily.days import Days
 from milligan_server.features.daily.handlers import Handlers
 from milligan_server.features.daily.standings import Standings
 from milligan_server.features.daily.tables import Tables
-from milligan_server.features.deals import Dealer
-from milligan_server.features.records import RaceFiles
+from milligan_server.features.events import Agenda
 from milligan_server.features.sheets import Sheets
 from milligan_server.live.feature import Feature
-from milligan_server.live.finishing import Finishing
-from milligan_server.live.rooms import Rooms
 from milligan_server.live.routing import repeatable
-from milligan_server.store.database import Database
 from milligan_server.store.lasting import Lasting
+from milligan_server.store.ranking import Among
 
 __all__ = [
     "DAILIES",
     "Calendar",
     "Claims",
+    "Days",
     "Standings",
     "Tables",
     "checked",
@@ -32,21 +30,11 @@ __all__ = [
 
 
 def feature(
-    database: Database,
-    rooms: Rooms,
-    finishing: Finishing,
-    calendar: Calendar,
-    tables: Tables,
-    standings: Standings,
-    dealer: Dealer,
-    files: RaceFiles,
-    sheets: Sheets,
-    *,
-    default_variant: Variant,
+    days: Days, standings: Standings, agenda: Agenda, sheets: Sheets, among: Among, variant: Variant
 ) -> Feature:
-    claims = Claims(database)
-    attempts = Attempts(rooms, finishing, calendar, claims, tables, dealer, files)
-    handlers = Handlers(calendar, attempts, claims, tables, standings, default_variant)
+    claims, tables, handlers = days.claims, days.tables, Handlers(days, standings, among, variant)
+    days.attempts.finders["daily"] = days.find
+    agenda.sources.append(handlers.agenda)
     sheets.tables["leaderboard"] = handlers.sheet
     entries = ("leaderboard entry", "leaderboard entries")
     deals = ("daily deal", "daily deals")

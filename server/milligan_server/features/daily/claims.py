@@ -5,41 +5,27 @@ from datetime import date
 from typing import Final
 
 import msgspec
-from msgspec import Struct
 
 from milligan_server.features.daily import keys
 from milligan_server.features.daily.backup import ClaimLine, DealLine
 from milligan_server.features.daily.calendar import DAILIES
+from milligan_server.features.events import Claim, SealedDeal
 from milligan_server.room.formats import Course
-from milligan_server.room.model import Deal
 from milligan_server.store.bulk import each, scan_keys, scan_pairs
 from milligan_server.store.database import Database
 
 _CLAIM_SECONDS: Final = 3 * 24 * 3600
 
 
-class DailyDeal(Struct, frozen=True):
-    deal: Deal
-    reveals_at: int
-
-
-class Claim(Struct, frozen=True):
-    """Enough to open the attempt's room again, should the first try not have got that far."""
-
-    code: str
-    race: str
-    starts_at: int
-
-
 class Claims:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def deal(self, course: Course, day: date) -> DailyDeal | None:
+    async def deal(self, course: Course, day: date) -> SealedDeal | None:
         packed = await self._database.call("HGET", keys.deals(course), str(day))
-        return msgspec.msgpack.decode(packed, type=DailyDeal) if packed else None
+        return msgspec.msgpack.decode(packed, type=SealedDeal) if packed else None
 
-    async def offer_deal(self, day: date, offer: DailyDeal) -> DailyDeal:
+    async def offer_deal(self, day: date, offer: SealedDeal) -> SealedDeal:
         """Make `offer` the day's deal unless there is one, and return the day's deal."""
         course = offer.deal.course
         packed = msgspec.msgpack.encode(offer)
@@ -64,7 +50,7 @@ class Claims:
     async def export_deals(self) -> AsyncIterator[DealLine]:
         for course in DAILIES:
             for day, packed in await scan_pairs(self._database, "HSCAN", keys.deals(course)):
-                daily = msgspec.msgpack.decode(packed, type=DailyDeal)
+                daily = msgspec.msgpack.decode(packed, type=SealedDeal)
                 yield DealLine(
                     variant=course.variant,
                     format=course.format,
@@ -78,7 +64,7 @@ class Claims:
                 )
 
     async def restore_deal(self, record: DealLine) -> None:
-        await self.offer_deal(record.day, DailyDeal(record.deal(), record.reveals_at))
+        await self.offer_deal(record.day, SealedDeal(record.deal(), record.reveals_at))
 
     async def export_claims(self) -> AsyncIterator[ClaimLine]:
         async def read(key: str) -> ClaimLine | None:

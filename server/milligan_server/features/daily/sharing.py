@@ -13,14 +13,17 @@ from milligan_server.room.formats import Course
 _CELLS: Final = 13
 
 
+def title_of(course: Course) -> str:
+    return f"{course.title} daily" + f" {course.format}" * (course.format is not RaceFormat.CLASSIC)
+
+
 def share_text(course: Course, day: date, mine: Entry, players: int, streak: int) -> str:
     # Any card fills the first cell, and only the last card fills the last.
     filled = math.ceil(mine.score * _CELLS / CARDS_IN_PLAY)
     filled -= filled == _CELLS and mine.score < CARDS_IN_PLAY
-    kind = "daily" if course.format is RaceFormat.CLASSIC else f"daily {course.format}"
     cells = "■" * filled + "□" * (_CELLS - filled)
     return (
-        f"{course.title} {kind} {day}\n"
+        f"{title_of(course)} {day}\n"
         f"{cells} {mine.score}/{CARDS_IN_PLAY} in {clock(mine.ms)}\n"
         f"{ordinal(mine.place)} of {players:,}, streak {streak}"
     )

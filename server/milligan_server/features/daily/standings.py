@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from datetime import date
 from typing import Final
 
-from msgspec.structs import replace
-
 from milligan_protocol.messages import Entry, RecentRace
 from milligan_protocol.vocabulary import Period, RaceFormat, Variant
 from milligan_server.features.daily.backup import EntryLine
@@ -25,10 +23,10 @@ class Standings:
         self._calendar = calendar
 
     async def enter(self, finished: FinishedRace) -> None:
-        if finished.room.date is None:
+        race = finished.room.race
+        if race.origin.date is None:
             return
-        race, day = finished.room.race, date.fromisoformat(finished.room.date)
-        course = race.deal.course
+        course, day = race.deal.course, date.fromisoformat(race.origin.date)
         for player, counts in judge(finished.room).items():
             run = race.final[player]
             if player in finished.forgotten:
@@ -58,16 +56,13 @@ class Standings:
         }
         return {course: page.entries for course, page in pages.items() if page.entries}
 
-    async def placed(self, player: str, race: RecentRace) -> RecentRace:
-        """A daily with the place that it has on its day's table now. Any other race as it is."""
+    async def place_of(self, player: str, race: RecentRace) -> tuple[int, int] | None:
         if race.date is None:
-            return race
+            return None
         course = Course(Variant(race.variant), RaceFormat(race.format))
         day = date.fromisoformat(race.date)
         page = await self._tables.page(course, Period.DAY, day, me=player, offset=0, limit=0)
-        if page.me is None or page.me.race != race.race:
-            return race
-        return replace(race, place=page.me.place, racers=page.total)
+        return (page.me.place, page.total) if page.me and page.me.race == race.race else None
 
     async def forget(self, player: str) -> None:
         await self.remove(player, DAILIES, None)

@@ -1,6 +1,6 @@
 """The daily tables, with their sums for each week and month."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from datetime import date
 from functools import partial
 from typing import Final
@@ -65,7 +65,15 @@ class Tables:
         return {date.fromisoformat(day.decode()) for day in days}
 
     async def page(
-        self, course: Course, period: Period, day: date, *, me: str, offset: int, limit: int
+        self,
+        course: Course,
+        period: Period,
+        day: date,
+        *,
+        me: str,
+        offset: int,
+        limit: int,
+        among: Sequence[str] | None = None,
     ) -> Page[Entry]:
         def entry(row: Ranked) -> Entry:
             score, ms = _score_and_time(row.key)
@@ -81,7 +89,7 @@ class Tables:
 
         table, races = keys.table(course, period, span(period, day)[0]), keys.day_races(course, day)
         total, rows, own = await self._rankings.page(
-            table, races, me=me, offset=offset, limit=limit
+            table, races, me=me, offset=offset, limit=limit, among=among
         )
         return Page(total, list(map(entry, rows)), entry(own) if own else None)
 

@@ -98,7 +98,7 @@ class Dealer:
         """A secret, proven deal, even on a server that keeps no pool."""
         deal = await self._wait_for(course, GRADES, _FIRST_PATIENCE_SECONDS)
         if deal is None:
-            raise Refusal(ErrorCode.UNAVAILABLE, "Today's deal is still being proved; try again.")
+            raise Refusal(ErrorCode.UNAVAILABLE, "The deal is still being proved; try again.")
         return deal
 
     async def restock(self) -> None:

@@ -1,6 +1,7 @@
 """Hosting: opening a room, and what its host can do there."""
 
 from milligan_protocol import requests
+from milligan_server.features.challenges import Challenges
 from milligan_server.features.deals import Dealer
 from milligan_server.features.hosting import handlers
 from milligan_server.features.hosting.retries import Retries
@@ -9,6 +10,7 @@ from milligan_server.live.feature import Feature
 from milligan_server.live.rooms import Rooms
 from milligan_server.live.routing import command, repeatable
 from milligan_server.store.clock import Clock
+from milligan_server.store.ranking import Among
 from milligan_server.store.rooms import RoomStore
 
 __all__ = ["feature"]
@@ -20,11 +22,15 @@ def feature(
     clock: Clock,
     dealer: Dealer,
     files: RaceFiles,
+    challenges: Challenges,
+    among: Among,
     *,
     public_play: bool,
 ) -> Feature:
     retries = Retries(rooms, stored, files)
-    hosting = handlers.Hosting(rooms, clock, dealer, files, retries, public_play=public_play)
+    hosting = handlers.Hosting(
+        rooms, clock, dealer, retries, challenges, among, public_play=public_play
+    )
     return Feature(
         offers=["challenge", "hand_over"],
         routes=[

@@ -8,23 +8,23 @@ from msgspec.structs import replace
 from milligan_protocol import messages, requests
 from milligan_protocol.vocabulary import ErrorCode, Grade, RoomKind, Variant
 from milligan_server.features.bots import pay_for_new_runs
+from milligan_server.features.challenges import Challenges
 from milligan_server.features.deals import Dealer
-from milligan_server.features.hosting.challenges import challenge_of
 from milligan_server.features.hosting.retries import Retries, check_retry
 from milligan_server.features.hosting.settings import amended, carried_over, course_asked
-from milligan_server.features.records import RaceFiles
 from milligan_server.live.peer import Budget
 from milligan_server.live.rooms import Rooms, new_code
 from milligan_server.live.session import Session
 from milligan_server.room import lifecycle, permits, seating
 from milligan_server.room.costs import cost
 from milligan_server.room.formats import Course
-from milligan_server.room.ghosts import with_ghosts
+from milligan_server.room.ghosts import Ghost, with_ghosts
 from milligan_server.room.kinds import KINDS
-from milligan_server.room.model import Actor, Race, Room, Settings, State
+from milligan_server.room.model import Actor, Origin, Race, Room, Settings, State
 from milligan_server.room.refusal import Refusal
 from milligan_server.store.clock import Clock
 from milligan_server.store.keys import new_race_id
+from milligan_server.store.ranking import Among
 from milligan_server.store.receipts import Receipt
 
 _COSTLY: Final[dict[str, Callable[[State, Actor], Room]]] = {
@@ -43,8 +43,9 @@ class Hosting:
         rooms: Rooms,
         clock: Clock,
         dealer: Dealer,
-        files: RaceFiles,
         retries: Retries,
+        challenges: Challenges,
+        among: Among,
         *,
         public_play: bool,
     ) -> None:
@@ -52,13 +53,15 @@ class Hosting:
         self._rooms = rooms
         self._clock = clock
         self._dealer = dealer
-        self._files = files
         self._retries = retries
+        self._challenges = challenges
+        self._among = among
 
     async def create(self, session: Session, request: requests.Create) -> None:
         self._check_listing(request)
         check_retry(request)
-        kind, challenge = RoomKind(request.kind or RoomKind.RACE), None
+        await self._among(request.club, session.me.player)
+        kind, ghosts = RoomKind(request.kind or RoomKind.RACE), list[Ghost]()
         if request.retry is not None:
             session.peer.spend(Budget.NEW_DEALS)
             deal = await self._retries.deal(session, request.retry, request.at or 0)
@@ -72,7 +75,7 @@ class Hosting:
             )
         else:
             session.peer.spend(Budget.NEW_DEALS)
-            challenge = await self._files.study(session.peer, request.challenge, challenge_of)
+            challenge, ghosts = await self._challenges.prepare(session.peer, request.challenge)
             deal = challenge.deal
             settings = replace(
                 amended(Settings.standard(deal.course), request),
@@ -84,10 +87,9 @@ class Hosting:
         roster, receipt, now = await session.introduce(), session.receipt, self._clock.now()
         code = receipt.code if receipt else new_code()
         while True:
-            race = Race(new_race_id(code), deal)
+            race = Race(new_race_id(code), deal, origin=Origin(challenge=request.challenge))
             room = seating.open_room(code, kind, roster, settings, race, now)
-            if challenge:
-                room = with_ghosts(room, challenge.ghosts)
+            room = with_ghosts(replace(room, club=request.club), ghosts)
             if await self._rooms.open(room, receipt=receipt):
                 break
             code = new_code()

@@ -43,7 +43,7 @@ class Handlers:
 
     async def sign_out(self, session: Session, request: requests.SignOut) -> None:
         me, device = session.me, digest(session.me.token_hash)
-        now = await self._players.profiles.exact_time(me.player)
+        now = await self._players.exact_time(me.player)
 
         def keep_this_device(account: Account) -> Account:
             account.require_device(me.player, device)

@@ -9,12 +9,13 @@ from milligan_server.live.feature import Duty, Feature
 from milligan_server.live.routing import repeatable
 from milligan_server.store.lasting import Lasting
 from milligan_server.store.profiles import Profiles
+from milligan_server.store.ranking import Among
 
 __all__ = ["Ratings", "feature"]
 
 
-def feature(ratings: Ratings, profiles: Profiles, sheets: Sheets) -> Feature:
-    handlers = Handlers(ratings, profiles)
+def feature(ratings: Ratings, profiles: Profiles, sheets: Sheets, among: Among) -> Feature:
+    handlers = Handlers(ratings, profiles, among)
     sheets.tables["ratings"] = handlers.sheet
     return Feature(
         offers=["ratings"],

@@ -1,5 +1,7 @@
 """The requests for ratings."""
 
+from functools import partial
+
 from milligan_protocol import messages, requests
 from milligan_protocol.names import shown
 from milligan_protocol.vocabulary import Phase, PlayerKind, RaceFormat
@@ -11,23 +13,27 @@ from milligan_server.room.kinds import KINDS
 from milligan_server.room.model import Room, State
 from milligan_server.room.people import name_and_label
 from milligan_server.store.profiles import Profiles
+from milligan_server.store.ranking import Among
 
 
 class Handlers:
-    def __init__(self, ratings: Ratings, profiles: Profiles) -> None:
+    def __init__(self, ratings: Ratings, profiles: Profiles, among: Among) -> None:
+        self._among = among
         self._ladders = ratings.ladders
         self._profiles = profiles
 
     async def table(self, session: Session, request: requests.GetRatings) -> None:
         me = session.me
+        among = await self._among(request.club, me.player)
         total, entries, own = await self._ladders[request.format].page(
-            me=me.player, offset=request.offset, limit=request.limit
+            me=me.player, offset=request.offset, limit=request.limit, among=among
         )
         own = own or _off_the_table(me, await self._skill(me, request.format))
         session.answer(request, messages.Ratings(request.format, total, entries, own))
 
     async def sheet(self, session: Session, request: requests.GetSheet) -> Table:
-        entries = await every_row(session, self._ladders[request.format].page)
+        among = await self._among(request.club, session.me.player)
+        entries = await every_row(session, partial(self._ladders[request.format].page, among=among))
         rows = [(each.place, each.label, each.rating, each.races) for each in entries]
         return Table(f"ratings-{request.format}", ("Place", "Player", "Rating", "Races"), rows)
 

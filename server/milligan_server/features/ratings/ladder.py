@@ -4,7 +4,7 @@ All of it shares a slot, so one script can replace the documents of everybody in
 """
 
 import asyncio
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Final
 
 from milligan_protocol.messages import RatingEntry
@@ -59,7 +59,9 @@ class Ladder:
             if await self._database.run(_WRITE, [*indexes, *map(self._key, after)], *arguments):
                 return
 
-    async def page(self, *, me: str = "", offset: int, limit: int) -> Page[RatingEntry]:
+    async def page(
+        self, *, me: str = "", offset: int, limit: int, among: Sequence[str] | None = None
+    ) -> Page[RatingEntry]:
         def entry(row: Ranked) -> RatingEntry:
             return RatingEntry(
                 id=row.id,
@@ -71,7 +73,7 @@ class Ladder:
             )
 
         total, rows, own = await self._rankings.page(
-            self._table, self._rows, me=me, offset=offset, limit=limit
+            self._table, self._rows, me=me, offset=offset, limit=limit, among=among
         )
         return Page(total, list(map(entry, rows)), entry(own) if own else None)
 

@@ -4,7 +4,7 @@ from milligan_protocol import requests
 from milligan_server.features.records.archive import Archive, KeptRace
 from milligan_server.features.records.backup import PlayerLine, RaceLine
 from milligan_server.features.records.filing import Filing
-from milligan_server.features.records.handlers import Dailies, Handlers
+from milligan_server.features.records.handlers import Extras, Handlers
 from milligan_server.features.records.race_files import RaceFiles
 from milligan_server.features.records.retention import Retention, RetentionPolicy
 from milligan_server.features.records.stats import Stats, is_newcomer
@@ -15,7 +15,16 @@ from milligan_server.store.database import Database
 from milligan_server.store.health import Health
 from milligan_server.store.lasting import Lasting
 
-__all__ = ["Archive", "KeptRace", "RaceFiles", "RetentionPolicy", "Stats", "feature", "is_newcomer"]
+__all__ = [
+    "Archive",
+    "Extras",
+    "KeptRace",
+    "RaceFiles",
+    "RetentionPolicy",
+    "Stats",
+    "feature",
+    "is_newcomer",
+]
 
 
 def feature(
@@ -23,12 +32,12 @@ def feature(
     clock: Clock,
     files: RaceFiles,
     *,
-    dailies: Dailies,
+    extras: Extras,
     policy: RetentionPolicy,
 ) -> Feature:
     archive, stats = Archive(database), Stats(database)
-    handlers = Handlers(files, stats, dailies)
-    filing = Filing(archive, stats, files.worker)
+    handlers = Handlers(files, stats, extras)
+    filing = Filing(archive, stats, files)
     retention = Retention(archive, clock, Health(database), policy)
     return Feature(
         offers=["stats"],

@@ -16,6 +16,7 @@ _TRIMMED_AT_ONCE: Final = 64
 
 _INDEX_RACE: Final = Script(__package__, "index_race")
 _KEEP_RACE: Final = Script(__package__, "keep_race")
+_UNSEAL_RACE: Final = Script(__package__, "unseal_race")
 _SWAP_RACE: Final = Script(__package__, "swap_race")
 _SURPLUS_RACES: Final = Script(__package__, "surplus_races")
 _UNINDEX_RACES: Final = Script(__package__, "unindex_races")
@@ -54,6 +55,9 @@ class Archive:
             new = await edit(old.packed)
             if await self._database.run(_SWAP_RACE, [keys.race_file(race)], old.packed, new):
                 return
+
+    async def unseal(self, race: str) -> None:
+        await self._database.run(_UNSEAL_RACE, [keys.race_file(race)])
 
     async def size(self) -> int:
         return int(await self._database.call("HGET", keys.ARCHIVE_SIZES, "total") or 0)

@@ -46,6 +46,8 @@ class Outcome(Struct, frozen=True, kw_only=True, omit_defaults=True):
     length: Length = Length.STANDARD
     stopped: bool = False
     date: str | None = None
+    event: str | None = None
+    challenge: str | None = None
 
 
 class PlayerLine(BackupLine, frozen=True, kw_only=True, tag="player"):

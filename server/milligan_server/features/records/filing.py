@@ -9,7 +9,8 @@ from typing import Final
 from weakref import WeakValueDictionary
 
 from milligan_protocol.messages import RecentRace
-from milligan_server.features.records.archive import Archive, KeptRace
+from milligan_server.features.records.archive import Archive
+from milligan_server.features.records.race_files import RaceFiles
 from milligan_server.features.records.stats import Stats
 from milligan_server.features.records.unpacking import edited
 from milligan_server.live.finishing import FinishedRace
@@ -18,7 +19,6 @@ from milligan_server.room import files
 from milligan_server.room.counting import judge
 from milligan_server.room.model import Room
 from milligan_server.room.runs import Placing, placings
-from milligan_server.workers.pool import Worker
 
 _LONGER_THAN_A_RACE_MS: Final = 30 * 86_400_000
 
@@ -32,23 +32,17 @@ class _Queue:
 
 
 class Filing:
-    def __init__(self, archive: Archive, stats: Stats, worker: Worker) -> None:
+    def __init__(self, archive: Archive, stats: Stats, race_files: RaceFiles) -> None:
         self._archive = archive
         self._stats = stats
-        self._worker = worker
+        self._files = race_files
         self._queues: WeakValueDictionary[str, _Queue] = WeakValueDictionary()
 
     async def file(self, finished: FinishedRace) -> None:
         race = finished.room.race
         if race.called_off:
             return
-        kept = KeptRace(finished.file, race.reveals_at)
-        await all_of(
-            [
-                self._archive.keep(race.id, kept, finished_at=finished.finished_at),
-                self._credit(finished),
-            ]
-        )
+        await all_of([self._files.keep(finished), self._credit(finished)])
         if finished.forgotten:
             await self._anonymise(race.id, finished.forgotten)
             for player in finished.forgotten:
@@ -91,7 +85,7 @@ class Filing:
             taken, queue.players = queue.players, set()
             try:
                 edit = partial(files.without_players, forgotten=taken)
-                await self._archive.rewrite(race, partial(edited, self._worker, edit))
+                await self._archive.rewrite(race, partial(edited, self._files.worker, edit))
             except BaseException:
                 queue.players |= taken
                 raise
@@ -112,5 +106,7 @@ def _summary(room: Room, placing: Placing, *, racers: int) -> RecentRace:
         format=race.deal.format,
         length=race.deal.length,
         stopped=race.racers[placing.player].cut is not None,
-        date=room.date,
+        date=race.origin.date,
+        event=race.origin.event,
+        challenge=race.origin.challenge,
     )

@@ -1,7 +1,7 @@
 """Reading finished races, for this feature and for others."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from contextlib import nullcontext
 from functools import partial
 from typing import Final, TypeVar
@@ -11,11 +11,12 @@ from milligan_protocol.racefile import RaceFile, write_race_file
 from milligan_protocol.vocabulary import ErrorCode, Phase
 from milligan_server.features.records import unpacking
 from milligan_server.features.records.archive import Archive, KeptRace
-from milligan_server.live.finishing import Finishing
+from milligan_server.live.finishing import FinishedRace, Finishing
 from milligan_server.live.peer import Budget, Peer
 from milligan_server.room import files
 from milligan_server.room.deals import deal_of
-from milligan_server.room.model import Deal
+from milligan_server.room.ghosts import Ghost
+from milligan_server.room.model import Deal, Head
 from milligan_server.room.refusal import Refusal
 from milligan_server.room.secrecy import revealed_seed
 from milligan_server.store.keys import is_race_id
@@ -86,6 +87,22 @@ class RaceFiles:
         kept = await self.kept(race)
         return (await unpacking.study(self.worker, kept.packed, job))[0] if kept else None
 
+    async def ghosts(self, deal: Deal, runs: Mapping[str, str]) -> list[Ghost]:
+        """`runs` gives each player's race. One whose file has gone is left out."""
+        found: dict[str, Ghost] = {}
+        for race in set(runs.values()):
+            players = {player for player in runs if runs[player] == race}
+            found |= await self.peek(race, partial(_ghosts_of, players, deal.first_head)) or {}
+        return [found[player] for player in runs if player in found]
+
+    async def keep(self, finished: FinishedRace) -> None:
+        race = finished.room.race
+        kept = KeptRace(finished.file, race.reveals_at)
+        await self._archive.keep(race.id, kept, finished_at=finished.finished_at)
+
+    async def unseal(self, race: str) -> None:
+        await self._archive.unseal(race)
+
     async def _revealed(self, race: str) -> KeptRace:
         """The only way from the archive to a client."""
         unknown = Refusal(
@@ -120,3 +137,7 @@ def _filed_names(file: RaceFile) -> dict[str, str]:
 
 def _with_names(names: Mapping[str, str], file: RaceFile) -> bytes:
     return write_race_file(files.with_names(file, names))
+
+
+def _ghosts_of(players: Set[str], start: Head, file: RaceFile) -> dict[str, Ghost]:
+    return {run.id: Ghost.of(run, start) for run in file.players if run.id in players}

@@ -1,21 +1,18 @@
 """Sheets: the whole of any table, as a file for a spreadsheet."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Final, NamedTuple, Protocol, TypeVar
 
 from msgspec.structs import replace
 
 from milligan_protocol import limits, messages, requests
 from milligan_protocol.names import labels
-from milligan_protocol.vocabulary import ErrorCode
 from milligan_server.features.sheets.spreadsheets import Cell, as_csv
 from milligan_server.live.feature import Feature
 from milligan_server.live.peer import Budget
 from milligan_server.live.routing import repeatable
 from milligan_server.live.session import Session
-from milligan_server.room import results
-from milligan_server.room.refusal import Refusal
 from milligan_server.store.ranking import Page
 
 __all__ = ["Sheets", "Table", "every_row", "feature"]
@@ -30,6 +27,19 @@ class Table(NamedTuple):
     headings: Sequence[str]
     rows: Sequence[Sequence[Cell]]
 
+    @classmethod
+    def of_runs(cls, name: str, runs: Iterable[messages.Entry | messages.EventEntry]) -> "Table":
+        rows = [(run.place, run.label, run.score, run.ms) for run in runs]
+        return cls(name, ("Place", "Player", "Cards", "Milliseconds"), rows)
+
+    @classmethod
+    def of_rounds(
+        cls, name: str, standings: Sequence[messages.NightStanding | messages.ContestStanding]
+    ) -> "Table":
+        rows = [(row.place, row.label, row.points, *(row.rounds or ())) for row in standings]
+        rounds = range(1, len(standings[0].rounds or ()) + 1) if standings else ()
+        return cls(name, ("Place", "Player", "Points", *(f"Round {n}" for n in rounds)), rows)
+
 
 class _Pages(Protocol[_Row]):
     async def __call__(self, *, offset: int, limit: int) -> Page[_Row]: ...
@@ -37,9 +47,7 @@ class _Pages(Protocol[_Row]):
 
 class Sheets:
     def __init__(self) -> None:
-        self.tables: dict[str, Callable[[Session, requests.GetSheet], Awaitable[Table]]] = {
-            "night": _night
-        }
+        self.tables: dict[str, Callable[[Session, requests.GetSheet], Awaitable[Table]]] = {}
         """A feature that has a table adds it here."""
 
     async def sheet(self, session: Session, request: requests.GetSheet) -> None:
@@ -63,12 +71,3 @@ async def every_row(session: Session, read: _Pages[_Row]) -> list[_Row]:
             break
     apart = await asyncio.to_thread(labels, {player: row.label for player, row in rows.items()})
     return [replace(row, label=apart[player]) for player, row in rows.items()]
-
-
-async def _night(session: Session, request: requests.GetSheet) -> Table:
-    state = session.require_member().state()
-    if (table := results.night_table(state)) is None:
-        raise Refusal(ErrorCode.WRONG_PHASE, "This room has had no night.")
-    rounds = [f"Round {number}" for number in range(1, table.rounds + 1)]
-    rows = [(row.place, row.label, row.points, *row.rounds) for row in table.standings]
-    return Table("night", ("Place", "Player", "Points", *rounds), rows)

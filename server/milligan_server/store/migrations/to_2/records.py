@@ -20,7 +20,14 @@ from milligan_server.store.migrations.running import Work
 from milligan_server.store.migrations.to_2.profiles import is_player
 from milligan_server.store.migrations.to_2.roll import Fields
 
-_NEWER_FIELDS: Final = {"format": "classic", "length": "standard", "stopped": False, "date": None}
+_NEWER_FIELDS: Final = {
+    "format": "classic",
+    "length": "standard",
+    "stopped": False,
+    "date": None,
+    "event": None,
+    "challenge": None,
+}
 
 
 class _Run(Struct):
@@ -132,7 +139,7 @@ async def _trace_invitation(work: Work, key: str) -> None:
 
     def forget(invitation: Fields) -> Fields:
         users = [user if user in members else "0" * 32 for user in invitation["used_by"]]
-        return invitation | {"used_by": users}
+        return invitation | {"used_by": users, "ended": invitation.get("ended", False)}
 
     for user in decode(packed)["used_by"] if packed else ():
         await work.rewrite(

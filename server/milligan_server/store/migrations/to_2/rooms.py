@@ -51,23 +51,30 @@ def _room(old: Fields) -> Fields:
     }
     for who, departure in departures.items():
         people[who] |= {"left": departure["reason"], "left_at": departure["at"]}
-    new_race = _race(race, old["settings"], old["host"])
+    new_race = _race(old, old["host"])
     new_race["points"] = _points(race, people_only=night is not None)
-    return _without(old, "watchers", "points", "departures", "night") | {
+    return _without(old, "watchers", "points", "departures", "night", "date") | {
         "race": new_race,
         "people": people,
         "seats": {
             who: _without(seat, "name", "link", "formats") | {"visit": seat.get("link")}
             for who, seat in seats.items()
         },
-        "series": _night(night) if night else _series(old, named),
+        "series": _night(night, race["id"]) if night else _series(old, named),
         "posts": posts,
     }
 
 
-def _race(old: Fields, settings: Fields, host: str) -> Fields:
-    deal = old["deal"]
+def _race(room: Fields, host: str) -> Fields:
+    old, settings, deal, day = (
+        room["race"],
+        room["settings"],
+        room["race"]["deal"],
+        room.get("date"),
+    )
+    course = deal["variant"] + (".sprint.standard" if "opening" in deal else "")
     return _without(old, "recordings") | {
+        "origin": {"event": f"daily:{course}:{day}", "date": day} if day else {},
         "deal": deal | {"chosen": "opening" in deal and deal["source"] == "host"},
         "called_at": max(old.get("starts_at", 0) - 1000 * settings["countdown"], 0),
         "playbacks": old.get("recordings", {}),
@@ -89,13 +96,13 @@ def _points(race: Fields, *, people_only: bool) -> dict[str, int]:
     return {who: 1 + sum(other < mark for other in marks.values()) for who, mark in marks.items()}
 
 
-def _night(old: Fields) -> Fields:
+def _night(old: Fields, race: str) -> Fields:
     entrants = {
         who: _without(each, "name") | {"points": sum(rounds.values()), "rounds": rounds}
         for who, each in old.get("entrants", {}).items()
         for rounds in [each["points"]]
     }
-    return _without(old, "began_at") | {"entrants": entrants}
+    return old | {"id": race, "entrants": entrants}
 
 
 def _series(room: Fields, named: dict[str, Fields]) -> Fields:
@@ -114,10 +121,10 @@ def _series(room: Fields, named: dict[str, Fields]) -> Fields:
 def _job(old: Fields) -> Fields | None:
     if "room" in old:
         return None
-    race = _race(old["race"], old["settings"], host="")
+    race = _race(old, host="")
     for who, run in race["final"].items():
         run += [None] * (_MOVED - len(run)) + [bool(old["turns"].get(who))]
-    room = {field: old[field] for field in ("code", "kind", "date", "settings")}
+    room = {field: old[field] for field in ("code", "kind", "settings")}
     room |= {"host": "", "race": race, "touched_at": old["finished_at"]}
     return {"room": room, "finished_at": old["finished_at"], "file": old["file"]}
 
