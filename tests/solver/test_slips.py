@@ -123,6 +123,6 @@ def test_a_reason_is_what_the_win_does_before_it_sends_the_card_up():
     ]
 
 
-@pytest.mark.parametrize(("move", "win"), [("12", "35 12"), ("1f", "12 32")])
+@pytest.mark.parametrize(("move", "win"), [("12", "35 12"), ("12", "15 52"), ("1f", "12 32")])
 def test_with_no_simple_reason_it_says_how_far_the_game_could_get(move, win):
     assert reason(move, win) == "After this move, at most 60 of the 104 cards could be up."

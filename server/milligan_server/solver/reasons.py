@@ -52,10 +52,12 @@ def _took_a_needed_place(before: Position, slip: Transfer, win: list[str]) -> st
     taken = "fills the reserve" if slip.target == RESERVE else f"fills column {slip.target + 1}"
     if place:
         taken = f"covers {in_words(place[-1])}"
+    has_moved = False
     for move, head in _first_moves(before, win):
+        has_moved |= move.source == slip.source
         if move.target == slip.target:
-            if (move.source, head) == (slip.source, put):
-                break  # The same move, only later.
+            if head == put and has_moved:
+                break  # It may be the same card, only later.
             other = in_words(head).replace("the", "the other", 1) if head == put else in_words(head)
             return f"This move {taken}, which the win needs for {other}."
         if move.source == slip.target:
