@@ -43,7 +43,7 @@ spec:
             matchLabels: {app: milligan}
       containers:
         - name: milligan
-          image: registry.example.org/milligan:0.2.0
+          image: registry.example.org/milligan:0.3.0
           envFrom:
             - configMapRef: {name: milligan}
             - secretRef: {name: milligan, optional: true}
@@ -138,7 +138,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: redis
-          image: registry.example.org/milligan-redis:0.2.0
+          image: registry.example.org/milligan-redis:0.3.0
           ports:
             - {name: redis, containerPort: 6379}
           readinessProbe:
@@ -215,7 +215,7 @@ spec:
             seccompProfile: {type: RuntimeDefault}
           containers:
             - name: backup
-              image: registry.example.org/milligan:0.2.0
+              image: registry.example.org/milligan:0.3.0
               args: [backup, /backups, --keep-days, "14"]
               envFrom:
                 - configMapRef: {name: milligan}
