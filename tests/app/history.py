@@ -5,7 +5,10 @@ from hashlib import sha256
 
 from milligan_server.app.features import assemble
 from milligan_server.app.settings import Settings
+from tests.support.clubs import DAY, club_of, play, start_contest
 from tests.support.data import sprint_of, winning_line
+from tests.support.nights import play_round
+from tests.support.servers import STOCKED
 from tests.support.wire import gather_in_room, start, start_race
 
 # In one week but in two months.
@@ -87,7 +90,25 @@ async def make_club(server, connect):
     return race, tokens | {"invite": invite}
 
 
-async def what_players_see(server, connect, races):
+async def make_contests(server, connect):
+    """Adds a club with a chat, a league, a cup and a night. Returns the ids of the first three."""
+    fox, owl = [await connect(server, name, token=token_of(name)) for name in NAMES[:2]]
+    await server.stock(*"1111")
+    club = await club_of(fox, owl)
+    league = await start_contest(fox, club, rounds=2, every=300 * DAY)
+    cup = await start_contest(fox, club, "new_cup", window=DAY)
+    for contest in (league, cup):
+        await play(fox, contest["events"][0]["id"], 1)
+        await play(owl, contest["events"][0]["id"], 2)
+    await gather_in_room(fox, owl, rounds=1, club=club["id"], **STOCKED)
+    fox.forget_unread(), owl.forget_unread()
+    await fox.do("start")
+    await play_round(1, {fox: 2, owl: 1})
+    await assemble(server.store, Settings()).chats.tie(club["id"], "json://localhost:1/")
+    return {"club": club["id"], "league": league["id"], "cup": cup["id"]}
+
+
+async def what_players_see(server, connect, races, contests=None):
     """Every answer that depends on lasting data, on the evening of the second day."""
     await server.travel_to(LAST_EVENING)
     days = [
@@ -102,6 +123,10 @@ async def what_players_see(server, connect, races):
         ("leaderboard", day | {"period": p}) for day in days for p in ("day", "week", "month")
     ]
     public.append(("leaderboard", {"date": SECOND_DAY, "format": "sprint"}))
+    public += [
+        ("club" if kind == "club" else "contest", {"id": each})
+        for kind, each in (contests or {}).items()
+    ]
     seen = {}
     for name in NAMES:
         player = await connect(server, name, token=token_of(name))

@@ -10,6 +10,8 @@ from milligan_server.app.errors import OperatorError
 from milligan_server.app.settings import Settings
 from milligan_server.features.announce import Destination
 from milligan_server.features.announce.wording import inert
+from tests.app.running import succeeds
+from tests.support.clubs import DAY, club_of, play, start_contest
 from tests.support.nights import play_round
 from tests.support.servers import STOCKED
 from tests.support.waiting import until
@@ -136,3 +138,25 @@ def test_a_wrong_url_stops_the_start_without_being_repeated(caplog):
 def test_no_name_is_a_mention_a_link_or_markup(name):
     assert not set(inert(name)) & set("@<>&[]*_`|:/.#")
     assert inert("Zo\u00eb J. #2") == "Zo\u00eb J. #2"
+
+
+async def test_a_club_that_the_operator_ties_to_a_chat_posts_each_notice_once(
+    start_server, connect, chat, redis_url
+):
+    servers = [await start_server() for _ in range(2)]
+    await servers[0].stock("1")
+    ann, bob = await connect(servers[0], "Ann"), await connect(servers[1], "@bob")
+    club = await club_of(ann, bob)
+    assert chat.url not in await succeeds("club-chat", "tuesdays", chat.url, "--redis", redis_url)
+    assert (await succeeds("clubs", "--redis", redis_url)).split()[-2:] == ["yes", "Tuesdays"]
+    league = await start_contest(ann, club, rounds=1, every=DAY)
+    await play(ann, league["events"][0]["id"], 1)
+    for count, seconds in enumerate((0, DAY - 3600, 3600), start=1):
+        await servers[0].advance(seconds)
+        await asyncio.gather(*(server.duty("sweep_contests")() for server in servers))
+        await until(lambda count=count: len(chat.posts) >= count)
+    await asyncio.gather(*(server.duty("send_to_chats")() for server in servers))
+    opening, last_call, result = (post.splitlines() for post in chat.posts)
+    assert opening[0].startswith("Round 1 is open until")
+    assert (last_call[1], result[-2]) == ("\uff20bob", "Champion: Ann")
+    assert result[-1].endswith(f"/#contest/{league['id']}")
