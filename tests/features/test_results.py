@@ -182,3 +182,11 @@ async def test_a_daily_stays_sealed_while_an_attempt_runs_on_after_an_outage(ser
     assert await fox.refusal("record", race=early["race"]) == "not_revealed"
     await server.advance(600)
     assert (await fox.do("daily_info", date="2031-05-05"))["seed"] == "1"
+
+
+async def test_an_outage_that_began_with_the_race_does_not_take_the_start_back(server, pair):
+    fox, _ = pair
+    await start_race(fox, seed="1")
+    await server.outage(30)
+    await server.advance(-5)  # An outage is counted from the pulse before it.
+    await fox.play("d")

@@ -88,6 +88,10 @@ class Member:
     async def fresh_state(self) -> State:
         return self._existing(await self._hub.rooms.load(self.channel.code))
 
+    async def settled_state(self) -> State:
+        """With whatever was due applied, such as the end of a countdown."""
+        return self._existing(await self._hub.rooms.tick(self.channel.code))
+
     async def change(
         self, transition: Callable[[State, Actor], Room], receipt: Receipt | None = None
     ) -> Room:

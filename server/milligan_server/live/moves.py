@@ -63,7 +63,7 @@ class Moves:
 
     async def handle(self, member: Member, request: requests.Move) -> None:
         """Check, in this order: the race, a repeat, the seat, the clock, the number, the rules."""
-        state = await member.fresh_state()
+        state = await member.settled_state()
         race = state.room.race
         permits.require_race(state.room, request.race)
         if not member.has_run(state.room):
@@ -175,7 +175,7 @@ def _require_open_run(state: State, player: str) -> None:
     race = state.room.race
     if race.phase is Phase.FINISHED or state.now >= race.ends_at:
         raise Refusal(ErrorCode.WRONG_PHASE, "The race is over.")
-    if state.now < race.starts_at:
+    if race.phase is Phase.COUNTDOWN:
         raise Refusal(ErrorCode.WRONG_PHASE, "The race has not started.")
     if not is_running(state, player):
         raise Refusal(ErrorCode.WRONG_PHASE, "Your run has ended.")

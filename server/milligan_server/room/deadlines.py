@@ -94,7 +94,7 @@ def _deal(state: State) -> Room:
     room = state.room.with_race(phase=Phase.RACING)
     for player in room.race.racers.keys() & room.seats.keys():
         gone_at = room.seats[player].offline_since
-        if gone_at is not None and gone_at < room.race.starts_at and not state.head(player).seq:
+        if gone_at is not None and gone_at < room.race.starts_at:
             room = room.with_racer(player, absent=True)
     return room
 

@@ -10,9 +10,9 @@ from msgspec import Struct
 
 from milligan_protocol import codec
 from milligan_protocol.messages import ListedRoom, Message
+from milligan_protocol.vocabulary import Phase
 from milligan_server.room.model import Head, Room, State, Turn
 from milligan_server.room.outages import MOST_MS, with_time_given_back
-from milligan_server.room.permits import UNDER_WAY
 from milligan_server.store import keys
 from milligan_server.store.clock import Clock
 from milligan_server.store.database import Database, Script, Unavailable
@@ -254,6 +254,6 @@ def _gate(room: Room) -> tuple[object, ...]:
         for player, seat in room.seats.items()
         if seat.visit and player in race.racers and not race.racers[player].closed
     }
-    open_visits = visits if race.phase in UNDER_WAY else {}
+    open_visits = visits if race.phase is Phase.RACING else {}
     outages = room.outages_ms, MOST_MS - race.lost_ms
     return race.id, race.starts_at, race.ends_at, open_visits, list(room.processes()), *outages

@@ -40,7 +40,7 @@ local function append(move, room, turns, due)
   if lost > most_lost then
     return false
   end
-  if race ~= current_race or visits[player] ~= visit or now < starts_at or now >= ends_at then
+  if race ~= current_race or visits[player] ~= visit or now >= ends_at then
     return false
   end
 
