@@ -13,9 +13,9 @@ from time import perf_counter
 
 from msgspec.msgpack import encode
 from msgspec.structs import replace
+from solo import ask
+from websockets.asyncio.client import connect
 
-from milligan_client import Client
-from milligan_protocol import requests
 from milligan_protocol.vocabulary import ContestKind, Length, RaceFormat, Variant
 from milligan_server.app.features import Assembly, assemble
 from milligan_server.app.redis.private import PrivateRedis
@@ -24,12 +24,15 @@ from milligan_server.app.settings import Settings, StoreSettings
 from milligan_server.features.clubs import windows
 from milligan_server.features.clubs.model import Club, Contest, Entry, Member, Membership, Rules
 from milligan_server.features.clubs.referee import with_relisting
+from milligan_server.live.greeting import player_id
 from milligan_server.room.model import Profile
 from milligan_server.store import keys
 from milligan_server.store.bulk import for_each
 from milligan_server.store.database import Database
 from milligan_server.store.migrations import STEPS, Migration
 
+TOKEN = "f" * 64
+ME = player_id(TOKEN)
 WEEK = 7 * 86_400
 
 
@@ -98,17 +101,16 @@ async def clubs(url: str) -> None:
             store = StoreSettings(redis=f"{url}?db={database}")
             settings = Settings(store=store, port=0, deal_pool=0, rate_limit=False)
             running = await stack.enter_async_context(running_server(settings))
-            client = Client(f"ws://127.0.0.1:{running.port}", "Fox")
+            client = connect(f"ws://127.0.0.1:{running.port}", proxy=None)
             clients.append(await stack.enter_async_context(client))
+            await ask(clients[-1], "welcome", t="hello", v=1, name="Fox", token=TOKEN)
             servers.append(server := assemble(running.kernel.store, settings))
             await for_each(partial(add_small_league, server), range(others))
-            await add_league(server, client.welcome.player, 12, 8)
-        asks = (partial(client.ask, requests.GetAgenda()) for client in clients)
+            await add_league(server, ME, 12, 8)
+        asks = (partial(ask, client, "agenda", t="agenda") for client in clients)
         report("agenda beside 10 and 10,000 other clubs", "ms", *await medians(*asks))
-        leagues = [
-            await add_league(servers[0], clients[0].welcome.player, size, 50) for size in (20, 200)
-        ]
-        asks = (partial(clients[0].ask, requests.GetContest(each)) for each in leagues)
+        leagues = [await add_league(servers[0], ME, size, 50) for size in (20, 200)]
+        asks = (partial(ask, clients[0], "contest", t="contest", id=each) for each in leagues)
         report("a 50-round league of 20 and 200", "ms", *await medians(*asks))
 
 
