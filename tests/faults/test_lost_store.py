@@ -127,6 +127,15 @@ async def test_a_server_whose_redis_comes_back_empty_serves_nobody_until_it_is_r
     await until(server.is_ready)
 
 
+async def test_a_server_with_a_backup_folder_does_not_start_on_an_emptied_redis(
+    serve, redis, tmp_path
+):
+    flags = ("--redis", redis.url, "--backup-dir", tmp_path / "backups")
+    await (await serve(*flags)).terminate()
+    await redis.call("FLUSHALL")
+    assert "The data is gone" in await fails(*flags, "--port", 0)
+
+
 @pytest.mark.parametrize("with_the_id", [True, False])
 async def test_one_emptied_primary_of_a_cluster_is_noticed(keep, serve, tmp_path, with_the_id):
     cluster = await keep(Cluster(tmp_path))

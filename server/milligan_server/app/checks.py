@@ -3,6 +3,7 @@
 import contextlib
 import shlex
 import sys
+from hashlib import sha256
 from pathlib import Path
 
 from milligan_server.app import backup_folder
@@ -10,6 +11,7 @@ from milligan_server.app.errors import OperatorError
 from milligan_server.app.flags import wrong
 from milligan_server.app.installed import installed_command
 from milligan_server.app.settings import StoreSettings
+from milligan_server.store.database import describe
 from milligan_server.store.health import Finding, Gravity
 from milligan_server.store.migrations import STEPS, Migration
 from milligan_server.store.store import Store
@@ -63,17 +65,22 @@ def way_back(settings: StoreSettings, store_id: str | None = None) -> str:
 
 
 def last_store_id(settings: StoreSettings) -> str | None:
-    """Of the store that a server last ran on in the data directory."""
+    """The id of the store that a server last ran on with these settings."""
     with contextlib.suppress(OSError, ValueError):
-        return None if settings.redis else _id_file(settings).read_text()
+        return file.read_text() if (file := _id_file(settings)) else None
     return None
 
 
 def remember_store(settings: StoreSettings, store_id: str) -> None:
-    if not settings.redis and last_store_id(settings) != store_id:
+    if (file := _id_file(settings)) and last_store_id(settings) != store_id:
         with contextlib.suppress(OSError):  # A full disk must not stop the start.
-            _id_file(settings).write_text(store_id)
+            file.parent.mkdir(mode=0o700, exist_ok=True)
+            file.write_text(store_id)
 
 
-def _id_file(settings: StoreSettings) -> Path:
-    return settings.data_dir / "server-id"
+def _id_file(settings: StoreSettings) -> Path | None:
+    """With an outside Redis, the only folder that a server may have is that of its backups."""
+    if not settings.redis:
+        return settings.data_dir / "server-id"
+    address = sha256(describe(settings.redis).encode()).hexdigest()[:12]
+    return settings.backup_dir and settings.backup_dir / f"server-id-{address}"

@@ -16,7 +16,7 @@ HELLO_SECONDS: Final = 10.0
 THROTTLE_SECONDS: Final = 0.5
 MALFORMED_FRAMES: Final = 20
 CONNECTIONS_FOR_AN_ADDRESS: Final = 512
-# With plain HTTP too: a browser opens six connections to load the page.
+# This counts plain HTTP too: a browser opens six connections to load the page.
 SOCKETS_FOR_AN_ADDRESS: Final = 2560
 MESSAGES: Final = Rate(400, 100, "You are sending messages too fast")
 # Each has room for a school of 300 behind one address.

@@ -1,4 +1,4 @@
-"""One send to each socket for all that a turn of the event loop has for it."""
+"""Gathers what is written to a socket in one turn of the event loop into one send."""
 
 import asyncio
 from typing import Protocol

@@ -1,4 +1,4 @@
-"""The page at an address, with what a chat and a home screen look for in its head.
+"""The page's HTML, with the tags for link previews and for installing it on a home screen.
 
 A preview depends on the kind of link alone. It names no player and repeats no code, so a chat's
 robot learns nothing from it, not even whether the link works.
@@ -71,7 +71,7 @@ def _with_head(file: File, page: _Page, base: str, site: str) -> File:
         "image:height": "630",
         "image:alt": "A fan of playing cards on green baize",
     }
-    # These are fetched late, when the page may have changed its address: hence whole paths.
+    # Absolute paths, since a browser fetches these after the page may have changed its address.
     links = {"manifest": "manifest.webmanifest", "apple-touch-icon": "pictures/icon-192.png"}
     head = [
         *(f'<meta property="og:{key}" content="{escape(text)}">' for key, text in preview.items()),

@@ -1,8 +1,8 @@
 """Sharing one process among addresses. Nobody is refused here: they only wait.
 
-Everything costs frames. A connection that keeps a person's pace is always served at once. What goes
-beyond that comes out of its address's share, and when the share is spent, the address's hurried
-connections take turns. While there is nobody else to be fair to, nothing is counted.
+Cost is counted in frames. A connection within `OWN_PACE`, a person's speed, is served at once.
+Faster frames come out of its address's `SHARE`; when that is spent, the address's fast connections
+take turns. Nothing is counted while no other client is active.
 """
 
 import asyncio
@@ -19,15 +19,15 @@ SHARE: Final = Rate(2000, 600)
 FRAMES_FOR_A_UNIT_OF_WORK: Final = 4
 
 _CONTESTED_SECONDS: Final = 5.0
-# Turns come in small lots, which share a call to Redis and leave the time between them to others.
+# Waiting frames are released in rounds, so that they share a call to Redis.
 _ROUND_SECONDS: Final = 0.1
 _FRAMES_IN_A_ROUND: Final = 60
-# Few requests are let go in one round, since what they cost is known only afterwards.
+# A request counts as several frames of a round, since its true cost is known only afterwards.
 _REQUEST_FRAMES: Final = 4
 
 
 class Contest:
-    """Whether one address has lately had company: another one, or somebody who is in no hurry."""
+    """Whether shares apply: lately, a second address or a slow connection was active."""
 
     __slots__ = ("_last", "_until")
 

@@ -177,7 +177,7 @@ class WebSocket(asyncio.Protocol):
         self.transport = cast(asyncio.Transport, transport)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        # What was sent last still takes effect, as far as the limits let it.
+        # Handle what the client sent just before it closed, up to one slice.
         self._holds, self._unparsed = 0, self._unparsed[:_SLICE_BYTES]
         self.read(_SLICE_BYTES)
         self.is_open = False
@@ -201,7 +201,7 @@ class WebSocket(asyncio.Protocol):
             self._count_unwanted(data)
             return
         self.quiet_checks = 0
-        if self._mid_frame:  # Or a frame sent byte by byte would cost no more than a whole one.
+        if self._mid_frame:  # Charge for each piece, or dribbling a frame would be free.
             self._mid_frame = False
             self.on_frame()
         self._unparsed += data
