@@ -27,10 +27,10 @@ test-newest: .venv/.newest ## The quick tests on conda-forge's newest Python; ne
 	$(NEWEST)/bin/pytest $(QUICK) $(ARGS)
 
 test-faults: .venv/.dev ## Crashes, outages and failovers, with real processes
-	$(BIN)/pytest -n 2 -m slow tests/faults $(ARGS)
+	$(BIN)/pytest -n 5 --maxschedchunk 1 -m slow tests/faults $(ARGS)
 
 test-hosting: .venv/.dev ## The deploy files, and real proxies
-	$(BIN)/pytest -m slow tests/hosting $(ARGS)
+	$(BIN)/pytest -n 3 --dist loadfile -m slow tests/hosting $(ARGS)
 
 test-browsers: .venv/.dev ## The page's main paths in Firefox and WebKitGTK, and axe-core
 	cd client && npm install --silent --no-package-lock

@@ -52,8 +52,8 @@ async def serve(keep):
 def fleet(keep, serve):
     """`await fleet(url, 3)` gives three servers on one Redis, and the balancer before them."""
 
-    async def start(url, count):
-        servers = await asyncio.gather(*(serve("--redis", url) for _ in range(count)))
+    async def start(url, count, *flags):
+        servers = await asyncio.gather(*(serve("--redis", url, *flags) for _ in range(count)))
         return servers, await keep(Balancer(servers))
 
     return start

@@ -169,7 +169,7 @@ async def test_a_race_goes_on_when_its_primary_is(cluster, fleet, connect, fate)
 async def test_a_replica_that_is_behind_is_promoted_and_the_client_gets_the_true_board(
     cluster, fleet, connect
 ):
-    servers, _ = await fleet(cluster.url, 2)
+    servers, _ = await fleet(cluster.url, 2, "--replicas", 0)
     primary = cluster.nodes[0]
     fox, owl = await connect(servers[0], "Fox"), await connect(servers[1], "Owl")
     await race_on(primary, cluster, fox, owl)

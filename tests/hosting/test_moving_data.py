@@ -52,10 +52,10 @@ async def test_the_operators_commands_and_warnings_reach_every_node_of_a_cluster
         await cluster.nodes[2].call("CONFIG", "SET", "maxmemory-policy", "allkeys-lru")
         store = ("--redis", cluster.url)
         assert "redis+cluster://" in await fails("rooms", "--redis", cluster.nodes[0].url)
-        async with ServerProcess(*store) as server:
+        async with ServerProcess(*store, "--accept-data-loss") as server:
             fox = await connect(server, "Fox")
             code = (await fox.do("create", seed="1"))["code"]
-            assert server.output.count("Redis may evict races") == 1
+            assert server.output.count("Redis may evict keys") == 1
             assert f"{code[:3]}-{code[3:]}" in await succeeds("rooms", *store)
             await fox.do("start")
             await succeeds("close-room", code, *store)

@@ -8,6 +8,7 @@ Leaving the block ends the process and everything that it started.
 
 import asyncio
 import contextlib
+import fcntl
 import os
 import secrets
 import signal
@@ -16,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 import redis.asyncio as redis
@@ -28,6 +30,9 @@ _START_SECONDS = 60
 # Below the ports that the system hands to outgoing connections, so a restart finds its own free.
 _PORTS = range(10_000, 32_000)
 _ports_given = set()
+# A port lies unused while its process starts or is dead. A lock on its byte of this file keeps
+# other test processes off it.
+_PORT_LOCKS = Path(tempfile.gettempdir(), f"milligan-test-ports-{os.getuid()}").open("ab")  # noqa: SIM115
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,7 @@ def free_port():
         port = secrets.choice(_PORTS)
         with socket.socket() as probe, contextlib.suppress(OSError):
             probe.bind(("127.0.0.1", port))
+            fcntl.lockf(_PORT_LOCKS, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, port)
             if port not in _ports_given:
                 _ports_given.add(port)
                 return port
