@@ -83,9 +83,9 @@ async def medians(*asks: Callable[[], Awaitable[object]]) -> list[float]:
     """In ms, taking turns."""
     timings: list[list[float]] = [[] for _ in asks]
     for _ in range(40):
-        for timing, ask in zip(timings, asks, strict=True):
+        for timing, call in zip(timings, asks, strict=True):
             began = perf_counter()
-            await ask()
+            await call()
             timing.append(1000 * (perf_counter() - began))
     return [median(timing) for timing in timings]
 

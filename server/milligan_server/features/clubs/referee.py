@@ -11,7 +11,6 @@ from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
 
-from milligan_protocol.vocabulary import ErrorCode
 from milligan_server.features.announce import Chats
 from milligan_server.features.clubs import contests, roster, windows, wording
 from milligan_server.features.clubs.model import Contest, Errand, Notice, Scene, club_of
@@ -19,7 +18,6 @@ from milligan_server.features.clubs.stored import NO_CLUB, Stored, shard_of_cont
 from milligan_server.features.deals import Dealer
 from milligan_server.features.records import RaceFiles
 from milligan_server.live.jobs import all_of
-from milligan_server.room.refusal import Refusal
 from milligan_server.store.outages import Outages
 from milligan_server.store.profiles import Profiles
 from milligan_server.tasks import Tasks
@@ -95,20 +93,14 @@ class Referee:
                     self.outages.read(shard_of_contest(contest)),
                 )
                 if old is None:
-                    raise Refusal(ErrorCode.FORBIDDEN, "The club has no such contest.")
-                scene, away_ms = (
-                    Scene(old.contest, club, frozenset(banned), now),
-                    outages_ms - old.outages_ms,
-                )
-                if away_ms > 0 and not old.contest.over:
-                    scene = scene.holding(windows.with_time_given_back(old.contest, away_ms, now))
-                scene = scene.holding(contests.advance(scene))
-                scene = scene.holding(contests.advance(scene.holding(transition(scene))))
-                new = scene.contest
-                if new.over and (new.events, True) != (old.contest.events, old.contest.over):
-                    scene = scene.holding(new := with_relisting(new))
-                if (new == old.contest and not must_commit) or await self.stored.commit(
-                    old, new, outages_ms=outages_ms, due_at=contests.due_at(scene)
+                    raise roster.not_a_member()
+                away_ms = 0 if old.contest.over else outages_ms - old.outages_ms
+                scene = _next(Scene(old.contest, club, frozenset(banned), now), away_ms, transition)
+                if scene.contest == old.contest and not away_ms and not must_commit:
+                    return scene
+                due_at = contests.due_at(scene)
+                if await self.stored.commit(
+                    old, scene.contest, outages_ms=outages_ms, due_at=due_at
                 ):
                     return scene
 
@@ -130,6 +122,17 @@ class Referee:
                 moments = [(event.number, event.opens_at) for event in events]
                 subject = f"{contest.id} {errand.notice.name} {moments}"
                 await self._chats.post(contest.club, subject, *post, path=f"#contest/{contest.id}")
+
+
+def _next(scene: Scene, away_ms: int, transition: Transition) -> Scene:
+    before = scene.contest
+    if away_ms > 0:
+        scene = scene.holding(windows.with_time_given_back(before, away_ms, scene.now))
+    for step in (contests.advance, transition, contests.advance):
+        scene = scene.holding(step(scene))
+    after = scene.contest
+    has_new_outcome = after.over and (not before.over or after.events != before.events)
+    return scene.holding(with_relisting(after)) if has_new_outcome else scene
 
 
 def with_relisting(contest: Contest) -> Contest:

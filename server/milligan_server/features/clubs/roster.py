@@ -75,8 +75,6 @@ def require_room_for_a_contest(club: Club) -> None:
 
 
 def with_listing(club: Club, contest: str, listing: Listing) -> Club:
-    if contest not in club.contests:
-        require_room_for_a_contest(club)
     return replace(club, contests={**club.contests, contest: listing})
 
 

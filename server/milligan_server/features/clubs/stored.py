@@ -109,8 +109,8 @@ class Stored:
     async def delete(self, club: Club) -> None:
         for contest in club.contests:
             *own_keys, due = _contest_keys(contest)
-            await self._database.call("DEL", *own_keys)
             await self._database.call("ZREM", due, contest)
+            await self._database.call("DEL", *own_keys)
         await self._database.call("DEL", _key("club", club.id))
 
     async def claim_due(self, now: int) -> list[str]:
