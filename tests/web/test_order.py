@@ -6,7 +6,7 @@ from playwright.async_api import expect
 
 from tests.support.nights import play_round
 from tests.support.servers import STOCKED
-from tests.support.wire import gather_in_room
+from tests.support.wire import all_resign, gather_in_room
 from tests.web.tab import PHONE, SMALL_PHONE
 
 
@@ -88,9 +88,13 @@ async def test_between_rounds_talk_is_in_reach_and_the_host_keeps_order(server, 
     await host_in(fox, owl)
     await fox.press("Start the night")
     await fox.sees("and 17 more")
-    for racer in (owl, *crowd):
-        await racer.do("resign")
     await fox.press("Menu", "Resign", "Resign")
+    await expect(fox.page.locator("#rivals .mine .place")).to_be_visible()
+    await expect(fox.page.locator("#rivals .mine .place")).to_have_text("1st")
+    assert await fox.page.locator("#rivals .name span").evaluate_all(
+        "(names) => names.every((name) => name.scrollWidth <= name.clientWidth)"
+    )
+    await all_resign(owl, *crowd)
     await fox.sees("After 1 round")
     assert (await fox.page.locator("#talk").bounding_box())["y"] < 2 * 568
     await fox.page.locator("#night-table-all").click()

@@ -29,12 +29,7 @@ export function lobbyScreen(app) {
   whileShown("lobby", () => session.room && setText("lobby-wait", waitNote(session.room)));
 
   /** @param {Room} room */
-  function waitNote(room) {
-    return `${session.watching ? "You are watching. " : ""}${startNote(room)}`;
-  }
-
-  /** @param {Room} room */
-  function startNote({ kind, host, lent_by, next_at = 0 }) {
+  function waitNote({ kind, host, lent_by, next_at = 0 }) {
     if (kind === "quick") {
       const seconds = secondsUntil(next_at, session.connection.now());
       return `The countdown begins in ${seconds} s. Bots fill the room to three.`;
@@ -65,6 +60,7 @@ export function lobbyScreen(app) {
       setText("lobby-gist", gistOf(modeOf(room), room.variant));
       if (!isHost) setText("lobby-deal", dealSummary(room));
       showIf({
+        "lobby-watching": session.watching,
         invite: room.kind === "race",
         "local-link": isLoopback(link.value),
         ghosts: room.players.some(({ kind }) => kind === "ghost"),

@@ -93,7 +93,7 @@ class Replay {
 
   /** @param {string} player @param {boolean} slip */
   open(player, slip) {
-    const format = this.#file.opening ? "sprint" : "classic";
+    const format = this.#file.length ? "sprint" : "classic";
     const names = this.#recordings.map(({ place, name }) => `${ordinal(place)} · ${name}`);
     setText("replay-title", `Replay: ${gameTitle({ ...this.#file, format })}`);
     this.#menu.replaceChildren(...names.map((name) => new Option(name)));
@@ -210,7 +210,7 @@ class Replay {
     this.#table.show(position, {
       game: `${this.#file.race} ${this.#chosen}`,
       hasReserve: !VARIANTS[this.#file.variant]?.noReserve,
-      sprint: Boolean(this.#file.opening),
+      sprint: Boolean(this.#file.length),
     });
     this.#table.highlight(transfer, [transfer?.target ?? move]);
 
