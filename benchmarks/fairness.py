@@ -12,7 +12,7 @@ from multiprocessing.synchronize import Event
 import pests
 import redis
 from players import Player, crowd, start_race, start_races
-from rig import running
+from rig import NO_POOL, UNLIMITED, running
 
 from milligan_protocol import limits
 from milligan_server.store import keys
@@ -24,10 +24,10 @@ SHORT_RACE_SECONDS = 5
 ROW = "  {:<46}{:>7}{:>8}{:>7}{:>7}{:>7}{:>13}".format
 
 
-def fairness(kind: str = "milligan", loads: Sequence[pests.Load] = pests.LOADS) -> None:
+def fairness(loads: Sequence[pests.Load] = pests.LOADS) -> None:
     """100 racers' ms to `ack` beside each load, and when a 5-second race with a bot ends."""
-    with running(kind, limited=True) as server:
-        with running("milligan", "--redis", server.redis_url) as unlimited:
+    with running("milligan", *NO_POOL) as server:
+        with running("milligan", "--redis", server.redis_url, *UNLIMITED) as unlimited:
             race, tokens = asyncio.run(_longest_race(unlimited.port))
         print(ROW("", "quiet", "beside", "ratio", "p99", "for s", "result at s"))
         asyncio.run(_measure(server.port, loads, race, tokens))
@@ -40,7 +40,7 @@ def guests() -> None:
         for _ in range(GUESTS // limits.SEATS):
             await pests.race_of_guests(port)
 
-    with running("milligan", "--room-idle", "5") as server:
+    with running("milligan", "--room-idle", "5", *UNLIMITED) as server:
         asyncio.run(come_and_go(server.port))
         with redis.Redis.from_url(server.redis_url) as client:
             while any(client.exists(keys.due(shard)) for shard in range(keys.SHARDS)):

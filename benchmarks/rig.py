@@ -19,8 +19,8 @@ from typing import Any
 
 import platformdirs
 import redis
+from lines import mixed_deals
 
-from milligan_seeds import practice_deals
 from milligan_server.app.redis.program import find_redis
 
 HERE = Path(__file__).parent
@@ -28,6 +28,8 @@ PEERS = HERE.parent.parent / "shared" / "peers"
 CACHE = platformdirs.user_cache_path("milligan-bench")
 PEER_SCRIPTS = {"colyseus": "colyseus_server.mjs", "bgio": "bgio_server.cjs"}
 OLDEST_NODE = 22
+NO_POOL = ("--deal-pool", "0")
+UNLIMITED = ("--no-rate-limit", *NO_POOL)
 
 Report = dict[str, Any]
 
@@ -48,10 +50,12 @@ class Server:
     def redis_url(self) -> str:
         return f"unix://{self.data_dir / 'redis' / 'redis.sock'}"
 
-    def target(self, name: str, connections: int, *, seats: int = 4, **more: int) -> Report:
+    def target(self, name: str, connections: int, **more: object) -> Report:
+        """What the load generator is to do to this server. `more` overrides any of it."""
         where = {"kind": self.kind, "port": self.port, "pid": self.pid, "redis_pid": self.redis_pid}
+        players = {"connections": connections, "seats": 4, "legal": True, "deals": mixed_deals()}
         lead = {} if self.kind == "milligan" else {"lead": 1}
-        return where | lead | {"name": name, "connections": connections, "seats": seats} | more
+        return {"name": name} | where | players | lead | more
 
 
 def free_port() -> int:
@@ -61,7 +65,7 @@ def free_port() -> int:
 
 
 @contextmanager
-def running(kind: str, *flags: str, limited: bool = False) -> Iterator[Server]:
+def running(kind: str, *flags: str) -> Iterator[Server]:
     _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     port = free_port()
@@ -69,8 +73,7 @@ def running(kind: str, *flags: str, limited: bool = False) -> Iterator[Server]:
         environment = os.environ | {"NODE_ENV": "production"}
         if kind == "milligan":
             command = [sys.executable, "-m", "milligan_server", "--port", str(port), *flags]
-            command += ["--data-dir", data_dir, "--deal-pool", "0", "--log-level", "warning"]
-            command += [] if limited else ["--no-rate-limit"]
+            command += ["--data-dir", data_dir, "--log-level", "warning"]
         elif kind == "echo":
             command = [sys.executable, str(HERE / "echo.py"), str(port)]
         else:
@@ -130,19 +133,14 @@ def load(
     interval_ms: int = 0,
     rounds: int = 10,
     slice_ms: int = 1000,
-    lines: Sequence[Report] | None = None,
     reconnects: int = 0,
 ) -> dict[str, Report]:
     """Each target's figures by name. Any error or unanswered move fails the run."""
-    winning_lines = [
-        {"variant": deal.variant, "seed": deal.seed, "line": deal.line} for deal in practice_deals()
-    ]
     plan = {
         "targets": targets,
         "interval_ms": interval_ms,
         "rounds": rounds,
         "slice_ms": slice_ms,
-        "lines": lines or winning_lines,
         "reconnects": reconnects,
         "peer_drivers": str(installed(PEERS) / "drivers.mjs") if PEERS.exists() else None,
     }

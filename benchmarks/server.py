@@ -6,17 +6,18 @@ from contextlib import ExitStack
 
 import solo
 from fairness import fairness, guests
+from lines import BACK_AND_FORTH, classic_deals, sprints
 from rig import (
+    NO_POOL,
     PEER_SCRIPTS,
     PEERS,
+    UNLIMITED,
     Report,
     load,
     one_node_cluster,
     replicated,
     running,
 )
-
-BACK_AND_FORTH = {"variant": "miss-milligan", "seed": "1", "line": ["65", "u"] * 2500}
 
 
 def show(reports: dict[str, Report]) -> None:
@@ -25,60 +26,67 @@ def show(reports: dict[str, Report]) -> None:
     def spread(pair: list[float | None]) -> str:
         return "/".join("-" if ms is None else f"{ms:.1f}" for ms in pair)
 
-    row = "  {:<14}{:>9}{:>8}{:>8}{:>9}{:>11}{:>14}{:>14}".format
-    print(row("", "moves/s", "CPU", "Redis", "workers", "broadcasts", "to ack", "to rival"))
+    row = "  {:<14}{:>8}{:>8}{:>7}{:>7}{:>8}{:>7}{:>11}{:>13}{:>13}".format
+    rates, costs = ("moves/s", "races/s"), ("server", "Redis", "workers", "total")
+    print(row("", *rates, *costs, "broadcasts", "to ack", "to rival"))
     for name, report in reports.items():
-        costs = (f"{report[key]:.1f}" for key in ("cpu", "redis_cpu", "worker_cpu", "broadcasts"))
+        counts = f"{report['moves_per_second']:.0f}", f"{report['races_per_second']:.1f}"
+        parts = [report[key] for key in ("cpu", "redis_cpu", "worker_cpu")]
+        cpu = (f"{micros:.0f}" for micros in (*parts, sum(parts)))
         latencies = (spread(report[key]) for key in ("to_ack", "to_rival"))
-        print(row(name, f"{report['moves_per_second']:.0f}", *costs, *latencies))
+        print(row(name, *counts, *cpu, f"{report['broadcasts']:.1f}", *latencies), flush=True)
 
 
 def compare(reports: dict[str, Report], *pairs: tuple[str, str]) -> None:
+    def figures(report: Report) -> list[float]:
+        total = report["cpu"] + report["redis_cpu"] + report["worker_cpu"]
+        return [report["cpu"], total, *report["to_ack"]]
+
     show(reports)
     for name, baseline in pairs:
         if baseline in reports:
-            ours, theirs = (
-                [each["cpu"], *each["to_ack"]] for each in (reports[name], reports[baseline])
-            )
-            cpu, p50, p99 = (one / other for one, other in zip(ours, theirs, strict=True))
-            print(f"  {name} / {baseline}: CPU {cpu:.2f}, p50 {p50:.2f}, p99 {p99:.2f}")
+            both = zip(figures(reports[name]), figures(reports[baseline]), strict=True)
+            ratios = "server {:.2f}, total {:.2f}, p50 {:.2f}, p99 {:.2f}"
+            print(f"  {name} / {baseline}:", ratios.format(*(ours / its for ours, its in both)))
 
 
-def beside(*peers: str) -> list[str]:
-    """This tree, and whichever of those to compare it with are at hand."""
-    kinds = ["milligan"]
-    for peer in peers:
-        if peer in PEER_SCRIPTS and not PEERS.exists():
-            print(f"  (leaving out {peer}: the peers' servers are not at ../shared/peers)")
+def rivals(stack: ExitStack, connections: int, *kinds: str) -> list[Report]:
+    """Start whichever of these other servers are at hand."""
+    targets = []
+    for kind in kinds:
+        if kind in PEER_SCRIPTS and not PEERS.exists():
+            print(f"  (leaving out {kind}: the peers' servers are not at ../shared/peers)")
         else:
-            kinds.append(peer)
-    return kinds
-
-
-def flat_out() -> None:
-    """400 connections, each moving as soon as its last move is acknowledged."""
-    with ExitStack() as stack:
-        servers = [stack.enter_context(running(kind)) for kind in beside("echo", "bgio")]
-        targets = [server.target(server.kind, 400) for server in servers]
-        targets.append(
-            stack.enter_context(running("milligan")).target("rooms of 64", 384, seats=64)
-        )
-        reports = load(targets, rounds=15)
-    compare(
-        reports,
-        ("milligan", "echo"),
-        ("milligan", "bgio"),
-        ("rooms of 64", "milligan"),
-    )
+            targets.append(stack.enter_context(running(kind)).target(kind, connections))
+    return targets
 
 
 def paced() -> None:
     """2,000 connections, one move a second each."""
     with ExitStack() as stack:
-        servers = [stack.enter_context(running(kind)) for kind in beside("echo", "colyseus")]
-        targets = [server.target(server.kind, 2000) for server in servers]
-        reports = load(targets, interval_ms=1000, rounds=20, slice_ms=2000)
-    compare(reports, ("milligan", "echo"), ("milligan", "colyseus"))
+        targets = rivals(stack, 2000, "echo", "colyseus")
+        changes: dict[str, Report] = {
+            "milligan": {},
+            "no legal": {"legal": False},
+            "all sprints": {"deals": sprints()},
+        }
+        for name, change in changes.items():
+            targets.append(stack.enter_context(running("milligan")).target(name, 2000, **change))
+        reports = load(targets, interval_ms=1000, rounds=15, slice_ms=2000)
+    compare(reports, *(("milligan", other) for other in ("echo", "colyseus", "no legal")))
+
+
+def flat_out() -> None:
+    """400 connections, each moving as soon as its last move is acknowledged."""
+    with ExitStack() as stack:
+        targets = rivals(stack, 400, "echo", "colyseus", "bgio")
+        for name, connections, seats in (("milligan", 400, 4), ("rooms of 64", 384, 64)):
+            # At this speed every room would spend its time waiting for the solver's next deal.
+            server = stack.enter_context(running("milligan", *NO_POOL))
+            targets.append(server.target(name, connections, seats=seats, deals=classic_deals()))
+        reports = load(targets)
+    pairs = (("milligan", other) for other in ("echo", "colyseus", "bgio"))
+    compare(reports, *pairs, ("rooms of 64", "milligan"))
 
 
 def cluster() -> None:
@@ -125,23 +133,25 @@ def capacity() -> None:
 
 def growth() -> None:
     """The same load among 100 or 1,000 racing rooms, and early or late in a long run."""
-    with running("milligan") as few, running("milligan") as many:
-        targets = [few.target("100 rooms", 400), many.target("1,000 rooms", 400, idle=3600)]
-        compare(load(targets), ("1,000 rooms", "100 rooms"))
-    with running("milligan") as early, running("milligan") as late:
+    with running("milligan", *UNLIMITED) as few, running("milligan", *UNLIMITED) as many:
         targets = [
-            early.target("from move 1", 100, lead=0),
-            late.target("from 4,000", 100, lead=4000),
+            few.target("100 rooms", 400, deals=classic_deals()),
+            many.target("1,000 rooms", 400, deals=classic_deals(), idle=3600),
         ]
-        reports = load(targets, interval_ms=25, lines=[BACK_AND_FORTH])
-        compare(reports, ("from 4,000", "from move 1"))
+        compare(load(targets), ("1,000 rooms", "100 rooms"))
+    with running("milligan", *UNLIMITED) as early, running("milligan", *UNLIMITED) as late:
+        targets = [
+            early.target("from move 1", 100, deals=[BACK_AND_FORTH], lead=0),
+            late.target("from 4,000", 100, deals=[BACK_AND_FORTH], lead=4000),
+        ]
+        compare(load(targets, interval_ms=25), ("from 4,000", "from move 1"))
 
 
 PARTS: dict[str, Callable[[], None]] = {
     part.__name__.replace("_", "-"): part
     for part in (
-        flat_out,
         paced,
+        flat_out,
         fairness,
         guests,
         cluster,

@@ -19,7 +19,7 @@ from typing import Any
 import msgpack
 import psutil
 import redis
-from rig import free_port, running
+from rig import UNLIMITED, free_port, running
 from websockets.asyncio.client import ClientConnection, connect
 
 from milligan_protocol.vocabulary import Period, RaceFormat, Variant
@@ -58,7 +58,7 @@ async def short_races(port: int, count: int) -> None:
 
 def expiry() -> None:
     """Memory once 500 short races have expired, and after each of two more lots of 5,000."""
-    with running("milligan", "--room-idle", "5") as server:
+    with running("milligan", "--room-idle", "5", *UNLIMITED) as server:
         client = redis.Redis.from_url(server.redis_url)
         for label, count in (("500", 500), ("5,500", 5000), ("10,500", 5000)):
             asyncio.run(short_races(server.port, count))
@@ -134,13 +134,13 @@ async def compare_pages(readers: Mapping[int, Callable[..., Awaitable[object]]])
 
 def leaderboard() -> None:
     """Reading a page from the middle of a table of 100,000, against one of 1,000."""
-    with running("milligan") as server:
+    with running("milligan", *UNLIMITED) as server:
         asyncio.run(compare_tables(server.redis_url))
 
 
 def ratings() -> None:
     """The same for the ratings."""
-    with running("milligan") as server:
+    with running("milligan", *UNLIMITED) as server:
         asyncio.run(compare_ratings(server.redis_url))
 
 

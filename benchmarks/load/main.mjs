@@ -19,8 +19,9 @@ async function opener(kind) {
 }
 
 const targets = plan.targets.map((target) => new Target(target));
+process.on("exit", () => targets.forEach((target) => target.release()));
 const emptyKiB = targets.map((target) => target.residentKiB());
-for (const target of targets) await target.open(await opener(target.plan.kind), plan.lines);
+for (const target of targets) await target.open(await opener(target.plan.kind));
 for (let round = 0; round <= plan.rounds; round++) {
   for (const target of targets) {
     await target.play(plan.interval_ms, plan.slice_ms, { record: round > 0 });

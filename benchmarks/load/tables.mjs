@@ -1,28 +1,47 @@
 // A table is a room's worth of connections to one target. Each of its seats has `move()`, which
 // sends one move and returns false if it has none to send, and calls `meter` as answers arrive.
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { Packr } from "msgpackr";
 import WebSocket from "ws";
 
 const packr = new Packr({ useRecords: false, variableMapSize: true, int64AsType: "number" });
 
+let dialled = 0;
+
+/** Each connection has an address of its own, and every second one speaks JSON, as the page does. */
 async function dial(port, onMessage) {
-  const socket = new WebSocket(`ws://127.0.0.1:${port}/`, { perMessageDeflate: false });
-  socket.on("message", (data) => onMessage(packr.unpack(data)));
+  const number = dialled++;
+  const json = number % 2 === 1;
+  const socket = new WebSocket(`ws://127.0.0.1:${port}/`, json ? ["milligan.json"] : [], {
+    perMessageDeflate: false,
+    localAddress: `127.1.${(number >> 8) & 255}.${number & 255}`,
+  });
+  socket.on("message", (data) => onMessage(json ? JSON.parse(data) : packr.unpack(data)));
   socket.on("close", (code) => {
     throw new Error(`the server closed a connection (${code})`);
   });
   await once(socket, "open");
-  return socket;
+  let ref = 0;
+  return {
+    send(request) {
+      socket.send(json ? JSON.stringify({ ...request, ref: ++ref }) : packr.pack(request));
+    },
+    hangUp() {
+      socket.removeAllListeners("close");
+      socket.terminate();
+    },
+  };
 }
 
-/** The floor: it is sent the very frames that Milligan is. */
+/** The floor: it is sent the same moves as Milligan is. */
 export async function echoTable({ port, seats, line, meter }) {
+  const race = randomBytes(17).toString("hex");
   const sit = async () => {
     let seq = 0;
     const seat = {
       move() {
-        socket.send(packr.pack({ t: "move", seq: ++seq, move: line[seq % line.length] }));
+        socket.send({ t: "move", seq: ++seq, move: line[seq % line.length], auto: true, race });
         return true;
       },
     };
@@ -52,7 +71,7 @@ export async function peerTable({ driver, port, seats, meter, number }) {
 
 class Racer {
   seq = null; // Null between races.
-  token = undefined;
+  #claims = { name: "Racer", instance: randomBytes(8).toString("hex") };
   #awaited = new Map();
 
   constructor(table, options) {
@@ -62,19 +81,18 @@ class Racer {
 
   async connect() {
     this.socket = await dial(this.options.port, (message) => this.#receive(message));
-    const hello = { t: "hello", v: 1, name: "Racer", ...(this.token && { token: this.token }) };
-    const welcome = await this.ask(hello, "welcome");
+    const abilities = { v: 1, legal: this.options.legal, formats: ["sprint"] };
+    const welcome = await this.ask({ t: "hello", ...abilities, ...this.#claims }, "welcome");
     this.id = welcome.player;
-    this.token = welcome.token;
+    this.#claims.token = welcome.token;
   }
 
-  hangUp() {
-    this.socket.removeAllListeners("close");
-    this.socket.terminate();
+  command(request) {
+    this.socket.send({ ...request, once: randomBytes(8).toString("hex") });
   }
 
-  send(request) {
-    this.socket.send(packr.pack(request));
+  ping() {
+    this.socket.send({ t: "ping" });
   }
 
   next(type) {
@@ -82,15 +100,14 @@ class Racer {
   }
 
   ask(request, type) {
-    this.send(request);
+    this.socket.send(request);
     return this.next(type);
   }
 
   move() {
     const move = this.seq === null ? undefined : this.options.line[this.seq];
     if (move === undefined) return false;
-    this.send({ t: "move", seq: ++this.seq, move });
-    if (move.endsWith("f")) this.scoredAt ??= performance.now();
+    this.socket.send({ t: "move", seq: ++this.seq, move, auto: this.options.auto, race: this.race });
     return true;
   }
 
@@ -98,12 +115,13 @@ class Racer {
     const { meter } = this.options;
     if (message.t === "ack") {
       if (message.seq !== this.seq) throw new Error(`ack ${message.seq}, not ${this.seq}`);
+      if (message.foundation > this.shown) this.scoredAt ??= this.sentAt;
       return meter.acked(this);
     }
     if (message.t === "error") throw new Error(message.message);
     if (message.t === "progress") this.#sawProgress(message);
     else if (message.t === "board" && this.seq === null) {
-      this.seq = message.seq;
+      [this.race, this.seq] = [message.race, message.seq];
       this.scoredAt = undefined;
       meter.dealt(this);
     } else if (message.t === "result") {
@@ -114,22 +132,25 @@ class Racer {
     this.#awaited.delete(message.t);
   }
 
-  // The host times how long the second seat's foundation moves take to reach its screen.
+  // The host times how long the second seat's cards take to reach its screen.
   #sawProgress({ players }) {
     const { meter } = this.options;
     const [host, rival] = this.table;
     meter.broadcasts++;
-    const entry = this === host && rival?.scoredAt && players.find(({ id }) => id === rival.id);
-    if (!entry || entry.foundation === this.rivalCount) return;
-    if (entry.foundation) meter.toRival.push(performance.now() - rival.scoredAt);
-    this.rivalCount = entry.foundation;
+    const entry = this === host && rival && players.find(({ id }) => id === rival.id);
+    if (!entry) return;
+    const sentAt = rival.scoredAt ?? rival.sentAt; // The news can overtake the rival's own `ack`.
+    if (entry.foundation > rival.shown && sentAt) meter.toRival.push(performance.now() - sentAt);
+    rival.shown = entry.foundation;
     rival.scoredAt = undefined;
   }
 
+  // The rematch draws a secret deal from the pool. The host then swaps it for one that we can win.
   #rematch() {
-    this.send({ t: "rematch" });
-    this.send({ t: "configure", seed: this.options.seed });
-    this.send({ t: "start" });
+    this.options.meter.races++;
+    this.command({ t: "rematch" });
+    this.command({ t: "configure", seed: this.options.seed });
+    this.command({ t: "start" });
   }
 }
 
@@ -139,13 +160,13 @@ export async function milliganTable(options) {
   for (let index = 0; index < options.seats; index++) table.push(new Racer(table, options));
   await Promise.all(table.map((racer) => racer.connect()));
   const [host, ...guests] = table;
-  const { seed, variant } = options;
-  const create = { t: "create", seed, variant, countdown: 0, time_limit: 7200 };
+  const { seed, variant, format } = options;
+  const create = { t: "create", seed, variant, format, countdown: 0, time_limit: 7200 };
   const { code } = await host.ask(create, "room");
   for (const racer of table) racer.code = code;
   await Promise.all(guests.map((guest) => guest.ask({ t: "join", code }, "room")));
   const dealt = Promise.all(table.map((racer) => racer.next("board")));
-  host.send({ t: "start" });
+  host.command({ t: "start" });
   await dealt;
   return table;
 }

@@ -1,10 +1,14 @@
 // One server under load: its connections, and what was measured of it.
+import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { Worker } from "node:worker_threads";
 
 const OPENED_AT_ONCE = 50;
+const MOST_PASSES = 20;
 const PATIENCE_MS = 60_000;
 const AFTERMATH_MS = 3000;
+const HEARTBEAT_MS = 12_000; // The page pings every 10 s, and the terminal client every 15.
 
 const total = (numbers) => numbers.reduce((sum, number) => sum + number, 0);
 
@@ -19,29 +23,31 @@ function perThread(pid, file) {
 }
 
 const cpuMicros = (pid) => total(perThread(pid, "schedstat").map(parseFloat)) / 1000;
-const childrenOf = (pid) => perThread(pid, "children").join(" ").split(" ").filter(Boolean);
+const childrenOf = (pid) => perThread(pid, "children").join(" ").match(/\d+/g)?.map(Number) ?? [];
 
 export class Target {
   seats = [];
   acks = 0;
   broadcasts = 0;
+  races = 0;
   toAck = [];
   toRival = [];
   slices = [];
   #waiting = 0;
+  #turns = 0;
   #mayMove = () => false;
 
   constructor(plan) {
     this.plan = plan;
   }
 
-  async open(openTable, lines) {
-    const { connections, seats, idle = 0 } = this.plan;
+  async open(openTable) {
+    const { connections, seats, deals, idle = 0 } = this.plan;
     let opened = 0;
     const keepOpening = async () => {
       while (opened < (connections + idle) / seats) {
         const number = opened++;
-        const deal = lines[number % lines.length];
+        const deal = deals[number % deals.length];
         const table = await openTable({ ...this.plan, ...deal, number, meter: this });
         // Tables begin at evenly spread points of their races, as on a server that has run a while.
         const lead = this.plan.lead ?? Math.floor(((number * 0.618034) % 1) * deal.line.length);
@@ -73,7 +79,8 @@ export class Target {
 
   /** Play for a while. `interval` is each seat's ms between moves; 0 is flat out. */
   async play(interval, ms, { record }) {
-    const stop = interval ? this.#pace(interval) : this.#flatOut();
+    this.release();
+    const stop = interval ? await this.#pace(interval) : this.#flatOut();
     await sleep(ms / 5);
     [this.toAck, this.toRival] = [[], []];
     const before = this.#reading();
@@ -89,10 +96,10 @@ export class Target {
   /** Drop every connection, bring all back at once, and count the boards that are right. */
   async reconnect() {
     const began = performance.now();
-    for (const racer of this.seats) racer.hangUp();
+    for (const racer of this.seats) racer.socket.hangUp();
     const resume = async (racer) => {
       await racer.connect();
-      const board = await racer.ask({ t: "join", code: racer.code }, "board");
+      const board = await racer.ask({ t: "join", code: racer.code, resume: true }, "board");
       return board.seq === racer.seq;
     };
     const right = total(await Promise.all(this.seats.map(resume)));
@@ -114,6 +121,7 @@ export class Target {
     const moves = sum("acks");
     return {
       moves_per_second: (1000 * moves) / sum("ms"),
+      races_per_second: (1000 * sum("races")) / sum("ms"),
       cpu: sum("cpu") / moves,
       redis_cpu: sum("redis") / moves,
       worker_cpu: sum("workers") / moves,
@@ -124,9 +132,11 @@ export class Target {
   }
 
   #move(seat) {
-    if (seat.sentAt !== undefined || !seat.move()) return;
-    seat.sentAt = performance.now();
+    const now = performance.now();
+    if (seat.sentAt !== undefined || !seat.move()) return false;
+    seat.sentAt = now;
     this.#waiting++;
+    return true;
   }
 
   #flatOut() {
@@ -135,17 +145,22 @@ export class Target {
     return () => (this.#mayMove = () => false);
   }
 
-  #pace(interval) {
-    const began = performance.now();
-    let turns = 0;
-    const timer = setInterval(() => {
-      const due = ((performance.now() - began) / interval) * this.seats.length;
-      for (; turns < due; turns++) {
-        this.nextSeat = ((this.nextSeat ?? 0) + 1) % this.seats.length;
-        this.#move(this.seats[this.nextSeat]);
+  // A seat that is between races, or still waits for its `ack`, passes its turn to the next.
+  async #pace(interval) {
+    const { seats } = this;
+    const pings = seats[0].ping ? interval / HEARTBEAT_MS : 0; // For each move.
+    const meanGapMs = interval / seats.length / (1 + pings);
+    const clock = new Worker(new URL("arrivals.mjs", import.meta.url), { workerData: meanGapMs });
+    clock.on("message", () => {
+      if (Math.random() * (1 + pings) < pings) {
+        return seats[Math.floor(Math.random() * seats.length)].ping();
       }
-    }, 1);
-    return () => clearInterval(timer);
+      for (let left = MOST_PASSES; left > 0; left--) {
+        if (this.#move(seats[this.#turns++ % seats.length])) return;
+      }
+    });
+    await once(clock, "message");
+    return () => clock.removeAllListeners("message").terminate();
   }
 
   async #quiet() {
@@ -157,6 +172,21 @@ export class Target {
     }
     this.#mayMove = () => false;
     await sleep(300); // Broadcasts that are still due belong to this target's turn.
+    this.#signalWorkers("SIGSTOP");
+  }
+
+  /** Let its workers run. They are paused during the other targets' turns. */
+  release() {
+    this.#signalWorkers("SIGCONT");
+  }
+
+  #signalWorkers(signal) {
+    for (const worker of this.#workers()) process.kill(worker, signal);
+  }
+
+  #workers() {
+    const { pid, redis_pid } = this.plan;
+    return childrenOf(pid).filter((child) => child !== redis_pid);
   }
 
   #reading() {
@@ -165,9 +195,10 @@ export class Target {
       ms: performance.now(),
       acks: this.acks,
       broadcasts: this.broadcasts,
+      races: this.races,
       cpu: cpuMicros(pid),
       redis: redis_pid ? cpuMicros(redis_pid) : 0,
-      workers: total(childrenOf(pid).filter((child) => child != redis_pid).map(cpuMicros)),
+      workers: total(this.#workers().map(cpuMicros)),
     };
   }
 }
