@@ -1,8 +1,9 @@
 """The connection to Redis, and the one place where its failures become `Unavailable`."""
 
+import asyncio
 import logging
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Iterator, Sequence
 from enum import Enum, auto
 from functools import partial
 from itertools import chain
@@ -13,9 +14,10 @@ from redis.exceptions import AskError, MovedError, NoScriptError, ReadOnlyError
 
 from milligan_server.store import keys
 from milligan_server.store.nodes import Cluster, Node, OneNode
-from milligan_server.store.pipeline import FAILURES, Argument, Command, Pipeline
+from milligan_server.store.pipeline import FAILURES, Answer, Pipeline
 from milligan_server.store.script import Script
 from milligan_server.store.survey import Survey
+from milligan_server.store.wire import Argument, Command
 
 __all__ = ["FAILURES", "Argument", "Database", "Lane", "Script", "Unavailable", "describe"]
 
@@ -76,11 +78,14 @@ class Database:
         self.primaries = self._nodes.primaries
         self.survey = Survey(self._nodes, replicas)
         self._pipelines: dict[tuple[str, Lane], Pipeline] = {}
+        self._recoveries: set[asyncio.Task[Any]] = set()
         self._complained_at = -_COMPLAINT_SECONDS
 
     async def close(self) -> None:
         for pipeline in list(self._pipelines.values()):
             await pipeline.close()
+        for task in self._recoveries:
+            task.cancel()
         await self._nodes.close()
 
     def groups(self, items: Iterable[_Item], shard: Callable[[_Item], int]) -> list[list[_Item]]:
@@ -112,10 +117,49 @@ class Database:
         except NoScriptError:
             return await self._send(lane, first, ("EVAL", script.source, *tail))
 
+    def run_then(
+        self,
+        then: Answer,
+        script: Script,
+        key_names: Sequence[str],
+        *arguments: Argument,
+        lane: Lane,
+    ) -> None:
+        """`run` for the path of a move: it takes no task unless something goes wrong."""
+        name = ""
+
+        async def recover(error: Exception) -> Any:
+            if isinstance(error, NoScriptError | AskError):  # Nothing was run.
+                return await self.run(script, key_names, *arguments, lane=lane)
+            raise await self._failed(name, error) if isinstance(error, FAILURES) else error
+
+        def answer(reply: Any) -> None:
+            if isinstance(reply, Exception):
+                self._answer_later(then, recover(reply))
+            else:
+                then(reply)
+
+        try:
+            name, _ = node = self._nodes.node_of(key_names[0])
+            command = ("EVALSHA", script.sha, len(key_names), *key_names, *arguments)
+            self._pipeline(node, lane).send_now(command, answer)
+        except FAILURES as error:
+            answer(error)
+
+    def _answer_later(self, then: Answer, work: Coroutine[Any, Any, Any]) -> None:
+        def answer(task: asyncio.Task[Any]) -> None:
+            self._recoveries.discard(task)
+            if not task.cancelled():
+                then(task.exception() or task.result())
+
+        self._recoveries.add(task := asyncio.create_task(work))
+        task.add_done_callback(answer)
+
     async def _send(self, lane: Lane, key: str, command: Command) -> Any:
         name = ""
         try:
-            name, _ = node = await self._nodes.node_of(key)
+            await self._nodes.require_map()
+            name, _ = node = self._nodes.node_of(key)
             try:
                 return await self._pipeline(node, lane).send(command)
             except AskError as redirection:  # The slot has moved, or is moving. Nothing was run.
@@ -126,13 +170,16 @@ class Database:
         except NoScriptError:
             raise
         except FAILURES as error:
-            if isinstance(error, ReadOnlyError):
-                for pipeline in self._pipelines.values():
-                    pipeline.redial()
-            await self._nodes.note_failure(name, error)
-            cause = str(error) or "Redis is not answering."
-            self._complain(cause)
-            raise Unavailable(cause) from error
+            raise await self._failed(name, error) from error
+
+    async def _failed(self, node: str, error: Exception) -> Unavailable:
+        if isinstance(error, ReadOnlyError):
+            for pipeline in self._pipelines.values():
+                pipeline.redial()
+        await self._nodes.note_failure(node, error)
+        cause = str(error) or "Redis is not answering."
+        self._complain(cause)
+        return Unavailable(cause)
 
     def _pipeline(self, node: Node, lane: Lane) -> Pipeline:
         name, new_connection = node

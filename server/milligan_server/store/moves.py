@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable
+from functools import partial
 from typing import Final, Generic, TypeVar
 
 import msgspec
@@ -78,47 +79,51 @@ class MoveWriter(Generic[_Ticket]):
         self._queues: list[list[tuple[RunAddress, Append, _Ticket]]] = [
             [] for _ in range(self._lanes)
         ]
-        self._writers: dict[int, asyncio.Task[None]] = {}
+        self._pulses = [keys.pulse(n, clustered=database.clustered) for n in range(self._lanes)]
+        self._busy: set[int] = set()
 
     def submit(self, address: RunAddress, append: Append, ticket: _Ticket) -> None:
         lane = address.shard % self._lanes
         self._queues[lane].append((address, append, ticket))
-        if lane not in self._writers:
-            self._writers[lane] = asyncio.create_task(self._drain(lane))
+        if lane not in self._busy:
+            self._busy.add(lane)
+            asyncio.get_running_loop().call_soon(self._write, lane)
 
-    async def _drain(self, lane: int) -> None:
+    def _write(self, lane: int) -> None:
         queue = self._queues[lane]
-        try:
-            while queue:
-                batch = queue[:_LARGEST_BATCH]
-                del queue[:_LARGEST_BATCH]
-                outcomes = await self._write(batch)
-                for (_, _, ticket), outcome in zip(batch, outcomes, strict=True):
-                    try:
-                        self._settle(ticket, outcome)
-                    except Exception:
-                        log.exception("Failed to answer a move")
-        finally:
-            del self._writers[lane]
-
-    async def _write(self, batch: list[tuple[RunAddress, Append, _Ticket]]) -> list[Outcome]:
-        key_names = [keys.pulse(batch[0][0].shard, clustered=self._database.clustered)]
+        batch, self._queues[lane] = queue[:_LARGEST_BATCH], queue[_LARGEST_BATCH:]
+        key_names = [self._pulses[lane]]
         for address, append, _ in batch:
             key_names += address.key_names
             if append.foundation >= append.goal:
                 key_names.append(keys.due(address.shard))
-        try:
-            moves = _encode([append for _, append, _ in batch])
-            reply = await self._database.run(
-                _APPEND, key_names, moves, self._process, self._clock.skew_ms, lane=Lane.MOVES
-            )
-            return [
-                _failed(each) if isinstance(each, str) else each for each in _decode_heads(reply)
-            ]
-        except Exception as error:
-            if not isinstance(error, Unavailable):
-                log.exception("Failed to store a batch of moves")
-            return [None] * len(batch)
+        arguments = _encode([append for _, append, _ in batch]), self._process, self._clock.skew_ms
+        written = partial(self._written, lane, batch)
+        self._database.run_then(written, _APPEND, key_names, *arguments, lane=Lane.MOVES)
+
+    def _written(
+        self, lane: int, batch: list[tuple[RunAddress, Append, _Ticket]], reply: bytes | Exception
+    ) -> None:
+        for (_, _, ticket), outcome in zip(batch, _outcomes(reply, len(batch)), strict=True):
+            try:
+                self._settle(ticket, outcome)
+            except Exception:
+                log.exception("Failed to answer a move")
+        if self._queues[lane]:
+            self._write(lane)
+        else:
+            self._busy.remove(lane)
+
+
+def _outcomes(reply: bytes | Exception, count: int) -> list[Outcome]:
+    try:
+        if isinstance(reply, Exception):
+            raise reply
+        return [_failed(each) if isinstance(each, str) else each for each in _decode_heads(reply)]
+    except Exception as error:
+        if not isinstance(error, Unavailable):
+            log.exception("Failed to store a batch of moves")
+        return [None] * count
 
 
 def _failed(cause: str) -> Outcome:

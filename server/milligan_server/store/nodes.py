@@ -55,7 +55,10 @@ class OneNode:
         """Hash tags that the node holds. The first is for the keys that describe the node."""
         yield keys.META
 
-    async def node_of(self, key: str) -> Node:
+    async def require_map(self) -> None:
+        pass
+
+    def node_of(self, key: str) -> Node:
         return self._node
 
     async def redirected(self, error: AskError) -> Node:
@@ -81,7 +84,7 @@ class Cluster:
         self._remapping: asyncio.Task[None] | None = None
 
     async def primaries(self) -> dict[str, dict[str, Any]]:
-        await self._require_map()
+        await self.require_map()
         return {node.name: {"target_nodes": node} for node in self.client.get_primaries()}
 
     def tags_on(self, node: str) -> Iterator[str]:
@@ -89,8 +92,7 @@ class Cluster:
             if (holders := self._holders(tag)) and holders[0].name == node:
                 yield tag
 
-    async def node_of(self, key: str) -> Node:
-        await self._require_map()
+    def node_of(self, key: str) -> Node:
         if not (holders := self._holders(tag := keys.tag_of(key))):
             raise SlotNotCoveredError(f"No node of the cluster holds slot {self._slots[tag]}.")
         return _reach(holders[0])
@@ -113,7 +115,7 @@ class Cluster:
             await asyncio.wait([self._remapping])
         await self.client.aclose()
 
-    async def _require_map(self) -> None:
+    async def require_map(self) -> None:
         if not self._map.slots_cache:
             async with asyncio.timeout(_FIRST_MAP_SECONDS):
                 # Left to itself, redis-py asks the first primary for this, which may be down.

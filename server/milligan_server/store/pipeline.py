@@ -5,19 +5,20 @@ nothing, and a crowd of them share one send, one write to disk and one `WAIT`.
 """
 
 import asyncio
-import contextlib
 import math
 from collections.abc import Awaitable, Callable, Iterator, Sequence
+from functools import partial
 from time import monotonic
-from typing import Any, Final, cast
+from typing import Any, Final
 
-import hiredis
 from redis.asyncio.connection import AbstractConnection
-from redis.exceptions import AskError, RedisClusterException, RedisError, ResponseError
+from redis.exceptions import AskError, RedisClusterException, RedisError
 
-Argument = str | bytes | int
-Command = tuple[Argument, ...]
+from milligan_server.store.wire import Command, Replies, Wire, pack
+
 RoundTrip = Callable[[Sequence[Command]], Awaitable[list[Any]]]
+Answer = Callable[[Any], None]
+"""Is given a reply, or the exception that stands for one. It must not raise."""
 
 FAILURES: Final = (RedisError, RedisClusterException, OSError)
 REPLY_SECONDS: Final = 2.5
@@ -27,9 +28,6 @@ _SURVEY_SECONDS: Final = 0.1
 _LARGEST_BATCH: Final = 256
 # After a timeout, calls fail at once for this long, so that a queue of them does not wait in turn.
 _PAUSE_SECONDS: Final = 0.5
-
-# redis-py's own packer is in Python, and costs more than the rest of a call.
-_pack: Final = cast(Callable[[Command], bytes], hiredis.pack_command)
 
 
 class TooFewReplicas(RedisError):
@@ -59,84 +57,94 @@ class Pipeline:
         self._surveyed_at = -math.inf
         self._replicas = 0
         self._fences = fences
-        self._waiting: list[tuple[bytes, asyncio.Future[Any]]] = []
-        self._task: asyncio.Task[None] | None = None
+        self._wire: Wire | None = None
+        self._waiting: list[tuple[bytes, Answer]] = []
+        self._busy = False
+        self._deadline = 0.0
+        self._preparing: asyncio.Task[None] | None = None
         self._paused_until = 0.0
         self._redial = False
 
     def send(self, command: Command) -> asyncio.Future[Any]:
         """The reply, or one of `FAILURES`. The command is never sent twice."""
-        if self._paused_until and monotonic() < self._paused_until:
-            raise TimeoutError
         loop = asyncio.get_running_loop()
         reply = loop.create_future()
-        self._waiting.append((_pack(command), reply))
-        if self._task is None:
-            self._task = loop.create_task(self._work())
+        if not self._waiting:  # Not at once, since others may be about to ask too.
+            loop.call_soon(self._begin_batch)
+        self._queue(command, partial(_settle, reply))
         return reply
+
+    def send_now(self, command: Command, answer: Answer) -> None:
+        """The same, for a caller who has no task and has gathered its own crowd."""
+        self._queue(command, answer)
+        self._begin_batch()
 
     def redial(self) -> None:
         """Connect afresh before the next batch: the address may lead somewhere else by now."""
         self._redial = True
 
     async def close(self) -> None:
-        if task := self._task:
+        if task := self._preparing:
             task.cancel()
             await asyncio.wait([task])
+        closed = ConnectionAbortedError("The store has been closed.")
+        if self._wire:
+            self._wire.fail(closed)
+        self._end_batch(closed)
         await self._connection.disconnect(nowait=True)
 
-    async def _work(self) -> None:
-        waiting = self._waiting
+    def _queue(self, command: Command, answer: Answer) -> None:
+        if self._paused_until and monotonic() < self._paused_until:
+            raise TimeoutError
+        self._waiting.append((pack(command), answer))
+
+    def _begin_batch(self) -> None:
+        if self._busy or not self._waiting:
+            return
+        now, wire = monotonic(), None if self._redial else self._wire
+        self._busy, self._deadline = True, now + REPLY_SECONDS
+        if wire and wire.is_open and now - self._surveyed_at < _SURVEY_SECONDS:
+            self._send_batch(wire)
+        else:
+            self._preparing = asyncio.create_task(self._prepare(wire))
+
+    async def _prepare(self, wire: Wire | None) -> None:
         try:
-            while waiting:
-                batch = waiting[:_LARGEST_BATCH]
-                try:
-                    replies = await self._exchange([command for command, _ in batch])
-                except Exception as error:  # Those who queued behind it would fare no better.
-                    batch, replies = waiting[:], [error] * len(waiting)
-                    self._redial = True
-                    if isinstance(error, TimeoutError):
-                        self._paused_until = monotonic() + _PAUSE_SECONDS
-                del waiting[: len(batch)]
-                for (_, future), reply in zip(batch, replies, strict=True):
-                    _settle(future, reply)
-        finally:
-            self._task = None
-            while waiting:
-                _settle(waiting.pop()[1], ConnectionAbortedError("The store has been closed."))
+            if wire is None or not wire.is_open:
+                self._redial = False
+                async with asyncio.timeout(REPLY_SECONDS):
+                    wire = self._wire = await Wire.dial(self._connection)
+            began = monotonic()
+            self._replicas = await self._survey(partial(self._round_trip, wire))
+            self._surveyed_at = began
+        except Exception as error:
+            self._end_batch(error)
+        else:
+            self._send_batch(wire)
 
-    async def _exchange(self, commands: list[bytes]) -> Sequence[Any]:
-        async with asyncio.timeout(REPLY_SECONDS) as limit:
-            if self._redial or not await self._is_sound():
-                self._redial, self._surveyed_at = False, -math.inf
-                await self._connection.disconnect(nowait=True)
-            if (now := monotonic()) - self._surveyed_at > _SURVEY_SECONDS:
-                self._replicas = await self._survey(lambda asked: self._ask([*map(_pack, asked)]))
-                self._surveyed_at = now
-            if not self._replicas:
-                return await self._ask(commands)
-            limit.reschedule(cast(float, limit.when()) + _WAIT_MS / 1000)
-            fences, wait = self._fences(), _pack(("WAIT", self._replicas, _WAIT_MS))
-            replies = await self._ask([*commands, _pack(next(fences)), wait])
-            if isinstance(replies[-2], AskError) and (other := next(fences, None)):
-                replies[-2:] = await self._ask([_pack(other), wait])  # Its slot is moving.
-            return self._confirmed(replies)
-
-    async def _ask(self, commands: list[bytes]) -> list[Any]:
-        connection, replies = self._connection, []
-        await connection.send_packed_command(b"".join(commands), check_health=False)
-        for _ in commands:
-            try:
-                replies.append(await connection.read_response())
-            except ResponseError as error:
-                replies.append(error)
+    def _round_trip(self, wire: Wire, commands: Sequence[Command]) -> asyncio.Future[Any]:
+        replies = asyncio.get_running_loop().create_future()
+        wire.ask([*map(pack, commands)], partial(_settle, replies), self._deadline)
         return replies
 
-    async def _is_sound(self) -> bool:
-        """False if Redis has closed the connection while it was idle."""
-        with contextlib.suppress(*FAILURES):
-            return self._connection.is_connected and not await self._connection.can_read()
-        return False
+    def _send_batch(self, wire: Wire) -> None:
+        commands = [command for command, _ in self._waiting[:_LARGEST_BATCH]]
+        if not self._replicas:
+            wire.ask(commands, self._end_batch, self._deadline)
+            return
+        fences, wait = map(pack, self._fences()), pack(("WAIT", self._replicas, _WAIT_MS))
+        deadline = self._deadline + _WAIT_MS / 1000
+
+        def confirm(earlier: list[Any], replies: Replies) -> None:
+            if isinstance(replies, Exception):
+                self._end_batch(replies)
+            elif isinstance(replies[-2], AskError) and (other := next(fences, None)):
+                # The fence's slot is moving.
+                wire.ask([other, wait], partial(confirm, earlier + replies[:-2]), deadline)
+            else:
+                self._end_batch(self._confirmed(earlier + replies))
+
+        wire.ask([*commands, next(fences), wait], partial(confirm, []), deadline)
 
     def _confirmed(self, replies: list[Any]) -> list[Any]:
         *replies, fenced, copies = replies
@@ -151,6 +159,18 @@ class Pipeline:
         else:
             return replies
         return [reply if isinstance(reply, Exception) else cause for reply in replies]
+
+    def _end_batch(self, replies: Replies) -> None:
+        if isinstance(replies, Exception):  # Those who queued behind it would fare no better.
+            self._redial = True
+            if isinstance(replies, TimeoutError):
+                self._paused_until = monotonic() + _PAUSE_SECONDS
+            replies = [replies] * len(self._waiting)
+        batch, self._waiting = self._waiting[: len(replies)], self._waiting[len(replies) :]
+        for (_, answer), reply in zip(batch, replies, strict=True):
+            answer(reply)
+        self._busy = False
+        self._begin_batch()
 
 
 def _settle(future: asyncio.Future[Any], reply: object) -> None:
