@@ -1,6 +1,7 @@
 """Frames to typed messages and back. Decoding yields a valid message or `DecodeError`."""
 
 import json
+from collections.abc import Callable
 from typing import Any, Final, get_args
 
 import msgpack
@@ -22,7 +23,8 @@ _MESSAGES: Final[dict[str, type[AnyMessage]]] = {
 # msgpack allocates a container at its declared size, so a nested frame could claim megabytes.
 _LONGEST_CONTAINER: Final = 256
 
-_pack: Final = msgpack.Packer().pack
+encode: Final[Callable[[Message | Request], bytes]] = msgspec.msgpack.Encoder().encode
+encode_json: Final[Callable[[Message | Request], bytes]] = msgspec.json.Encoder().encode
 
 
 class DecodeError(ValueError):
@@ -36,14 +38,6 @@ class DecodeError(ValueError):
         self.code = code
         self.ref = _integer(fields.get("ref"))
         self.seq = _integer(fields.get("seq")) if fields.get("t") == "move" else None
-
-
-def encode(message: Message | Request) -> bytes:
-    return _pack(msgspec.to_builtins(message))
-
-
-def encode_json(message: Message | Request) -> bytes:
-    return msgspec.json.encode(message)
 
 
 def decode_request(frame: bytes | bytearray) -> AnyRequest:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from milligan_protocol.cards import CARDS_IN_PLAY
 from milligan_protocol.notation import (
     FOUNDATION,
+    PILE_LETTERS,
     Action,
     AnyMove,
     NotationError,
@@ -17,10 +18,11 @@ from milligan_protocol.notation import (
 )
 from milligan_server.engine.position import Position, dealt_row
 from milligan_server.engine.rules import (
+    WRITTEN,
     IllegalMove,
     expand,
     is_safe,
-    legal_transfers,
+    legal_and_best,
     objection,
     safe_move,
 )
@@ -79,15 +81,12 @@ class Game:
 
     def choices(self) -> Choices:
         position = self.position
-        legal, best, safe, source = [], [], None, None
-        for move in legal_transfers(self.rules, position):
-            legal.append(text := _written(move))
-            if move.source != source:
-                source = move.source
-                best.append(text)
-                goes_up = move.target == FOUNDATION
-                if goes_up and not safe and is_safe(position, position.piles[source][-1]):
-                    safe = text
+        legal, best = legal_and_best(self.rules, position, WRITTEN)
+        safe = None
+        for text in best:
+            if text.endswith("f") and self._is_safe_to_send_up(PILE_LETTERS.index(text[0])):
+                safe = text
+                break
         if position.rows_left:
             legal.append(Action.DEAL.value)
         return Choices(legal, best, safe)
@@ -130,8 +129,11 @@ class Game:
         return (
             move.target == FOUNDATION
             and objection(self.rules, self.position, move) is None
-            and is_safe(self.position, self.position.piles[move.source][-1])
+            and self._is_safe_to_send_up(move.source)
         )
+
+    def _is_safe_to_send_up(self, source: int) -> bool:
+        return is_safe(self.position, self.position.piles[source][-1])
 
     def _begin_turn(self, move: Transfer) -> Play:
         self._turns.append(0)

@@ -1,10 +1,17 @@
 """What a player can see of a game, and the mechanics of moving cards. Legality is in `rules`."""
 
+from operator import getitem
+from typing import Final
+
 from msgspec import Struct
 
 from milligan_protocol.cards import COLUMNS, STOCK_ROWS
 from milligan_protocol.notation import FOUNDATION, RESERVE, Transfer
-from milligan_server.engine.cards import RANK, SUIT
+from milligan_server.engine.cards import KING, RANK, SUIT
+
+_NO_CARD: Final = 255
+# By foundation and height.
+_NEXT_CARDS: Final = [[*range(n // 2 * KING, (n // 2 + 1) * KING), _NO_CARD] for n in range(8)]
 
 
 class Position(Struct, frozen=True, gc=False):
@@ -32,6 +39,11 @@ class Position(Struct, frozen=True, gc=False):
     @property
     def foundation_count(self) -> int:
         return sum(self.foundations)
+
+    @property
+    def wanted(self) -> bytes:
+        """The card that each foundation would take."""
+        return bytes(map(getitem, _NEXT_CARDS, self.foundations))
 
     def foundation_for(self, card: int) -> int | None:
         """The first foundation that would take `card`."""

@@ -192,14 +192,12 @@ class Channel:
         return later
 
     def _announce_progress(self, state: State, players: set[str]) -> None:
-        told, racers = self._announced, state.room.race.racers
-        self._announced = views.placed(
-            {
-                p: told[p] if p in told and p not in players else views.progress(state, p)
-                for p in racers
-            }
-        )
-        changed = [entry for player, entry in self._announced.items() if entry != told.get(player)]
+        told, runs = self._announced, {}
+        for player in state.room.race.racers:
+            known = player in told and player not in players
+            runs[player] = told[player] if known else views.progress(state, player)
+        self._announced = runs = views.placed(runs)
+        changed = [entry for player, entry in runs.items() if entry != told.get(player)]
         if changed:
             broadcast = Broadcast(messages.Progress(state.room.race.id, changed))
             for listener in self.listeners:

@@ -2,6 +2,8 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
+from itertools import starmap
+from operator import attrgetter
 from typing import Final
 
 from msgspec import Struct
@@ -101,12 +103,15 @@ def placings(race: Race, *, with_ghosts: bool = False) -> list[Placing]:
 
 def rank(results: Mapping[str, tuple[int, int]]) -> list[Placing]:
     """Rank (score, ms) pairs: higher score first, then shorter time; equals share a place."""
-    keys = {player: (-score, ms) for player, (score, ms) in results.items()}
-    ordered = sorted(keys.values())
-    return [
-        Placing(player, 1 + bisect_left(ordered, key))
-        for player, key in sorted(keys.items(), key=lambda item: item[1])
-    ]
+    found = zip(results, places(results.values()), strict=True)
+    return sorted(starmap(Placing, found), key=attrgetter("place"))
+
+
+def places(results: Iterable[tuple[int, int]]) -> list[int]:
+    """The place of each (score, ms) pair among them all."""
+    keys = [(-score, ms) for score, ms in results]
+    ordered = sorted(keys)
+    return [1 + bisect_left(ordered, key) for key in keys]
 
 
 def _live_tally(race: Race, racer: Racer, head: Head, now: int) -> Tally:

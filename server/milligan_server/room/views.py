@@ -17,7 +17,7 @@ from milligan_server.room.counting import stakes
 from milligan_server.room.kinds import KINDS, is_coached
 from milligan_server.room.model import Post, Room, Seat, Series, State
 from milligan_server.room.people import name_of, named
-from milligan_server.room.runs import rank, tally
+from milligan_server.room.runs import places, tally
 from milligan_server.room.secrecy import revealed_opening, revealed_seed
 from milligan_server.room.series import points_of
 
@@ -94,10 +94,10 @@ def progress(state: State, player: str) -> messages.PlayerProgress:
 def placed(runs: Mapping[str, messages.PlayerProgress]) -> dict[str, messages.PlayerProgress]:
     """Every run of a race, each with its place as things stand."""
     entries = dict(runs)
-    for placing in rank({player: (run.score, run.ms) for player, run in runs.items()}):
-        run = runs[placing.player]
-        if (run.ms or run.ended) and run.place != placing.place:
-            entries[placing.player] = replace(run, place=placing.place)
+    standing = places([(run.score, run.ms) for run in runs.values()])
+    for run, place in zip(runs.values(), standing, strict=True):
+        if run.place != place and (run.ms or run.ended):
+            entries[run.id] = replace(run, place=place)
     return entries
 
 
