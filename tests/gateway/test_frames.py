@@ -42,7 +42,7 @@ class Recorder(WebSocket):
     def __init__(self):
         super().__init__(Outbox())
         self.is_open, self._request_start = True, None
-        self._ws = ServerProtocol(state=State.OPEN, max_size=CLIENT_FRAME_BYTES)
+        self._parser = ServerProtocol(state=State.OPEN, max_size=CLIENT_FRAME_BYTES)
         self.messages = []
 
     def _count_unwanted(self, data):
@@ -77,9 +77,9 @@ async def test_any_reads_give_the_messages_that_the_parser_alone_finds(stream):
     assert (quick.messages, quick.is_open) == (plain.messages, plain.is_open)
 
 
-@given(st.binary(max_size=125))
-def test_a_short_whole_frame_takes_the_short_cut(payload):
-    assert frames.lone_payload(sent(Opcode.BINARY, payload)) == payload
+@given(payloads)
+def test_a_whole_frame_takes_the_short_cut(payload):
+    assert frames.payload_of(sent(Opcode.BINARY, payload)) == payload
 
 
 @given(payloads | st.sampled_from([65_535, 65_536]).map(bytes), st.booleans())

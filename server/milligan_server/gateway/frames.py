@@ -1,4 +1,4 @@
-"""A short cut for the frames that carry nearly every move and answer: small ones, in one piece.
+"""A short cut for the frames that carry nearly every move and answer: those in one piece.
 
 websockets' own parser and writer cost more than the engine does for a move. They still handle
 every other frame, and a property test holds the short cut to their results.
@@ -22,6 +22,7 @@ _medium_header: Final = struct.Struct("!BBH").pack
 
 WHOLE_TEXT: Final = _FINAL | Opcode.TEXT
 WHOLE_BINARY: Final = _FINAL | Opcode.BINARY
+_WHOLE: Final = WHOLE_TEXT, WHOLE_BINARY
 
 
 def frame(payload: bytes, *, text: bool) -> bytes:
@@ -34,15 +35,14 @@ def frame(payload: bytes, *, text: bool) -> bytes:
     return Frame(Opcode.TEXT if text else Opcode.BINARY, payload).serialize(mask=False)
 
 
-def lone_payload(data: bytes) -> bytes | None:
-    """The payload, if `data` is exactly one short, unfragmented message from a client."""
-    length = len(data) - _PAYLOAD_STARTS
-    if (
-        0 <= length <= _LONGEST_SHORT_PAYLOAD
-        and data[1] == _MASKED | length
-        and (data[0] == WHOLE_BINARY or data[0] == WHOLE_TEXT)
-    ):
+def payload_of(data: bytes) -> bytes | None:
+    """The payload, if `data`, as `first_size` measured it, is an unfragmented message."""
+    if len(data) < _PAYLOAD_STARTS or data[0] not in _WHOLE:
+        return None
+    if (length := data[1] ^ _MASKED) <= _LONGEST_SHORT_PAYLOAD:
         return apply_mask(data[_PAYLOAD_STARTS:], data[_MASK_STARTS:_PAYLOAD_STARTS])
+    if length == _LONGEST_SHORT_PAYLOAD + 1:  # Two more bytes hold the length.
+        return apply_mask(data[_PAYLOAD_STARTS + 2 :], data[_MASK_STARTS + 2 : _PAYLOAD_STARTS + 2])
     return None
 
 

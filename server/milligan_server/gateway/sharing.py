@@ -7,7 +7,6 @@ take turns. Nothing is counted while no other client is active.
 
 import asyncio
 import math
-from collections import deque
 from collections.abc import Callable
 from time import monotonic
 from typing import Final
@@ -51,7 +50,7 @@ class Share:
         self._contest = contest
         self._frames = Bucket(SHARE)
         self._round_due = False
-        self._waiting: deque[tuple[Callable[[], object], int]] = deque()
+        self._waiting: list[tuple[Callable[[], object], int]] = []  # A deque weighs 600 bytes.
 
     @property
     def is_spent(self) -> bool:
@@ -91,7 +90,7 @@ class Share:
         left = _FRAMES_IN_A_ROUND
         try:
             while self._waiting and left > 0 and self._frames.refill() > 0:
-                resume, frames = self._waiting.popleft()
+                resume, frames = self._waiting.pop(0)
                 left -= frames
                 resume()
         finally:

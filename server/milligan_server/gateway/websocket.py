@@ -60,6 +60,7 @@ class WebSocket(asyncio.Protocol):
         "_holds",
         "_mid_frame",
         "_outbox",
+        "_parser",
         "_refused",
         "_request_bytes",
         "_request_start",
@@ -67,7 +68,6 @@ class WebSocket(asyncio.Protocol):
         "_unread",
         "_unsent",
         "_writable",
-        "_ws",
         "is_open",
         "quiet_checks",
         "transport",
@@ -80,7 +80,7 @@ class WebSocket(asyncio.Protocol):
         self.quiet_checks = 0
         self._outbox = outbox
         self._unsent = b""
-        self._ws = _Parser(State.CONNECTING)
+        self._parser: _Parser | None = _Parser(State.CONNECTING)
         self._request_bytes = 0
         self._request_start: bytes | None = b""  # None once the request is whole.
         self._refused = False
@@ -90,6 +90,13 @@ class WebSocket(asyncio.Protocol):
         self._holds = 0
         self._unread = 0
         self._writable: asyncio.Event | None = None
+
+    @property
+    def _ws(self) -> _Parser:
+        """Made when needed: it weighs 2 KiB, and most clients send no frame that takes one."""
+        if self._parser is None:
+            self._parser = _Parser(State.OPEN)
+        return self._parser
 
     def on_request(self, request: Request) -> None:
         raise NotImplementedError
@@ -117,8 +124,7 @@ class WebSocket(asyncio.Protocol):
             return False
         response.headers.update(headers)
         self.transport.write(response.serialize())
-        # A fresh parser, because the first would keep the request's headers for good.
-        self._ws = _Parser(State.OPEN)
+        self._parser = None  # It would keep the request's headers for good.
         handshake.release()
         self.is_open = True
         return handshake.subprotocol is not None
@@ -182,7 +188,8 @@ class WebSocket(asyncio.Protocol):
         self.read(_SLICE_BYTES)
         self.is_open = False
         self._unparsed = b""
-        self._ws.release()
+        if self._parser:
+            self._parser.release()
         if self._writable is not None:
             self._writable.set()
 
@@ -229,7 +236,7 @@ class WebSocket(asyncio.Protocol):
     def _read_frame(self, data: bytes) -> None:
         self.quiet_checks = 0
         self.on_frame()
-        if self._fragments is None and (payload := frames.lone_payload(data)) is not None:
+        if self._fragments is None and (payload := frames.payload_of(data)) is not None:
             self._deliver(payload, text=data[0] == frames.WHOLE_TEXT)
         else:
             self._parse(data)
@@ -251,7 +258,7 @@ class WebSocket(asyncio.Protocol):
             return
         if not self.is_open:
             self._count_unwanted(data)
-        if self._ws.writes and self._ws.state is not State.CONNECTING:
+        if ws.writes and ws.state is not State.CONNECTING:
             self._send_control_frames()
 
     def _count_unwanted(self, data: bytes) -> None:

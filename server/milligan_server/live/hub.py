@@ -35,6 +35,9 @@ Companion = Callable[[State], Awaitable[messages.Message | None]]
 _QUIET_SECONDS: Final = 0.11
 _FLUSH_SECONDS: Final = 0.04
 _OVERDUE_SECONDS: Final = 0.2
+# In lots, so that neither this process nor Redis keeps moves waiting for long.
+_AUDITED_AT_ONCE: Final = 100
+_AUDIT_GAP_SECONDS: Final = 0.02
 
 
 class Hub:
@@ -103,14 +106,21 @@ class Hub:
 
     async def audit(self) -> None:
         """Reload each room whose stored version is not ours, or that names a dead process."""
-        held = [code for code, channel in self.channels.items() if channel.room]
+        codes = list(self.channels)
+        lots = [codes[n : n + _AUDITED_AT_ONCE] for n in range(0, len(codes), _AUDITED_AT_ONCE)]
+        await all_of(self._audit(lot, delay=n * _AUDIT_GAP_SECONDS) for n, lot in enumerate(lots))
+
+    async def _audit(self, codes: list[str], *, delay: float) -> None:
+        await asyncio.sleep(delay)
+        held = {c.code: c.version for c in map(self.channels.get, codes) if c and c.room}
         stored = await self.store.rooms.versions(held)
         alive = self.store.leases.alive
         for code, version in stored.items():
             channel = self.channels.get(code)
             if channel is None or channel.room is None:
                 continue
-            if version != channel.version:
+            # A move that lands while we ask may or may not be in the answer.
+            if version != held[code] and version != channel.version:
                 self._reload_soon(code)
             elif not channel.room.processes() <= alive:
                 self.tasks.spawn(self.rooms.tick(code))

@@ -126,9 +126,10 @@ class Dealer:
         shelf = course, Grade.MEDIUM if Grade.MEDIUM in grades else grades[0]  # The quickest found.
         self._wanted.append(shelf)
         try:
-            # Polled, because any process may be the one to prove it.
+            # Polled, because any process may be the one to prove it. A crowd shares the polls.
             while (deal := await self._take(course, grades)) is None and clock() < give_up_at:
-                await asyncio.sleep(_POLL_SECONDS)
+                pause = _POLL_SECONDS * self._wanted.count(shelf)
+                await asyncio.sleep(min(pause, give_up_at - clock()))
             return deal
         finally:
             self._wanted.remove(shelf)
