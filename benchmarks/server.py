@@ -72,7 +72,7 @@ def paced() -> None:
         }
         for name, change in changes.items():
             targets.append(stack.enter_context(running("milligan")).target(name, 2000, **change))
-        reports = load(targets, interval_ms=1000, rounds=15, slice_ms=2000)
+        reports = load(targets, interval_ms=1000, slice_ms=2000)
     compare(reports, *(("milligan", other) for other in ("echo", "colyseus", "no legal")))
 
 
@@ -100,7 +100,7 @@ def cluster() -> None:
             single.target("single", 2000),
             clustered.target("cluster", 2000, redis_pid=redis_pid),
         ]
-        compare(load(targets, interval_ms=1000, slice_ms=2000), ("cluster", "single"))
+        compare(load(targets, interval_ms=1000, rounds=5, slice_ms=2000), ("cluster", "single"))
 
 
 def replicas() -> None:
@@ -111,7 +111,7 @@ def replicas() -> None:
             url, redis_pid = stack.enter_context(replicated())
             server = stack.enter_context(running("milligan", "--redis", url, "--replicas", count))
             targets.append(server.target(name, 2000, redis_pid=redis_pid))
-        compare(load(targets, interval_ms=1000, slice_ms=2000), ("waiting", "no wait"))
+        compare(load(targets, interval_ms=1000, rounds=5, slice_ms=2000), ("waiting", "no wait"))
 
 
 def memory() -> None:
@@ -159,6 +159,7 @@ PARTS: dict[str, Callable[[], None]] = {
         memory,
         capacity,
         growth,
+        solo.disk,
         solo.expiry,
         solo.leaderboard,
         solo.ratings,

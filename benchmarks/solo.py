@@ -19,7 +19,7 @@ from typing import Any
 import msgpack
 import psutil
 import redis
-from rig import UNLIMITED, free_port, running
+from rig import UNLIMITED, durable_redis, free_port, running
 from websockets.asyncio.client import ClientConnection, connect
 
 from milligan_protocol.vocabulary import Period, RaceFormat, Variant
@@ -33,6 +33,18 @@ from milligan_server.store.store import Store
 
 RACERS_AT_ONCE = 50
 ON_THE_BOARD = b"Cards up"
+
+
+def disk() -> None:
+    """One write to a Redis that puts it on disk before answering: the least that an `ack` takes."""
+    waits = []
+    with durable_redis() as (client, _, _):
+        for _ in range(3000):
+            began = time.perf_counter()
+            client.set("key", "value")
+            waits.append(1000 * (time.perf_counter() - began))
+    percentiles = statistics.quantiles(waits, n=100)
+    print(f"  p50 {percentiles[49]:.1f} ms, p99 {percentiles[98]:.1f} ms")
 
 
 async def ask(socket: ClientConnection, answer: str, **request: Any) -> None:

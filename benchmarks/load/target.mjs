@@ -35,6 +35,7 @@ export class Target {
   slices = [];
   #waiting = 0;
   #turns = 0;
+  #workerMicros = new Map(); // By pid, kept for those that have exited.
   #mayMove = () => false;
 
   constructor(plan) {
@@ -191,6 +192,7 @@ export class Target {
 
   #reading() {
     const { pid, redis_pid } = this.plan;
+    for (const worker of this.#workers()) this.#workerMicros.set(worker, cpuMicros(worker));
     return {
       ms: performance.now(),
       acks: this.acks,
@@ -198,7 +200,7 @@ export class Target {
       races: this.races,
       cpu: cpuMicros(pid),
       redis: redis_pid ? cpuMicros(redis_pid) : 0,
-      workers: total(this.#workers().map(cpuMicros)),
+      workers: total([...this.#workerMicros.values()]),
     };
   }
 }
