@@ -105,6 +105,23 @@ def losing_news(proxy):
 
 
 @contextlib.contextmanager
+def stalling(proxy, *marks):
+    """Once these have been sent in this order, nothing reaches Redis, not even the last of them.
+
+    Yields those that have yet to be sent.
+    """
+    awaited = list(marks)
+
+    def judge(data, upstream):
+        if upstream and awaited and awaited[0] in data:
+            del awaited[0]
+        return data if awaited else b""
+
+    with _filtering(proxy, judge):
+        yield awaited
+
+
+@contextlib.contextmanager
 def unreachable(proxy):
     with _filtering(proxy, lambda data, upstream: None):
         proxy.cut()

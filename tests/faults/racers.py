@@ -6,7 +6,8 @@ import random
 from collections import defaultdict
 
 from milligan_client import Client, Refused
-from milligan_protocol import limits, messages
+from milligan_client.client import _once
+from milligan_protocol import limits, messages, requests
 from milligan_protocol.vocabulary import Phase, RaceFormat, SeedSource, Variant
 from milligan_server.room.model import Deal
 from tests.faults.audit import audit_race
@@ -17,6 +18,31 @@ from tests.support.waiting import until
 _LONGEST_BURST = 4
 _CHAMPIONS_BURST = 12
 _RESIGN_AGAIN_SECONDS = 2
+
+
+class _ClubClient(Client):
+    async def new_club(self, name):
+        return await self._read(messages.Club, _once(requests.NewClub(name=name)))
+
+    async def join_club(self, invite):
+        return await self._read(messages.Club, requests.JoinClub(invite=invite))
+
+    async def new_league(self, club, name, **terms):
+        request = requests.NewLeague(club=club, name=name, **terms)
+        return await self._read(messages.Contest, _once(request))
+
+    async def new_cup(self, club, name, **terms):
+        request = requests.NewCup(club=club, name=name, **terms)
+        return await self._read(messages.Contest, _once(request))
+
+    async def contest(self, contest):
+        return await self._read(messages.Contest, requests.GetContest(id=contest))
+
+    async def event_table(self, event):
+        return await self._read(messages.EventTable, requests.GetEventTable(event=event))
+
+    async def attempt(self, event):
+        return await self._enter(requests.MakeAttempt(event=event))
 
 
 class Racer:
@@ -31,6 +57,17 @@ class Racer:
         """For each race, every result that was shown."""
         self.tables = []
         """Every table of a night that was shown, with the code of its room."""
+        self.rooms = {}
+        """For each race, its room as first shown with a time to start."""
+        self.heard_at = defaultdict(list)
+        """For each race, when it was called, and when each `ack` and result came."""
+        self.ended = set()
+        """The races that this racer, as host, asked to end."""
+        self.withdrew = set()
+        """The races that this racer is known to have left before their start."""
+        self.contests = defaultdict(list)
+        """For each league and cup, every view of it that was shown."""
+        self.club = None
         self.acks_heard = 0
         self.moving = False
         self.wants_second_connection = False
@@ -55,10 +92,11 @@ class Racer:
         try:
             await self.client.leave()
         except Refused as refusal:
-            _tolerate(refusal, "wrong_phase")  # In no room.
+            tolerate(refusal, "wrong_phase")  # In no room.
 
-    async def play(self, race, stop):
-        """Play until `stop` is set, then finish a winning line or resign.
+    async def play(self, race, stop, *, ends=False):
+        """Play until `stop` is set, then finish a winning line or resign. A host who `ends` the
+        race does that instead.
 
         Returns the result, or None if the room has gone on or back without showing one.
         """
@@ -84,14 +122,19 @@ class Racer:
                     await asyncio.sleep(self._rng.uniform(0, 2 * self._pause))
         finally:
             self.moving = self.wants_second_connection = False
+        if ends:
+            await stop.wait()
+            self.ended.add(race)
+            try:
+                await self.client.end(race)
+            except Refused as refusal:
+                tolerate(refusal, "wrong_phase", "not_host")  # The role passes on in an outage.
         while not is_over():
-            if is_playing():
-                await stop.wait()
-            if is_playing():
+            if is_playing() and stop.is_set():
                 try:
                     await self.client.resign(race)
                 except Refused as refusal:
-                    _tolerate(refusal, "wrong_phase")  # Time ran out first.
+                    tolerate(refusal, "wrong_phase")  # Time ran out first.
             # A failover can take a resignation back.
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self.client.wait_until(is_over), _RESIGN_AGAIN_SECONDS)
@@ -104,7 +147,7 @@ class Racer:
             await self._take_over()
         for answer in await asyncio.gather(*answers, return_exceptions=True):
             if isinstance(answer, Exception) and not run.rewound:
-                _tolerate(answer, "wrong_phase", "replaced", "out_of_order")
+                tolerate(answer, "wrong_phase", "replaced", "out_of_order")
         return bool(answers)
 
     def _send_burst(self, run):
@@ -127,16 +170,19 @@ class Racer:
         self.second_connections += 1
 
     async def _connect(self, token=None):
-        client = Client(self._url, self.name, token=token, formats=list(RaceFormat))
+        client = _ClubClient(self._url, self.name, token=token, formats=list(RaceFormat))
         client.subscribe(lambda event: self._hear(client, event))
         return await client.open()
 
     def _hear(self, client, event):
         run = self.runs.get(client.room.race) if client.room else None
+        self._note_time(client, event)
         if isinstance(event, messages.Error):
             self.refusals.append(event.code)
         elif isinstance(event, messages.Result):
             self.results[event.race].append(event)
+        elif isinstance(event, messages.Contest):
+            self.contests[event.id].append(event)
         elif client.room and isinstance(event, messages.NightTable):
             self.tables.append((client.room.code, event))
         elif run and isinstance(event, messages.Ack):
@@ -146,8 +192,15 @@ class Racer:
         elif run and client is self.client:
             run.note_shown(event)
 
+    def _note_time(self, client, event):
+        if isinstance(event, messages.Room) and event.starts_at and event.race not in self.rooms:
+            self.rooms[event.race] = event
+            self.heard_at[event.race].append(event.starts_at - 1000 * event.countdown)
+        elif client.room and isinstance(event, messages.Ack | messages.Result):
+            self.heard_at[client.room.race].append(client.now)
 
-def _tolerate(error, *codes):
+
+def tolerate(error, *codes):
     if not (isinstance(error, Refused) and error.code in codes):
         raise error
 

@@ -16,11 +16,12 @@ WITHOUT_A_NETWORK = on_a_cluster(networked=False)
 
 
 async def assert_nothing_is_amiss(open_site, faults):
-    verdict = await run_chaos([Rig("Fox", open_site, faults)], seed=1, racer_count=16)
+    verdict = await run_chaos([Rig("Fox", open_site, faults, 2)], seed=1, racer_count=16)
     assert verdict.clean, verdict
     assert verdict.faults.total() == len(faults)
     assert min(verdict.acknowledged, verdict.results.due, verdict.ratings.due) > 0
-    assert all(verdict.seen[kind] for kind in ("sprints", "quick matches", "nights"))
+    kinds = ("sprints", "quick matches", "nights", "leagues", "cups", "attempts")
+    assert all(verdict.seen[kind] for kind in kinds), verdict.seen
 
 
 async def test_every_fault_of_a_private_redis_loses_and_doubles_nothing():

@@ -63,7 +63,7 @@ async def test_a_process_that_is_killed_in_the_wait_strands_nobody(
         stored = await queue()
         return all(racer.id in stored for racer in others)
 
-    await first.send("quick")
+    await first.send("quick", format="classic")
     await until(queue)
     asking = asyncio.gather(*(racer.client.quick(format="classic") for racer in others))
     await (asking if moment == "in the lobby" else until(everyone_is_queued))

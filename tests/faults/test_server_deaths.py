@@ -14,6 +14,8 @@ from tests.support.processes import is_running
 from tests.support.waiting import until
 from tests.support.wire import gather_in_room, start, start_race
 
+OUTAGE_MS = 5000
+
 
 async def redis_has_passed(redis, instant):
     async def passed():
@@ -56,7 +58,7 @@ async def test_a_move_stored_but_never_acknowledged_is_played_once(redis, fleet,
 
 
 @pytest.mark.slow
-async def test_a_countdown_ends_on_time_with_every_server_dead(redis, fleet, racers):
+async def test_a_countdown_waits_while_every_server_is_dead(redis, fleet, racers):
     servers, front = await fleet(redis.url, 2)
     race = await Race(await racers(front, 4), champion=True, countdown=5).gather()
     client = race.racers[0].client
@@ -65,17 +67,17 @@ async def test_a_countdown_ends_on_time_with_every_server_dead(redis, fleet, rac
     starts_at = client.room.starts_at
     await asyncio.gather(*(server.kill() for server in servers))
     assert client.board is None
-    await redis_has_passed(redis, starts_at)
+    await redis_has_passed(redis, max(starts_at, client.now + OUTAGE_MS))
 
     await asyncio.gather(*(server.start() for server in servers))
     await race.goes_on()
-    assert client.room.starts_at == starts_at
+    assert client.room.starts_at >= starts_at + OUTAGE_MS
     await race.finish()
     await assert_sound(race)
 
 
 @pytest.mark.slow
-async def test_a_time_limit_that_passes_with_every_server_dead_fires_once(redis, fleet, racers):
+async def test_a_time_limit_waits_for_dead_servers_and_then_fires_once(redis, fleet, racers):
     servers, front = await fleet(redis.url, 3)
     race = await Race(await racers(front, 3), time_limit=8).gather()
     client = race.racers[0].client
@@ -83,9 +85,12 @@ async def test_a_time_limit_that_passes_with_every_server_dead_fires_once(redis,
     await race.goes_on()
     await asyncio.gather(*(server.kill() for server in servers))
     assert client.result is None
-    await redis_has_passed(redis, client.room.ends_at)
+    ends_at = client.room.ends_at
+    await redis_has_passed(redis, max(ends_at, client.now + OUTAGE_MS))
 
     await asyncio.gather(*(server.start() for server in servers))
+    await client.wait_for_result()
+    assert client.room.ends_at >= ends_at + OUTAGE_MS
     await race.finish()
     await assert_sound(race)
     standings = race.results[0].standings

@@ -33,6 +33,8 @@ class Rig:
     name: str
     open_site: Callable
     faults: Iterable
+    least_outings: int = 1
+    """For each party, however soon the faults end."""
 
 
 async def run_chaos(rigs, *, seed, racer_count, pause=0.8, report=print):
@@ -83,16 +85,17 @@ class _RigRun:
                 self._note(f"A server failed:\n{server.output.partition('Traceback')[2][:4000]}")
 
     async def _go_out(self, number, party):
-        """Each party begins with another outing, so that a short run has them all."""
+        """Each party begins with another pair of outings, so that a short run has them all."""
         rng = random.Random(f"{self.seed} party {number}")
-        for outing in itertools.islice(itertools.cycle(OUTINGS), number, None):
+        outings = itertools.islice(itertools.cycle(OUTINGS), 2 * number, None)
+        for count, outing in enumerate(outings, start=1):
             with self._noting(f"The {outing.__name__} of party {number}", party):
                 async with asyncio.timeout(_SECONDS_FOR_AN_OUTING):
                     await outing(party, rng)
             # Leaving resigns any run that a problem has cut short.
             with self._noting(f"The leaving of party {number}", party):
                 await asyncio.gather(*(racer.leave() for racer in party))
-            if self.calm:
+            if self.calm and count >= self.rig.least_outings:
                 return
 
     async def _strike(self):
