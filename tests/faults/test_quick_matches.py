@@ -16,6 +16,7 @@ async def seats_taken(redis):
     """How many seats each person has, over every stored room."""
     store = Store(redis.url)
     try:
+        await store.leases.renew()  # Which reads the clock.
         rooms = [(await store.rooms.load(code)).state.room for code in await store.rooms.codes()]
     finally:
         await store.close()
