@@ -3,10 +3,10 @@
 import asyncio
 import contextlib
 import random
+import secrets
 from collections import defaultdict
 
 from milligan_client import Client, Refused
-from milligan_client.client import _once
 from milligan_protocol import limits, messages, requests
 from milligan_protocol.vocabulary import Phase, RaceFormat, SeedSource, Variant
 from milligan_server.room.model import Deal
@@ -22,18 +22,18 @@ _RESIGN_AGAIN_SECONDS = 2
 
 class _ClubClient(Client):
     async def new_club(self, name):
-        return await self._read(messages.Club, _once(requests.NewClub(name=name)))
+        return await self._read(messages.Club, requests.NewClub(name, once=secrets.token_hex(16)))
 
     async def join_club(self, invite):
         return await self._read(messages.Club, requests.JoinClub(invite=invite))
 
     async def new_league(self, club, name, **terms):
-        request = requests.NewLeague(club=club, name=name, **terms)
-        return await self._read(messages.Contest, _once(request))
+        request = requests.NewLeague(club=club, name=name, once=secrets.token_hex(16), **terms)
+        return await self._read(messages.Contest, request)
 
     async def new_cup(self, club, name, **terms):
-        request = requests.NewCup(club=club, name=name, **terms)
-        return await self._read(messages.Contest, _once(request))
+        request = requests.NewCup(club=club, name=name, once=secrets.token_hex(16), **terms)
+        return await self._read(messages.Contest, request)
 
     async def contest(self, contest):
         return await self._read(messages.Contest, requests.GetContest(id=contest))

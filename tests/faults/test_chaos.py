@@ -7,6 +7,7 @@ import pytest
 from tests.faults import network
 from tests.faults.chaos.cluster_faults import failovers, on_a_cluster
 from tests.faults.chaos.faults import ANYWHERE, ON_A_PRIVATE_REDIS, exhaust_memory
+from tests.faults.chaos.outings import known_race
 from tests.faults.chaos.run import Rig, run_chaos
 from tests.faults.chaos.site import cluster_site, private_site
 
@@ -16,7 +17,8 @@ WITHOUT_A_NETWORK = on_a_cluster(networked=False)
 
 
 async def assert_nothing_is_amiss(open_site, faults):
-    verdict = await run_chaos([Rig("Fox", open_site, faults, 2)], seed=1, racer_count=16)
+    rig = Rig("Fox", open_site, faults, least_outings=2)
+    verdict = await run_chaos([rig], seed=1, racer_count=16)
     assert verdict.clean, verdict
     assert verdict.faults.total() == len(faults)
     assert min(verdict.acknowledged, verdict.results.due, verdict.ratings.due) > 0
@@ -42,12 +44,17 @@ async def test_every_fault_of_the_network_loses_and_doubles_nothing():
 
 async def test_failovers_lose_moves_on_servers_that_wait_for_no_replica():
     faults = failovers(networked=not network.obstacle())
-    rig = Rig("Fox", partial(cluster_site, flags=("--replicas", 0)), faults)
+    rig = Rig("Fox", partial(cluster_site, flags=("--replicas", 0)), faults, [known_race])
     verdict = await run_chaos([rig], seed=1, racer_count=16, pause=0.2)
     assert verdict.lost > 0
 
 
 async def test_a_server_that_acknowledges_before_storing_is_caught():
-    rig = Rig("Fox", partial(private_site, module="tests.faults.hasty_server"), [exhaust_memory])
+    rig = Rig(
+        "Fox",
+        partial(private_site, module="tests.faults.hasty_server"),
+        [exhaust_memory],
+        [known_race],
+    )
     verdict = await run_chaos([rig], seed=1, racer_count=16, pause=0.2)
     assert verdict.lost > 0

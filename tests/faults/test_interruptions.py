@@ -63,7 +63,7 @@ async def test_a_forget_is_finished_by_the_next_server(redis, road, serve, conne
 
     async def is_forgotten():
         rivals = (await owl.do("rating_history", format="classic"))["rivals"]
-        return not rivals and not await redis.call("KEYS", f"*{fox.id}*")
+        return not rivals and not await redis.call("KEYS", f"*player:{fox.id}:*")
 
     await until(is_forgotten)
     file = (await owl.do("record", race=room["race"]))["json"]

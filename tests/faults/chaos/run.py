@@ -6,7 +6,7 @@ import itertools
 import random
 import tempfile
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,6 +33,7 @@ class Rig:
     name: str
     open_site: Callable
     faults: Iterable
+    outings: Sequence = tuple(OUTINGS)
     least_outings: int = 1
     """For each party, however soon the faults end."""
 
@@ -87,7 +88,7 @@ class _RigRun:
     async def _go_out(self, number, party):
         """Each party begins with another pair of outings, so that a short run has them all."""
         rng = random.Random(f"{self.seed} party {number}")
-        outings = itertools.islice(itertools.cycle(OUTINGS), 2 * number, None)
+        outings = itertools.islice(itertools.cycle(self.rig.outings), 2 * number, None)
         for count, outing in enumerate(outings, start=1):
             with self._noting(f"The {outing.__name__} of party {number}", party):
                 async with asyncio.timeout(_SECONDS_FOR_AN_OUTING):
