@@ -1,4 +1,5 @@
 import math
+from hashlib import sha256
 from itertools import chain, product
 
 import pytest
@@ -28,3 +29,19 @@ def test_the_solver_still_gives_the_stored_sprint(variant, length):
     stored = practice_sprints(variant, length, Grade.HARD)[0]
     found = find_sprint(variant, stored.seed, length, seconds=math.inf)
     assert found == Sprint(stored.opening, stored.line, stored.grade), "run make seeds"
+
+
+@pytest.mark.parametrize(
+    ("variant", "length", "seed", "digest"),
+    [
+        (Variant.MISS_MILLIGAN, Length.SHORT, "tune-1", "bb512760"),
+        (Variant.MISS_MILLIGAN, Length.SHORT, "tune-8", "be833c7f"),
+        (Variant.MILLIE, Length.STANDARD, "tune-18", "95d58026"),
+        (Variant.IMPERIAL_GUARDS, Length.STANDARD, "tune-3", "3f073250"),
+        (Variant.IMPERIAL_GUARDS, Length.SHORT, "tune-5", "4668e8f2"),
+    ],
+)
+def test_a_seed_starts_its_sprint_where_0_2_0_did(variant, length, seed, digest):
+    """Even a small change to how bots play moves these."""
+    opening = " ".join(find_sprint(variant, seed, length, seconds=math.inf).opening)
+    assert sha256(opening.encode()).hexdigest().startswith(digest)

@@ -9,7 +9,7 @@ from milligan_protocol.vocabulary import Strength, Variant
 from milligan_server.engine import RULES, Game, Position
 from milligan_server.engine.rules import is_safe
 from milligan_server.solver.planning import plan_with
-from milligan_server.solver.verdicts import judge
+from milligan_server.solver.way_out import way_out
 from milligan_server.solver.weights import weights_for
 
 
@@ -28,7 +28,7 @@ _SKILLS: Final = {
     Strength.REGULAR: _Skill(budget=12, endgame_budget=60, whim=50, slowness=1.35),
     Strength.EXPERT: _Skill(budget=1000, endgame_budget=5000, whim=25, slowness=1.0),
 }
-_FIRST_MOVE_CAP: Final = 1000
+_FIRST_MOVE_CAP: Final = 5000
 
 # An expert's typical times, in milliseconds.
 _SAFE_CARD_MS: Final = 900
@@ -47,11 +47,13 @@ def bot_run(
     *,
     rng_seed: int,
     position: Position | None = None,
+    in_public: bool = True,
 ) -> list[tuple[int, str]]:
     """A bot's whole game, as (ms from the start, turn). It ends in a win or with no idea left.
 
     In a sprint, half of whose moves are safe cards, it has auto-play on as people do. A turn is
-    then a move and its automatic ones, such as `35 4f`.
+    then a move and its automatic ones, such as `35 4f`. `in_public`, it thinks harder than it
+    otherwise would rather than give up before its first move.
     """
     skill, rng = _SKILLS[strength], Random(rng_seed)
     tempo = skill.slowness * rng.uniform(0.9, 1.1)
@@ -59,9 +61,9 @@ def bot_run(
     auto = not game.position.rows_left
     run: list[tuple[int, str]] = []
     ms = 0
-    # Nobody gives up before their first move.
     moves = decide(variant, game.position, strength, rng)
-    moves = moves or _way_out(variant, game.position, _FIRST_MOVE_CAP)
+    if not moves and in_public:
+        moves = way_out(variant, game.position, cap=_FIRST_MOVE_CAP)
     while moves:
         for move in moves:
             if auto and run and _is_safe(game.position, move):
@@ -84,13 +86,8 @@ def decide(variant: Variant, position: Position, strength: Strength, rng: Random
     order = rng.sample(range(COLUMNS), COLUMNS)
     piles = (*(position.piles[column] for column in order), position.reserve)
     view = Position(piles, position.foundations, position.rows_left)
-    # The first search can spend its budget on swaps that change nothing, which the second skips.
-    moves = plan_with(variant, view, weights, budget) or _way_out(variant, view, budget // 2)
+    moves = plan_with(variant, view, weights, budget) or way_out(variant, view, cap=budget)
     return [_on_the_table(move, (*order, RESERVE, FOUNDATION)) for move in moves]
-
-
-def _way_out(variant: Variant, position: Position, cap: int) -> list[str]:
-    return judge(variant, position, cap=cap, goal=position.foundation_count + 1).line or []
 
 
 def _on_the_table(text: str, real_pile: tuple[int, ...]) -> str:

@@ -22,7 +22,7 @@ REVIEW_SECONDS: Final = 5.0
 """How long to give a review. Only one that cannot prove its slip takes it all."""
 
 _EFFORTS: Final = range(12)
-_CAPS: Final = (1000, 5000, DEEP_CAP)
+_CAPS: Final = (400, DEEP_CAP)
 
 
 class Slip(Struct, frozen=True):

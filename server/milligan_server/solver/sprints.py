@@ -2,7 +2,8 @@
 
 Each attempt of the solver that wins a deal reaches the end of the stock in a position of its own.
 Bots try those out in turn. Their random seeds are fixed and every budget counts positions, so the
-clock decides when to give up, never what is found.
+clock decides when to give up, never what is found. Players share seeds, so a seed's start must
+never change; its grade may.
 """
 
 import math

@@ -100,7 +100,12 @@ class Trial:
         # A random seed fixes a bot's tastes, so one panel for all deals would have a bias.
         rng_seed = int.from_bytes(self._deck) + number
         run = bot_run(
-            self._variant, self._deck, strength, rng_seed=rng_seed, position=self._position
+            self._variant,
+            self._deck,
+            strength,
+            rng_seed=rng_seed,
+            position=self._position,
+            in_public=False,
         )
         game = self._new_game()
         turns = in_turns(game, [move for _, turn in run for move in turn.split()])

@@ -20,12 +20,12 @@ from milligan_server.engine.cards import KING
 from milligan_server.solver.search import Stage
 from milligan_server.solver.weights import weights_for
 
-DEEP_CAP: Final = 30_000
+DEEP_CAP: Final = 50_000
 """The most positions worth looking at: about two seconds of CPU."""
 
 # A win that one search misses, another with other weights often finds at once.
-_FIRST_BUDGET: Final = 250
-_GROWTH: Final = 3
+_FIRST_BUDGET: Final = 300
+_GROWTH: Final = 12
 _VARIATION_PERCENT: Final = 50
 
 

@@ -1,6 +1,6 @@
 """What the search charges for each flaw in a position. Whole numbers, so every machine agrees.
 
-Changing a weight changes grades and lines: run `make seeds` and `make bench-solver` afterwards.
+These must not change: they decide where a seed's sprint starts, and players share seeds.
 """
 
 from random import Random
