@@ -1,6 +1,5 @@
 """Dead ends, hints, verdicts, slips and retries, through real worker processes."""
 
-from functools import cache
 from random import Random
 
 import pytest
@@ -25,7 +24,7 @@ SPRINT = practice_sprints("miss-milligan", "standard", "hard")[0]
 KNOWN = {"format": "sprint", "seed": SPRINT.seed}
 
 
-@cache
+@pytest.fixture(scope="module")
 def slip():
     """Moves of `SPRINT` that keep the win, and then three of which the first loses it."""
     for number in range(50):
@@ -146,8 +145,8 @@ async def test_there_are_no_hints_in_a_contest(server, connect, kind):
     assert await fox.refusal("coach", on=True) == "forbidden"
 
 
-async def test_analysis_names_the_slip_and_a_retry_from_before_it_can_be_won(server, connect):
-    fox, (good, bad) = await connect(server, "Fox"), slip()
+async def test_analysis_names_the_slip_and_a_retry_from_before_it_can_be_won(slip, server, connect):
+    fox, (good, bad) = await connect(server, "Fox"), slip
     race = await finished(fox, good + bad, **KNOWN)
     analysis = await fox.do("analyse", race=race)
     found, before = analysis["slip"], positions_of(SPRINT, good)[-1]
@@ -212,8 +211,8 @@ async def test_a_sealed_deal_cannot_be_retried(server, connect, kind):
         assert await fox.refusal("create", retry=room["race"]) == "not_revealed"
 
 
-async def test_practice_says_when_the_game_is_lost_and_how_to_go_back(server, connect):
-    fox, (good, bad) = await connect(server, "Fox"), slip()
+async def test_practice_says_when_the_game_is_lost_and_how_to_go_back(slip, server, connect):
+    fox, (good, bad) = await connect(server, "Fox"), slip
     assert (await start_race(fox, kind="practice", **KNOWN))["coach"]
     await fox.play(*good, bad[0])
     verdict = await fox.expect("verdict")
