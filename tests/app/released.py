@@ -24,7 +24,7 @@ from tests.support.wire import Wire, start_race
 FOLDER = Path(__file__).parent.parent / "data" / "released"
 RELEASES = sorted(path.parent for path in FOLDER.glob("*/backup.jsonl.gz"))
 BACKUP = FOLDER / "0.1.0" / "backup.jsonl.gz"
-BACKUP_HOLDS = "7 races, 3 players, 3 daily deals and 5 leaderboard entries"
+BACKUP_HOLDS = "7 races, 3 players, 3 daily deals, 5 leaderboard entries and 0 clubs"
 MOVES_SO_FAR = 40
 
 

@@ -5,6 +5,7 @@ import itertools
 import json
 import logging
 
+import msgpack
 import pytest
 import redis.asyncio
 
@@ -207,3 +208,18 @@ async def test_a_cluster_is_migrated(fill, tmp_path, start_server, connect):
         await assert_whole(server, connect)
         await assert_races_go_on(server, connect)
         await server.stop()
+
+
+async def test_its_backup_does_not_bring_back_a_device_that_it_signed_out_later(
+    client, settings, start_server, connect
+):
+    first_device = keys.digest(LEFT["ids"]["Ann"])
+    [key] = await client.keys(f"*account:{first_device}")
+    account = msgpack.unpackb(await client.get(key)) | {"devices": [first_device]}
+    await client.set(key, msgpack.packb(account))
+    await (await start_server()).stop()
+    await backups.load(settings, SAMPLE / "backup.jsonl.gz", replace=True)
+    phone = await connect(await start_server())
+    assert (await phone.ask("hello", v=1, name="Ann", token=LEFT["phone"]))[
+        "reason"
+    ] == "signed_out"

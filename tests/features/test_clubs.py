@@ -325,7 +325,8 @@ async def test_a_restored_league_loses_no_round_and_gives_no_second_attempt(
 ):
     ann, bob, *_ = people
     settings = StoreSettings(redis=redis_url)
-    league = await start_contest(ann, await club_of(ann, bob), rounds=2, every=DAY)
+    club = await club_of(ann, bob)
+    *_, league = [await start_contest(ann, club, rounds=2, every=DAY) for _ in range(3)]
     event = league["events"][0]["id"]
     race = (await play(ann, event, 1))["race"]
     await server.stop()
@@ -377,3 +378,43 @@ async def test_limits_are_refused_clearly(people, monkeypatch):
         await ann.ask("new_league", **league),
     ]
     assert all(" 2 " in refusal["message"] for refusal in refusals)
+
+
+async def test_whoever_leaves_a_tie_loses_it_even_if_they_have_played(people):
+    ann, bob, *_ = people
+    club = await club_of(ann, bob)
+    cup = await start_contest(ann, club, "new_cup", window=DAY)
+    await play(bob, cup["events"][0]["id"], 0)
+    await bob.do("leave_club", club=club["id"])
+    assert table(await now_shows(ann, cup))[0][:2] == ("Ann", 1)
+
+
+async def test_being_forgotten_gives_no_second_attempt(people):
+    ann, bob, cat, *_ = people
+    club = await club_of(ann, bob, cat)
+    league = await start_contest(ann, club, rounds=2, every=DAY)
+    await play(bob, event := league["events"][0]["id"], 1)
+    await bob.do("forget")
+    await bob.do("join_club", invite=club["invite"])
+    assert await bob.refusal("attempt", event=event) == "already_played"
+    await play(ann, event, 1)
+    await play(cat, event, 1)
+    assert (await now_shows(ann, league))["events"][0]["state"] == "over"
+
+
+async def test_being_forgotten_brings_back_no_banned_result(server, people, redis_url):
+    ann, bob, *_ = people
+    club = await club_of(bob, ann)
+    league = await start_contest(bob, club, rounds=1, every=DAY)
+    for player, score in ((ann, 3), (bob, 2)):
+        await play(player, league["events"][0]["id"], score)
+    await membership.set_banned(StoreSettings(redis=redis_url), "Ann", True)
+    await server.kernel.hub.players.forget(ann.id)
+    assert table(await now_shows(bob, league))[0] == ("Bob", 1, 1)
+
+
+async def test_a_club_whose_only_member_is_banned_falls_to_the_next_to_join(people, redis_url):
+    ann, bob, *_ = people
+    club = await club_of(ann)
+    await membership.set_banned(StoreSettings(redis=redis_url), "Ann", True)
+    assert (await bob.do("join_club", invite=club["invite"]))["organiser"]

@@ -190,3 +190,22 @@ async def test_an_outage_that_began_with_the_race_does_not_take_the_start_back(s
     await server.outage(30)
     await server.advance(-5)  # An outage is counted from the pulse before it.
     await fox.play("d")
+
+
+async def test_a_deal_that_is_open_in_another_room_sets_no_best_time(server, connect):
+    fox = await connect(server, "Fox")
+    await start_race(fox, seed="1", kind="practice")
+    fox.forget_unread()
+    await start_race(fox, seed="1", kind="practice")
+    await fox.play(*LINE)
+    await fox.expect("result")
+    figures = (await fox.do("stats"))["variants"][0]
+    assert (figures["wins"], figures.get("best_ms"), figures["streak"]) == (1, None, 0)
+
+
+async def test_a_racing_host_cannot_hand_the_room_to_a_friend_who_would_end_it(server, connect):
+    fox, owl = [await connect(server, name) for name in ("Fox", "Owl")]
+    await start_race(fox, owl, seed="1")
+    assert await fox.refusal("hand_over", player=owl.id) == "wrong_phase"
+    await fox.do("resign")
+    await fox.do("hand_over", player=owl.id)

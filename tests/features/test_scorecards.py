@@ -73,3 +73,21 @@ async def test_the_agenda_has_a_race_that_runs_on_another_device(server, connect
     assert (await phone.do("agenda"))["items"][0]["code"] == code
     await fox.do("resign")
     assert {item["kind"] for item in (await phone.do("agenda"))["items"]} == {"daily"}
+
+
+async def test_a_challenge_keeps_its_terms_and_its_host_cannot_spend_a_friends_attempt(
+    server, connect
+):
+    fox, owl = [await connect(server, name) for name in ("Fox", "Owl")]
+    race = (await run(fox, 2, seed="1", undo=False, time_limit=60))["race"]
+    await owl.do("create", challenge=race)
+    assert await owl.refusal("configure", undo=True) == "forbidden"
+    assert await owl.refusal("configure", time_limit=600) == "forbidden"
+    for player in (fox, owl):
+        player.forget_unread()
+    await start_race(fox, owl, challenge=race)
+    await fox.do("end")
+    await owl.expect("result")
+    owl.forget_unread()
+    await run(owl, 3, challenge=race)
+    assert (await owl.do("challenge_table", race=race))["me"]["score"] == 3

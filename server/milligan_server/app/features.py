@@ -142,7 +142,7 @@ def assemble(store: Store, settings: Settings) -> Assembly:
             coach.feature(rooms, store.rooms, kernel.directory, clock, tasks, files),
             spectating.feature(store.rooms),
             daily.feature(days, standings, agenda, exports, among, settings.daily_variant),
-            records.feature(database, clock, files, extras=extras, policy=retention),
+            records.feature(database, clock, files, tasks, extras=extras, policy=retention),
         ]
     )
     return Assembly(kernel, tables, standings, admin, ladders, referee, chats)

@@ -112,10 +112,9 @@ def note_on(race: Race, player: str) -> str | None:
 
 def _duel(race: Race, player: str, rival: str) -> Duel | None:
     """How it went for `player`, unless it does not count."""
-    if _beats(race, player, rival):
-        return Duel.WON
-    if _beats(race, rival, player):
-        return Duel.LOST
+    won, lost = _beats(race, player, rival), _beats(race, rival, player)
+    if won or lost:  # Both, if each was host in turn and cut the other short.
+        return None if won and lost else Duel.WON if won else Duel.LOST
     level = race.final[player].mark == race.final[rival].mark
     whole = (_may_win(race, who) and not _cut_by_another(race, who) for who in (player, rival))
     return Duel.DRAWN if level and all(whole) else None

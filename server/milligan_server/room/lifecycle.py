@@ -41,7 +41,10 @@ from milligan_server.room.runs import is_running, tally
 
 def configure(state: State, actor: Actor, settings: Settings, race: Race | None = None) -> Room:
     require(state, actor, permits.CONFIGURE)
-    room = replace(state.room, settings=settings)
+    old, room = state.room.settings, replace(state.room, settings=settings)
+    same_terms = (settings.undo, settings.time_limit) == (old.undo, old.time_limit)
+    if room.race.origin.challenge and race is None and not same_terms:
+        raise Refusal(ErrorCode.FORBIDDEN, "A challenge keeps its race's time limit and undo rule.")
     return room if race is None else _with_new_race(room, race)
 
 

@@ -160,6 +160,8 @@ def hand_over(state: State, actor: Actor, player: str) -> Room:
         raise _no_such_player()
     if seat.visit is None or not seat.online:
         raise Refusal(ErrorCode.FORBIDDEN, "Only a player who is online can be the host.")
+    if is_running(state, actor.player):  # Or a friend could end a race that the host is losing.
+        raise Refusal(ErrorCode.WRONG_PHASE, "Finish your own game before you hand the room over.")
     return replace(state.room, host=player)
 
 

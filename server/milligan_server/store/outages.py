@@ -60,7 +60,7 @@ class Outages:
                 await self._database.call("EXISTS", key)
             self._failing.add(key)
             ended = await self._database.run(_PULSE, [key])
-            self._failing.remove(key)
+            self._failing.discard(key)
             self._stored_at[key] = monotonic()
             if ended > self._last_stamp:
                 self._last_stamp, self.last_ended = ended, self._clock.instant(ended)

@@ -60,7 +60,8 @@ class Challenges:
                 counts=counts.on_tables,
             )
             for player, counts in judge(finished.room).items()
-            if not race.racers[player].recorded
+            # Whoever was stopped by somebody else may try again.
+            if not race.racers[player].recorded and (counts.game or not race.racers[player].cut)
         }
         if card := await self._cards.get("challenge", race.origin.challenge):
             new = replace(card, rows=answers)

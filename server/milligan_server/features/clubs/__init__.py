@@ -72,7 +72,7 @@ def feature(
         on_ban=members.follow_ban,
         on_forget=members.forget,
         lasting=[
-            Lasting(ClubLine, backup.export_clubs, backup.restore_club),
+            Lasting(ClubLine, backup.export_clubs, backup.restore_club, ("club", "clubs")),
             Lasting(MembershipLine, backup.export_memberships, backup.restore_membership),
             Lasting(ContestLine, backup.export_contests, backup.restore_contest),
         ],

@@ -69,7 +69,9 @@ class ClubRequests:
         if admit(club := await self._stored.club(invite[:_ID_LENGTH])) != club:
             session.peer.spend(Budget.RUNS)
             await self._prepare(session, club.id)
-            club = await self._stored.change_club(club.id, admit)
+            club = await self._members.change(
+                club.id, lambda old, banned: roster.with_an_organiser(admit(old), banned)
+            )
         await self._answer(session, request, club)
 
     async def show(self, session: Session, request: requests.GetClub) -> None:

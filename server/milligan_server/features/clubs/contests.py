@@ -25,8 +25,10 @@ from milligan_server.features.clubs.model import (
     Notice,
     Scene,
 )
+from milligan_server.features.events import already_played
 from milligan_server.room.model import Deal
 from milligan_server.room.refusal import Refusal
+from milligan_server.store.keys import digest
 
 _RETRY_MS: Final = 10_000
 
@@ -92,6 +94,8 @@ def with_deal(scene: Scene, number: int, deal: Deal) -> Contest:
 def require_entry_open(scene: Scene, event: Event, player: str) -> None:
     if player not in scene.invited(event):
         raise Refusal(ErrorCode.FORBIDDEN, "That tie is between two other players.")
+    if event.was_spent(player):
+        raise already_played()
     if (state := event.state(scene.now)) is not EventState.OPEN:
         when = "has yet to open" if state is EventState.UPCOMING else "has closed"
         raise Refusal(ErrorCode.WRONG_PHASE, f"That event {when}.")
@@ -151,21 +155,25 @@ def end(scene: Scene) -> Contest:
     )
 
 
-def without_player(scene: Scene, player: str, stand_in: str) -> Contest:
+def without_player(scene: Scene, player: str, stand_in: str, *, banned: bool) -> Contest:
     """Their results stay, under another id, so that the others' still add up."""
 
     def other(who: str) -> str:
         return stand_in if who == player else who
 
-    events = (
-        replace(
+    def without(event: Event) -> Event:
+        if own := event.entries.get(player):
+            entries = event.entries | {player: replace(own, void=own.void or banned)}
+            spent = () if event.over else (*event.spent, digest(player))
+            event = replace(event, entries=entries, spent=spent)
+        return replace(
             event,
             entrants=tuple(map(other, event.entrants)),
             winner=event.winner and other(event.winner),
             entries={other(who): entry for who, entry in event.entries.items()},
         )
-        for event in scene.contest.events
-    )
+
+    events = map(without, scene.contest.events)
     return replace(
         scene.contest, seeds=tuple(map(other, scene.contest.seeds)), events=tuple(events)
     )
@@ -188,7 +196,7 @@ def _settle(scene: Scene, event: Event) -> Event:
     if scene.now < event.closes_at:
         return event
     winner, why = cup.decide(scene, event) if event.entrants else (None, None)
-    return replace(event, over=True, deal=None, winner=winner, why=why)
+    return replace(event, over=True, deal=None, spent=(), winner=winner, why=why)
 
 
 def _waits_for_nobody(scene: Scene, event: Event) -> bool:

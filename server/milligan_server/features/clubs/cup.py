@@ -51,8 +51,8 @@ def decide(scene: Scene, tie: Event) -> tuple[str | None, str | None]:
         return tie.entrants[0], "a dead heat, so the higher seed"
     if scene.contest.ended:
         return None, "not played out"
-    if results or len(present) == 1:
-        return next(iter(results or present)), "walkover"
+    if len(present) == 1 or results:
+        return next(iter(present if len(present) == 1 else results)), "walkover"
     return tie.entrants[0], "neither played, so the higher seed"
 
 

@@ -67,12 +67,15 @@ class Members:
             )
 
     async def forget(self, player: str) -> None:
-        stand_in = f"forgotten-{secrets.token_hex(4)}"
+        without_them = partial(
+            contests.without_player,
+            player=player,
+            stand_in=f"forgotten-{secrets.token_hex(4)}",
+            banned=(await self._referee.profiles.get(player)).banned,
+        )
         for club in await self._ever_in(player):
             after = await self.change(club, lambda old, banned: roster.leave(old, player, banned))
-            await self._relist(
-                after, partial(contests.without_player, player=player, stand_in=stand_in)
-            )
+            await self._relist(after, without_them)
         await self._stored.change_membership(player, lambda _: Membership())
 
     async def _ever_in(self, player: str) -> tuple[str, ...]:

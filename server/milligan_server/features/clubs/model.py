@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from milligan_protocol.vocabulary import ContestKind, EventState, Length, RaceFormat, Variant
 from milligan_server.room.formats import Course
 from milligan_server.room.model import Deal
+from milligan_server.store.keys import digest
 from milligan_server.store.lasting import PlayerId
 
 ClubId = Annotated[str, Meta(pattern=r"\A[0-9a-f]{16}\Z")]
@@ -116,6 +117,8 @@ class Event(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Until it is over."""
     seed: str | None = None
     entries: dict[str, Entry] = {}
+    spent: tuple[str, ...] = ()
+    """Until it is over, the digests of those who played it and were then forgotten."""
     away_ms: int = 0
     """How long the server has been away during its window."""
     extended: bool = False
@@ -130,6 +133,9 @@ class Event(Struct, frozen=True, kw_only=True, omit_defaults=True):
         if self.over or now >= self.closes_at:
             return EventState.OVER if self.over else EventState.CLOSING
         return EventState.OPEN if now >= self.opens_at else EventState.UPCOMING
+
+    def was_spent(self, player: str) -> bool:
+        return bool(self.spent) and digest(player) in self.spent
 
     def results(self, banned: frozenset[str]) -> dict[str, tuple[int, int]]:
         """The score and time of each attempt that counts."""
@@ -194,7 +200,9 @@ class Scene(Struct, frozen=True):
         return self.members.intersection(event.entrants) if event.entrants else self.members
 
     def missing(self, event: Event) -> set[str]:
-        return self.invited(event) - event.entries.keys()
+        return {
+            who for who in self.invited(event) - event.entries.keys() if not event.was_spent(who)
+        }
 
 
 def club_of(contest: str) -> str:

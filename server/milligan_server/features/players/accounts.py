@@ -120,7 +120,7 @@ class Accounts:
         def edit(old: Account) -> Account:
             if line.sealed_player:
                 return Account(sealed_player=line.sealed_player)
-            if line.devices and line.signed_out_at > old.signed_out_at:
+            if line.devices and line.signed_out_at >= old.signed_out_at:
                 return replace(old.with_devices(line.devices), signed_out_at=line.signed_out_at)
             return old
 

@@ -9,6 +9,7 @@ from typing import Final
 from weakref import WeakValueDictionary
 
 from milligan_protocol.messages import RecentRace
+from milligan_protocol.vocabulary import Phase, SeedSource
 from milligan_server.features.records.archive import Archive
 from milligan_server.features.records.race_files import RaceFiles
 from milligan_server.features.records.stats import Stats
@@ -19,6 +20,7 @@ from milligan_server.room import files
 from milligan_server.room.counting import judge
 from milligan_server.room.model import Room
 from milligan_server.room.runs import Placing, placings
+from milligan_server.tasks import Tasks
 
 _LONGER_THAN_A_RACE_MS: Final = 30 * 86_400_000
 
@@ -32,11 +34,18 @@ class _Queue:
 
 
 class Filing:
-    def __init__(self, archive: Archive, stats: Stats, race_files: RaceFiles) -> None:
+    def __init__(self, archive: Archive, stats: Stats, race_files: RaceFiles, tasks: Tasks) -> None:
+        self._tasks = tasks
         self._archive = archive
         self._stats = stats
         self._files = race_files
         self._queues: WeakValueDictionary[str, _Queue] = WeakValueDictionary()
+
+    def note_known_deal(self, room: Room) -> None:
+        race = room.race
+        if race.phase is Phase.RACING and race.deal.source is not SeedSource.SERVER:
+            for player in (who for who, racer in race.racers.items() if not racer.recorded):
+                self._tasks.spawn(self._stats.note_dealt(player, race))
 
     async def file(self, finished: FinishedRace) -> None:
         race = finished.room.race
@@ -60,7 +69,7 @@ class Filing:
         standings = placings(race, with_ghosts=True)
         live = [each for each in standings if not race.racers[each.player].recorded]
         files_since, *seen = await asyncio.gather(
-            self._archive.oldest(), *(self._stats.has_seen(each.player, race.deal) for each in live)
+            self._archive.oldest(), *(self._stats.has_seen(each.player, race) for each in live)
         )
         counts = judge(room, seen_before={each.player for each in compress(live, seen)})
         await all_of(

@@ -10,6 +10,7 @@ ARCHIVE_SIZES: Final = PREFIX + "{archive}:sizes"
 """Hash: race id to the size of its file, and their `total`."""
 
 EVERY_PLAYER: Final = PREFIX + "{*}:player:*:races"
+EVERY_FIRST_RACE: Final = PREFIX + "{*}:player:*:first:*"
 
 
 def race_file(race_id: str) -> str:
@@ -39,6 +40,11 @@ def races(player: str) -> str:
 def deals(player: str) -> str:
     """Set: the mark of every deal that the player has seen."""
     return _of_player(player, "deals")
+
+
+def first_race(player: str, mark: str) -> str:
+    """String: the race in which the player met a known deal, until it has long been filed."""
+    return _of_player(player, f"first:{mark}")
 
 
 def parse_player(key: str) -> str:

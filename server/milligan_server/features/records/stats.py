@@ -1,5 +1,6 @@
 """Each player's lasting record."""
 
+import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from typing import Final
@@ -8,6 +9,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from milligan_protocol import limits
 from milligan_protocol.deals import commitment_for
 from milligan_protocol.messages import RecentRace, VariantStats
 from milligan_protocol.vocabulary import Status
@@ -15,7 +17,7 @@ from milligan_server.features.records import keys
 from milligan_server.features.records.backup import Outcome, PlayerLine, Totals
 from milligan_server.room.counting import Counts
 from milligan_server.room.formats import COURSES, Course
-from milligan_server.room.model import Deal
+from milligan_server.room.model import Deal, Race
 from milligan_server.store.bulk import each, scan_keys
 from milligan_server.store.database import Database, Script
 
@@ -68,8 +70,18 @@ class Stats:
             _COUNT_RACE, self._keys(player), *map(msgspec.msgpack.encode, (credit, race))
         )
 
-    async def has_seen(self, player: str, deal: Deal) -> bool:
-        return bool(await self._database.call("SISMEMBER", keys.deals(player), _mark(deal)))
+    async def note_dealt(self, player: str, race: Race) -> None:
+        key = keys.first_race(player, _mark(race.deal))
+        await self._database.call("SET", key, race.id, "NX", "EX", 2 * limits.MAX_TIME_LIMIT)
+
+    async def has_seen(self, player: str, race: Race) -> bool:
+        """Its deal, in another race, which may still be running."""
+        mark = _mark(race.deal)
+        filed, first = await asyncio.gather(
+            self._database.call("SISMEMBER", keys.deals(player), mark),
+            self._database.call("GET", keys.first_race(player, mark)),
+        )
+        return bool(filed) or first not in (None, race.id.encode())
 
     async def totals(self, player: str) -> dict[Course, VariantStats]:
         stored = await self._database.call("HGETALL", keys.totals(player))

@@ -135,12 +135,16 @@ class Scorecards:
         """Their rows stay, so that the others' places still add up."""
 
         def edit(card: Card) -> Card:
-            rows = enumerate(card.rows.items())
-            return replace(
-                card, rows={f"forgotten-{n}" if p in players else p: row for n, (p, row) in rows}
-            )
+            rows = {
+                f"forgotten-{n}" if who in players else who: (
+                    replace(row, counts=False) if who in banned else row
+                )
+                for n, (who, row) in enumerate(card.rows.items())
+            }
+            return replace(card, rows=rows)
 
         if players:
+            banned = {who for who, p in (await self._profiles.fresh(players)).items() if p.banned}
             await self._documents.change(_key(kind, card_id), edit)
             await all_of(self._database.call("ZREM", _index(kind, who), card_id) for who in players)
 
