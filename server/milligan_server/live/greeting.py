@@ -76,7 +76,7 @@ class Greeter:
         session.answer(request, welcome)
 
     async def _ping(self, session: Session, request: requests.Ping) -> None:
-        session.answer(request, messages.Pong(self._clock.now()))
+        session.pong(request)
 
     def _check_password(self, session: Session, given: str | None) -> None:
         if self._password is None:

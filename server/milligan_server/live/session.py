@@ -75,9 +75,13 @@ class Session:
     # Called by the connection and its inbox.
 
     def receive(self, request: requests.Request) -> None:
-        if type(request) is requests.Ping and self.inbox.backlog:
+        if type(request) is not requests.Ping or self._barred:
+            self.inbox.receive(request)
+        elif self.inbox.backlog or self.identity is None:
             asyncio.get_running_loop().call_later(_PATIENCE_SECONDS, self._hurry, request)
-        self.inbox.receive(request)
+            self.inbox.defer(request)
+        else:  # Every client pings all the time, so this is spared a task.
+            self.pong(request)
 
     def close(self) -> None:
         """The connection has gone. What it had already asked for still takes effect."""
@@ -130,6 +134,9 @@ class Session:
 
     def answer(self, request: requests.Request, message: messages.Message) -> None:
         self.peer.send(replace(message, ref=request.ref))
+
+    def pong(self, request: requests.Ping) -> None:
+        self.peer.send(messages.Pong(self._hub.store.clock.now(), ref=request.ref))
 
     def confirm(self, request: requests.Request) -> None:
         """Answer a request whose only other effect is a broadcast."""
