@@ -103,7 +103,7 @@ class Browser:
     @_in_a_thread
     def press(self, name):
         def click():
-            button = self._run(_NAMED, "button", name)
+            button = self._run(_NAMED, "button, summary", name)
             return button and button.click() is None
 
         self._until(click, f"button {name!r}")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.clubs import DAY, club_of, play, start_contest
 from tests.support.data import ENDINGS, sprint_of
 from tests.web.conftest import chromium, open_tab  # noqa: F401
 from tests.web.tab import LAPTOP, PHONE
@@ -102,6 +103,44 @@ async def test_a_night_and_what_it_leaves(server, connect, visit, audit):
     await audit(fox, "Your rating is")
     await fox.press("Back", "Ratings")
     await audit(fox, "Your rating is")
+
+
+async def test_a_club_and_its_contests(server, connect, visit, audit):
+    await server.stock(*"1" * 6)
+    owl, elk = await connect(server, "Owl"), await connect(server, "Elk")
+    club = await club_of(owl, elk)
+    fox = await visit(f"#club={club['invite']}")
+    await audit(fox, "You are invited to a club")
+    await fox.give_name("Fox")
+    await fox.press("Join the club")
+    await audit(fox, "An organiser starts them")
+    members = (await owl.do("club", id=club["id"]))["members"]
+    await owl.do("edit_club", club=club["id"], appoint=members[-1]["id"])
+    league = await start_contest(owl, club, rounds=2, every=DAY)
+    await start_contest(owl, club, "new_cup", name="Plate", window=2 * DAY)
+    await play(owl, league["events"][0]["id"], 1)
+    await fox.page.reload()
+    await fox.unfold("Members")
+    await fox.unfold("Deadlines")
+    await audit(fox, "Subscribe on this device")
+    await fox.press("Start a league")
+    await fox.unfold("More choices")
+    await audit(fox, "First round opens")
+    await fox.press("Cancel")
+    await fox.page.get_by_role("link", name="Plate").first.click()
+    await audit(fox, "The draw")
+    await fox.follow("The club", "Your clubs")
+    await audit(fox, "A new club")
+    await fox.follow("Front page")
+    await audit(fox, "You have not played")
+    await fox.follow("Winter")
+    await fox.unfold("Remind")
+    await audit(fox, "A point for playing")
+    await fox.follow("Round 1")
+    await fox.unfold("Extend")
+    await audit(fox, "yet to play")
+    await fox.press("Play", "Start", "Menu", "Resign", "Resign")
+    await audit(fox, "You are 2nd of 2")
 
 
 async def test_a_dead_end_and_a_seat_that_was_taken(owl, visit, audit):

@@ -86,6 +86,7 @@ async def test_the_daily_is_played_and_its_table_shown(server, browser, owl):
     await browser.open(f"{server.http_url}/")
     await browser.fill("Your name", "Fox")
     await browser.photograph("home")
+    await browser.press("Host, join")
     await browser.press("Daily")
     await browser.sees("one attempt")
     await browser.photograph("daily")

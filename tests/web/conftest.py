@@ -34,6 +34,8 @@ QUIET = [
     "--disable-sync",
 ]
 LAN = [f"--host-resolver-rules=MAP {LAN_HOST} 127.0.0.1", "--no-proxy-server"]
+UNFOLD = """addEventListener("DOMContentLoaded", () =>
+    document.getElementById("more")?.setAttribute("open", ""))"""
 
 
 def life_of_the_loop(fixture_name, config):
@@ -55,10 +57,13 @@ async def chromium():
 
 @pytest.fixture
 async def open_tab(chromium):
-    """`await open_tab(url)` is a new person; `beside=tab` is the same person in another tab."""
+    """`await open_tab(url)` is a new person; `beside=tab` is the same person in another tab.
+
+    The front page's fold is open, as it is for somebody who has used it, unless `folded`.
+    """
     tabs = []
 
-    async def open_tab(url, *, device=LAPTOP, motion="reduce", beside=None):
+    async def open_tab(url, *, device=LAPTOP, motion="reduce", beside=None, folded=False):
         context = (
             beside.page.context
             if beside
@@ -66,6 +71,8 @@ async def open_tab(chromium):
         )
         context.set_default_timeout(PATIENCE_MS)
         tabs.append(Tab(await context.new_page()))
+        if not folded:
+            await tabs[-1].page.add_init_script(UNFOLD)
         await tabs[-1].page.goto(url)
         return tabs[-1]
 

@@ -57,6 +57,13 @@ class Tab:
         for name in buttons:
             await self.button(name).click()
 
+    async def follow(self, *links):
+        for name in links:
+            await self.page.get_by_role("link", name=name).click()
+
+    async def unfold(self, title):
+        await self.page.locator("summary:visible", has_text=title).click()
+
     async def sees(self, text):
         await expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
 

@@ -84,7 +84,8 @@ async def test_ghosts_leave_only_when_the_host_agrees(server, owl, open_tab):
     await owl.wait_for_result()
     fox = await open_tab(f"{server.http_url}/c/{room.race}")
     await fox.give_name("Fox")
-    await fox.press("Take the challenge")
+    await fox.press("Host it for several")
+    await fox.sees("A ghost replays")
     game, seats = fox.page.locator("#set-variant"), fox.page.locator("#seats .name")
     await expect(seats).to_have_count(2)
 

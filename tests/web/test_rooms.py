@@ -147,9 +147,8 @@ async def test_a_challenge_link_deals_the_same_cards_and_compares_the_runs(serve
     await fox.press("Join")
     await fox.sees("You have been challenged")
     await fox.page.reload()
+    await fox.sees("The score to beat is 1 card in")
     await fox.press("Take the challenge")
-    await fox.sees("A ghost replays")
-    await fox.press("Start the race")
     await expect(fox.page.locator("#countdown")).to_be_visible()
     await server.advance(5)
 
@@ -158,9 +157,11 @@ async def test_a_challenge_link_deals_the_same_cards_and_compares_the_runs(serve
 
     await fox.press("Menu", "Resign", "Resign")
     await fox.sees("Owl stays ahead")
-    await expect(fox.page.locator("#standings-rows .name")).to_have_text(["Owl", "Fox"])
-    await expect(fox.page.locator("#standings .mine")).to_contain_text("2nd")
-    await fox.press("Leave", "Your record")
+    await fox.sees("You are 2nd of 2")
+    await fox.press("The whole table")
+    await expect(fox.page.locator("#clubs tbody .name")).to_have_text(["Owl", "Fox"])
+    await fox.follow("Front page")
+    await fox.press("Your record")
     await fox.sees("2nd of 2")
 
 

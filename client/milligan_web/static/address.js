@@ -10,6 +10,7 @@ const LINK_CODE_IN_A_SENTENCE = /(?<![\w\p{Pd}])[A-Z\d]{4}\p{Pd}[A-Z\d]{4}(?![\w
 const RACE = /(?<![a-z\d])[a-f\d]{34}(?![a-z\d])/i;
 const SECRET = /(?:#|%23)(invite|link|token)=([\w-]*)/i;
 const MEMBERSHIP = /\/i\/+([a-z\d-]{16,})/i;
+const CLUB_INVITATION = /(?:#|%23)club(?:=|%3D)(\w+)|^\W*([a-f\d]{36})\W*$/i;
 const LINK_CODE_LENGTH = 8;
 const INVITATION_LENGTH = 16;
 export const TOKEN = /^[\da-f]{64}$/;
@@ -76,10 +77,14 @@ const alphanumerics = (text) => text.replace(/[^a-z\d]/gi, "");
 /** @param {string} code */
 export const displayCode = (code) => `${code.slice(0, 3)}-${code.slice(3)}`;
 
-/** What a link's fragment asks for, as in `#daily/millie/sprint`. @param {string} link */
+/** What a link's fragment asks for, as in `#daily/millie/sprint` or `#contest/ID`.
+ * @param {string} link */
 export function readView(link) {
   const [, view = "", variant = "", format = ""] = /#(\w*)\/?([a-z-]*)\/?([a-z]*)/.exec(link) ?? [];
-  return { view, variant, format };
+  const [, id = ""] = /#\w+\/([\w:-]*\w)/.exec(link) ?? [];
+  const [, linked, bare = ""] = CLUB_INVITATION.exec(link.replace(/\p{DI}/gu, "")) ?? [];
+  const clubInvite = linked ?? bare;
+  return { view: clubInvite ? "" : view, variant, format, id, clubInvite };
 }
 
 export function currentRoute() {

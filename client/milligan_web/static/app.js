@@ -39,6 +39,8 @@ const UNREADABLE =
 const RETRY_MS = 1500;
 /** The screens that the address bar names, as in `#daily`. */
 const VIEWS = ["daily", "record", "ratings", "rooms", "devices"];
+/** And those that the screen for clubs draws, as in `#contest/ID`. */
+const CLUB_VIEWS = ["clubs", "club", "contest", "event", "challenge", "night"];
 const TITLE = document.title;
 /** The tab's title, for a player who is looking at another tab. @type {Record<string, string>} */
 const PHASE_TITLES = { lobby: "In the lobby", countdown: "Get ready!", racing: "Race on!" };
@@ -121,10 +123,12 @@ export class App {
   async openPasted(text, t = "join") {
     const { code, challenge } = readInvitation(text);
     const { invite, link, token } = readSecret(text);
-    const { view, ...daily } = readView(text);
+    const { view, id, clubInvite, ...daily } = readView(text);
     const proof = link ?? token;
     if (proof !== undefined) return this.present(proof);
     if (invite) remember({ invite });
+    if (clubInvite) return this.go(`#club=${clubInvite}`);
+    if (CLUB_VIEWS.includes(view)) return this.go(id ? `#${view}/${id}` : "#clubs");
     if (challenge && view === "replay") return this.openReplay(challenge);
     if (challenge) return this.go(`c/${challenge}`);
     if (code) return this.enter({ t: view === "watch" ? view : t, code });
@@ -231,6 +235,7 @@ export class App {
     const { view } = currentRoute();
     if (replaced) return "replaced";
     if (!room && this.#loading) return "loading";
+    if (!room && CLUB_VIEWS.includes(view)) return "clubs";
     if (!room) return VIEWS.includes(view) ? view : "home";
     if (room.phase === "lobby") return "lobby";
     if (!result) {
@@ -275,6 +280,7 @@ export class App {
     // Fetched during the race, so that it is there at the finish.
     const result = this.part("screens/result", room.phase !== "lobby");
     this.part("widgets/night", result && room.night)?.draw?.(room);
+    this.part("screens/clubs/outcome", result && (room.challenge || room.contest))?.draw?.(room);
     this.part("widgets/people", result && room.kind === "race")?.draw?.(room);
     this.part("widgets/talk", shared && offers("talk"))?.draw?.(room, focused);
     this.parts[`screens/${wanted}`].draw?.(room);

@@ -13,6 +13,8 @@ const LINK_ATTEMPTS = 6;
 const RETRY_MS = 500;
 
 export class Greeter {
+  /** How many greetings are under way. A probe would hang up on them. */
+  opening = 0;
   #connection;
   /** @type {Promise<unknown>} */
   #probing = Promise.resolve();
@@ -50,7 +52,13 @@ export class Greeter {
 
   /** Greet the server, asking the player for whatever it wants first. False if they give up.
    * @param {Proof} [proof] of another identity @returns {Promise<boolean>} */
-  async open(proof) {
+  open(proof) {
+    this.opening++;
+    return this.#open(proof).finally(() => this.opening--);
+  }
+
+  /** @param {Proof} [proof] @returns {Promise<boolean>} */
+  async #open(proof) {
     await this.#probing;
     await recoverToken();
     for (let askedPassword = false, attempt = 1; ; attempt++) {

@@ -5,13 +5,14 @@ import { credentials, keepWelcome } from "../memory.js";
 import { isolateLabel } from "../words.js";
 
 /** @import {Message, Welcome} from "#messages" */
-/** @import {Create, Daily, Hello, Join, Quick, Request, Watch} from "#requests" */
+/** @import {Create, Daily, Hello, Join, MakeAttempt, Quick, Request, Watch} from "#requests" */
 /** @typedef {Pick<Hello, "link" | "invite" | "token">} Proof who I am, for one greeting only */
-/** @typedef {Create | Daily | Join | Quick | Watch} Entrance a request that enters a room */
+/** @typedef {Create | Daily | Join | MakeAttempt | Quick | Watch} Entrance a request that enters a room */
 /** @template T @typedef {Extract<Message, {t: T}>} Named */
 /**
  * The answers that do not have their request's name.
- * @typedef {Record<Entrance["t"], "room"> &
+ * @typedef {Record<Entrance["t"], "room"> & Record<"new_club" | "join_club", "club"> &
+ *   Record<"new_league" | "new_cup" | "new_season", "contest"> &
  *   {hello: "welcome", ping: "pong", link: "link_code", analyse: "analysis",
  *   read_seed: "seed_readings"}} AnswerNames
  */
@@ -24,7 +25,17 @@ const HEARTBEAT_MS = 10_000;
 const SILENCE_MS = 5000;
 const LONGEST_BACKOFF_MS = 3000;
 // These may wait for the solver, and a ping queues behind them.
-const SLOW_REQUESTS = ["create", "rematch", "configure", "daily", "quick"];
+const SLOW_REQUESTS = [
+  "create",
+  "rematch",
+  "configure",
+  "daily",
+  "quick",
+  "attempt",
+  "new_league",
+  "new_cup",
+  "new_season",
+];
 const SLOW_SILENCE_MS = 30_000;
 
 export class Refusal extends Error {

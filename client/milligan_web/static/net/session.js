@@ -32,6 +32,13 @@ const CHANGES = [
   "sign_out",
   "say",
   "react",
+  "new_club",
+  "edit_club",
+  "leave_club",
+  "new_league",
+  "new_cup",
+  "new_season",
+  "extend",
 ];
 
 export class Session {

@@ -7,6 +7,7 @@ import { confirmed, onPress } from "../widgets/dialogs.js";
 import { saveSheet } from "../widgets/files.js";
 import { nameCell, PAGE, pager, replayButton, timeCell } from "../widgets/rankings.js";
 import { dayName, gameTitle, localTime, ordinal, plural, replayNote, VARIANTS } from "../words.js";
+import { clubFilter } from "./clubs/filter.js";
 
 /** @import {App} from "../app.js" */
 /** @import {DailyInfo, Entry} from "#messages" */
@@ -21,6 +22,7 @@ export default function dailyScreen(app) {
   const date = byId("board-date", HTMLInputElement);
   const period = byId("board-period", HTMLSelectElement);
   const showPage = pager("board", loadPage);
+  const club = clubFilter(app, "board-club", () => app.load(load));
   /** @type {DailyInfo | undefined} */
   let today;
   /** The day whose table is on show. @type {DailyInfo | undefined} */
@@ -29,7 +31,7 @@ export default function dailyScreen(app) {
 
   async function load() {
     if (!(await app.connect())) return app.go("");
-    await loadToday();
+    await Promise.all([loadToday(), club.load()]);
     await loadPage(0);
   }
 
@@ -57,8 +59,9 @@ export default function dailyScreen(app) {
   async function loadPage(first) {
     if (!date.validity.valid) return showNoSuchDay();
     const day = { variant: variant.value, format: format.value, date: date.value || undefined };
+    const page = { period: period.value, club: club.chosen(), offset: first, limit: PAGE };
     const [board, info] = await Promise.all([
-      session.ask({ t: "leaderboard", ...day, period: period.value, offset: first, limit: PAGE }),
+      session.ask({ t: "leaderboard", ...day, ...page }),
       session.ask({ t: "daily_info", ...day }),
     ]);
     if (!date.validity.valid) return; // It was changed meanwhile.
@@ -96,7 +99,8 @@ export default function dailyScreen(app) {
   async function saveBoard() {
     if (!shown) return;
     const { variant, format, date } = shown;
-    await saveSheet(session, { table: "leaderboard", variant, format, date, period: period.value });
+    const rows = { period: period.value, club: club.chosen() };
+    await saveSheet(session, { table: "leaderboard", variant, format, date, ...rows });
   }
 
   async function play() {

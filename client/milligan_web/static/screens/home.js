@@ -5,13 +5,15 @@ import { byId, make, setText, showIf } from "../dom.js";
 import { offers, recall, remember, seats } from "../memory.js";
 import { makeCard } from "../table/cards.js";
 import { attempt, notify, onPress } from "../widgets/dialogs.js";
-import { gistOf, isolate, MODES } from "../words.js";
+import { clock, gistOf, isolate, MODES, ordinal, plural } from "../words.js";
 
 /** @import {App} from "../app.js" */
 /** @import {Seat} from "../memory.js" */
 
 /** The `keyCode` of a key that an input method takes. Safari gives no other sign of it. */
 const INPUT_METHOD_KEY = 229;
+
+const CHALLENGE_COUNTDOWN = 3;
 
 /** The title, the text and the button of each kind of invitation. */
 const WELCOMES = {
@@ -21,7 +23,8 @@ const WELCOMES = {
     "Play the deal they played, against their recorded runs.",
     "Take the challenge",
   ],
-  club: ["You are invited to be a member", "A name is all that it takes.", "Become a member"],
+  club: ["You are invited to a club", "A name is all that it takes.", "Join the club"],
+  member: ["You are invited to be a member", "A name is all that it takes.", "Become a member"],
 };
 
 /** @param {App} app */
@@ -30,6 +33,9 @@ export function homeScreen(app) {
   const code = byId("code", HTMLInputElement);
   const variant = byId("home-variant", HTMLSelectElement);
   const mode = byId("home-mode", HTMLSelectElement);
+  const more = byId("more", HTMLDetailsElement);
+  more.open ||= recall().unfolded === true;
+  more.firstElementChild?.addEventListener("click", () => remember({ unfolded: !more.open }));
   byId("fan").append(...["AS", "KH", "QC", "JD", "TS"].map(makeCard));
   variant.value = recall().variant ?? variant.value;
   mode.value = recall().mode ?? mode.value;
@@ -64,20 +70,26 @@ export function homeScreen(app) {
   };
 
   /** @param {Seat} seat */
-  function returnButton({ code, kind }) {
+  function returnButton({ code, kind, finished }) {
     const game = kind === "quick" ? "quick match" : kind;
     const where = kind === "race" ? `room ${displayCode(code)}` : `your ${game}`;
-    const button = make("button", "primary", `Return to ${where}`);
+    const button = make("button", finished ? "" : "primary", `Return to ${where}`);
     const enter = named(() => app.enter({ t: "join", code, resume: true }));
     button.onclick = () => attempt(enter, button);
     return button;
   }
 
   async function accept() {
-    const { code, challenge } = currentRoute();
-    if (challenge) await app.enter({ t: "create", challenge });
-    else if (code) await app.enter({ t: "join", code });
-    else {
+    const { code, challenge, clubInvite } = currentRoute();
+    if (challenge) {
+      const entered = await app.enter({ t: "create", challenge, countdown: CHALLENGE_COUNTDOWN });
+      if (entered) await app.session.ask({ t: "start" });
+    } else if (code) await app.enter({ t: "join", code });
+    else if (clubInvite) {
+      if (!(await app.connect())) return;
+      const { id } = await app.session.ask({ t: "join_club", invite: clubInvite });
+      app.go(`#club/${id}`, { replace: true });
+    } else {
       if (await app.connect()) notify(`Welcome, ${isolate(recall().name ?? "")}.`);
       app.go("");
     }
@@ -87,21 +99,39 @@ export function homeScreen(app) {
     const quick = offers("quick");
     showIf({ quick, "open-rooms": quick });
     byId("host").classList.toggle("primary", !quick);
+    more.open ||= !quick;
+  }
+
+  async function describeChallenge() {
+    const race = currentRoute().challenge;
+    if (!race) return;
+    const { entries, me } = await app.session.connection.request({ t: "challenge_table", race });
+    if (!entries.length || race !== currentRoute().challenge) return;
+    const [{ label, score, ms }] = entries;
+    const mine = me
+      ? ` You are ${ordinal(me.place)} of ${entries.length}; another attempt does not count.`
+      : "";
+    const best = `${plural(score, "card")} in ${clock(ms)}, by ${label}`;
+    setText("invited-text", `The score to beat is ${best}.${mine}`);
   }
 
   /** Learn what the server offers, what it calls me, and whether it would let me in. */
   async function probe() {
     const before = name.value;
-    const { reason = "", message = "" } = (await app.greeter.probe()) ?? {};
+    const { reason = "", message = "" } = (await app.greeter.probe(describeChallenge)) ?? {};
     const answered = reason === "password" || (reason === "members_only" && recall().invite);
     setText("barrier", message);
     showIf({ barred: reason && !answered });
     if (name.value === before && recall().name) name.value = recall().name ?? "";
     showOffers();
+    const returning = recall().name && !reason && !byId("menu").closest("[hidden]");
+    if (returning) app.part("screens/clubs/agenda", true)?.open?.("");
   }
 
   const actions = {
     accept: named(accept),
+    "host-challenge": named(() => app.enter({ t: "create", challenge: currentRoute().challenge })),
+    "challenge-table": () => app.go(`#challenge/${currentRoute().challenge}`),
     quick: named(() => app.quickMatch.queue(game())),
     host: named(() => app.enter({ t: "create", ...game() })),
     practise: named(() => app.practise(game())),
@@ -114,7 +144,7 @@ export function homeScreen(app) {
     },
     "get-in": async () => (await app.connect()) && app.follow(),
   };
-  for (const view of ["daily", "record", "ratings", "rooms", "devices"]) {
+  for (const view of ["daily", "record", "ratings", "rooms", "devices", "clubs"]) {
     onPress(`open-${view}`, () => app.go(`#${view}`));
   }
   for (const [id, action] of Object.entries(actions)) onPress(id, action);
@@ -135,18 +165,23 @@ export function homeScreen(app) {
   return {
     /** @param {string} problem with the link that led here */
     open(problem) {
-      const { code, challenge } = currentRoute();
-      // Friends may play on after a result; a game alone is over.
-      const live = seats().filter(({ kind, finished }) => kind === "race" || !finished);
+      const { code, challenge, clubInvite } = currentRoute();
+      // Friends may play on after a result; a game alone is over. The agenda has a club's events.
+      const live = seats().filter(
+        ({ kind, finished }) => kind === "race" || (!finished && kind !== "event"),
+      );
       const linked = code || challenge;
-      const invited = linked || recall().invite;
-      const [title, text, action] = WELCOMES[code ? "room" : challenge ? "challenge" : "club"];
+      const invited = linked || clubInvite || recall().invite;
+      const to = code ? "room" : challenge ? "challenge" : clubInvite ? "club" : "member";
+      const [title, text, action] = WELCOMES[to];
       name.value = recall().name ?? "";
       showIf({
         invitation: invited,
         invited,
         menu: !invited,
         "watch-invited": code,
+        "host-challenge": challenge,
+        "challenge-table": challenge,
         barred: false,
         returns: live.length,
         "dead-link": problem,
@@ -165,6 +200,7 @@ export function homeScreen(app) {
       describeGame();
       showOffers();
       probe();
+      more.open ||= Boolean(problem);
       if (problem) byId("code").focus();
       else if (!name.value) name.focus();
     },

@@ -6,6 +6,7 @@ import { confirmed, notify, onPress } from "../widgets/dialogs.js";
 import { nameCell, ratingNote, replayButton } from "../widgets/rankings.js";
 import { ratingChart } from "../widgets/rating-chart.js";
 import { clock, gameTitle, localTime, ordinal, plural } from "../words.js";
+import { link } from "./clubs/pieces.js";
 
 /** @import {App} from "../app.js" */
 
@@ -28,6 +29,12 @@ export default function recordScreen(app) {
     showIf({ "my-rating": true, rivalries: rivals.length });
   }
 
+  /** @param {import("#messages").RecentRace} race */
+  function occasion({ kind, event, challenge }) {
+    if (challenge) return link(app, "challenge", `#challenge/${challenge}`);
+    return kind === "event" ? link(app, "club", `#event/${event}`) : kind;
+  }
+
   async function load() {
     if (!(await app.connect())) return app.go("");
     const stats = await app.session.ask({ t: "stats" });
@@ -39,6 +46,7 @@ export default function recordScreen(app) {
       "record-empty": !played.length && !stats.recent.length,
       totals: played.length,
       recent: stats.recent.length,
+      nights: stats.nights.length,
     });
     byId("record-rows").replaceChildren(
       ...played.map((game) => {
@@ -50,11 +58,17 @@ export default function recordScreen(app) {
     byId("recent-rows").replaceChildren(
       ...stats.recent.map((race) => {
         const { kind, starts_at, place, racers, score, ms } = race;
-        const when = make("small", "", `${localTime(starts_at)} · ${kind}`);
+        const when = make("small", "", `${localTime(starts_at)} · `, occasion(race));
         const standing =
           racers > 1 || kind === "daily" ? `${ordinal(place)} of ${racers}` : "alone";
         const title = replayButton(gameTitle(race), () => app.openReplay(race.race));
         return tableRow([make("div", "", title, when), standing, `${score}`, clock(ms)]);
+      }),
+    );
+    byId("night-rows").replaceChildren(
+      ...stats.nights.map(({ id, at, rounds, place, players }) => {
+        const standing = place ? `${ordinal(place)} of ${players}` : "–";
+        return tableRow([link(app, localTime(at), `#night/${id}`), `${rounds}`, standing]);
       }),
     );
     await loadRating();

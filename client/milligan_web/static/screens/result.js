@@ -117,22 +117,30 @@ export default function resultScreen(app) {
       const hasPoints = room.kind === "race" && (standings.length > 1 || series.length > 0);
       const host = session.labelOf(room.host);
       const final = session.nightTable?.t === "final" && session.nightTable.standings;
-      const hosted = !daily && room.kind !== "quick" && (!room.night || room.night === "over");
+      const hosted =
+        !daily && !room.contest && room.kind !== "quick" && (!room.night || room.night === "over");
       const race = room.night ? `round ${room.number} of ${room.rounds}` : `race ${room.number}`;
       setText(
         "result-title",
-        final ? nightHeadline(final, session.me?.id) : headline(daily ? standings : runs, mine),
+        final
+          ? nightHeadline(final, session.me?.id)
+          : headline(daily || room.contest ? standings : runs, mine),
       );
       setText("result-round", `Round ${room.number}`);
       const kind = with_ghosts && !daily ? "challenge" : room.kind;
       const occasion = hasPoints || room.night ? race : kind.replace("quick", "quick match");
-      setText("result-kind", `${gameTitle(room)} · ${final ? "final table" : occasion}`);
+      // A lone run's place is the one on its challenge's or its event's table.
+      const tabled = (room.challenge || room.contest) && standings.length === 1;
+      setText(
+        "result-kind",
+        `${gameTitle(room)} · ${final ? "final table" : isolate(room.title ?? occasion)}`,
+      );
       setText("result-seed", seed ? `Seed: ${isolate(seed)}` : "");
       setText("rematch", room.kind === "practice" ? "New deal" : "Rematch");
       if (!daily)
         setText("result-note", hosted && !session.isHost ? `${host} can call a rematch.` : "");
       byId("challenge-link", HTMLInputElement).value = shareLink(
-        `c/${room.race}`,
+        `c/${room.challenge ?? room.race}`,
         session.publicUrl,
       );
       byId("standings").classList.toggle("no-points", !hasPoints);
@@ -148,7 +156,7 @@ export default function resultScreen(app) {
           !room.night &&
           mine &&
           (mine.status === "won" || ((dailyPlace || mine.place) === 1 && runs.length > 1)),
-        standings: runs.length,
+        standings: runs.length && !tabled,
         "series-panel": series.length,
         "played-on": runs.some(
           (run) => run.played_on_from !== undefined && run.place <= (mine?.place ?? run.place),

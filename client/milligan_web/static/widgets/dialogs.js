@@ -115,19 +115,22 @@ export function onPress(id, action) {
   });
 }
 
+/** @param {HTMLElement} button @param {HTMLInputElement | HTMLTextAreaElement} field */
+export async function copy(button, field) {
+  field.select();
+  try {
+    await navigator.clipboard.writeText(field.value);
+  } catch {
+    // The clipboard API needs HTTPS, which a server on a home network seldom has.
+    if (!document.execCommand("copy")) return notify("It is selected: copy it from there.");
+  }
+  // On the button, since a notice would lie under a dialog.
+  setText(button, "Copied");
+  setTimeout(() => setText(button, "Copy"), COPIED_MS);
+}
+
 /** @param {string} buttonId @param {string} fieldId */
 export function copies(buttonId, fieldId) {
   const field = /** @type {HTMLInputElement | HTMLTextAreaElement} */ (byId(fieldId));
-  onPress(buttonId, async () => {
-    field.select();
-    try {
-      await navigator.clipboard.writeText(field.value);
-    } catch {
-      // The clipboard API needs HTTPS, which a server on a home network seldom has.
-      if (!document.execCommand("copy")) return notify("It is selected: copy it from there.");
-    }
-    // On the button, since a notice would lie under a dialog.
-    setText(buttonId, "Copied");
-    setTimeout(() => setText(buttonId, "Copy"), COPIED_MS);
-  });
+  onPress(buttonId, () => copy(byId(buttonId), field));
 }

@@ -64,16 +64,20 @@ export function fillTable(id, rows) {
   draw();
 }
 
-/** A night's or a series' table. @param {string} id @param {NightStanding[]} table
- * @param {string | undefined} me */
-export function fillPoints(id, table, me) {
-  const rows = table.map((row) => {
+/** The rows of a night's or a series' table. @param {NightStanding[]} table */
+export function pointsRows(table) {
+  return table.map((row) => {
     const byRound = row.rounds.map((points) => points ?? "–").join(" + ");
     const note = row.rounds.length && row.kind !== "human" ? "takes no points" : byRound;
     const who = nameCell(row.label, note && withKind(row, note));
     const points = make("div", "", `${row.points}`, make("small", "gap", tieBreak(row, table)));
-    return tableRow([ordinal(row.place), who, points], { mine: row.id === me });
+    return { id: row.id, cells: [ordinal(row.place), who, points] };
   });
+}
+
+/** @param {string} id @param {NightStanding[]} table @param {string | undefined} me */
+export function fillPoints(id, table, me) {
+  const rows = pointsRows(table).map((row) => tableRow(row.cells, { mine: row.id === me }));
   fillTable(id, rows);
 }
 
