@@ -1,6 +1,6 @@
 """Two days in the life of a server, played over the wire, and what players can see of them."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 
 from milligan_server.app.features import assemble
@@ -67,10 +67,12 @@ async def make_history(server, connect):
 async def make_club(server, connect):
     """Adds sprints, ratings, devices, members and a ban. Returns a sprint's id, and the secrets."""
     admin = assemble(server.store, Settings()).admin
-    invite = await admin.invitations.issue(uses=1000, life_ms=100 * 365 * 86_400_000)
+    invite, ended_by_a_ban = [
+        await admin.invitations.issue(uses=1000, life_ms=100 * 365 * 86_400_000) for _ in range(2)
+    ]
     fox, owl, yak = [
-        await connect(server, name, token=token_of(name), formats=["sprint"], invite=invite)
-        for name in (*NAMES[:2], "Yak")
+        await connect(server, name, token=token_of(name), formats=["sprint"], invite=code)
+        for name, code in (("Fox", invite), (NAMES[1], invite), ("Yak", ended_by_a_ban))
     ]
     await server.stock_sprints("1", "2")
     race = (await start_race(fox, owl, format="sprint"))["race"]
@@ -93,6 +95,7 @@ async def make_club(server, connect):
 async def make_contests(server, connect):
     """Adds a club with a chat, a league, a cup and a night. Returns the ids of the first three."""
     fox, owl = [await connect(server, name, token=token_of(name)) for name in NAMES[:2]]
+    await server.travel_to(LAST_EVENING - timedelta(hours=1))
     await server.stock(*"1111")
     club = await club_of(fox, owl)
     league = await start_contest(fox, club, rounds=2, every=300 * DAY)

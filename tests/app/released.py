@@ -13,8 +13,9 @@ from pathlib import Path
 from milligan_client.app.profile import Credentials, Profile, Seat
 from milligan_server.app.admin import backups
 from milligan_server.app.settings import StoreSettings
+from milligan_server.store import keys
 from milligan_server.version import version
-from tests.app.history import make_club, make_history, token_of, what_players_see
+from tests.app.history import make_club, make_contests, make_history, token_of, what_players_see
 from tests.support.data import winning_line
 from tests.support.processes import RedisProcess
 from tests.support.servers import RunningServer
@@ -73,6 +74,10 @@ def club_of(release):
     return json.loads((release / "answers.json").read_bytes()).get("club")
 
 
+def contests_of(release):
+    return json.loads((release / "answers.json").read_bytes()).get("contests")
+
+
 def unpack_redis(sample, directory):
     (directory / "appendonlydir").mkdir(parents=True)
     with tarfile.open(sample / "redis.tar.gz") as archive:
@@ -96,7 +101,8 @@ async def _record(folder):
         races = await make_history(server, connect)
         sprint, club = await make_club(server, connect)
         races.append(sprint)
-        answers = await what_players_see(server, connect, races)
+        contests = await make_contests(server, connect)
+        answers = await what_players_see(server, connect, races, contests)
         folder.mkdir(parents=True)  # A release's files are never written twice.
         destination = str(folder / "backup.jsonl.gz")
         await backups.save(StoreSettings(redis=redis.url), destination, keep_days=None)
@@ -104,16 +110,20 @@ async def _record(folder):
         fox = await connect(server, "Fox", token=token_of("Fox"))
         code = (await start_race(fox, seed="1"))["code"]
         await fox.play(*winning_line()[:MOVES_SO_FAR])
+        await server.stop()
         await save_redis(redis, folder / "redis.tar.gz")
         _save_profile(scratch, code, folder / "profile.json")
     (folder / "race.json").write_bytes(answers[f"Fox record {races[0]}"]["json"].encode())
     (folder / "sprint.json").write_bytes(answers[f"Fox record {sprint}"]["json"].encode())
     recorded = {"races": races, "answers": answers, "under_way": code, "club": club}
+    recorded["contests"] = contests
     (folder / "answers.json").write_text(json.dumps(recorded, sort_keys=True) + "\n")
 
 
 async def save_redis(redis, destination):
     files = redis.directory / "appendonlydir"
+    # Or the years until the sample is opened would be an outage.
+    await redis.call("DEL", keys.pulse(0, clustered=False))
     await redis.call("BGREWRITEAOF")
     await until(lambda: not any(files.glob("*.1.*")))
     await redis.kill()

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 
 import msgspec
 import pytest
@@ -10,12 +11,14 @@ from milligan_client.app.profile import Profile
 from milligan_server.app.admin import backups
 from milligan_server.app.cli import offline
 from milligan_server.store.backup_file import read_records
-from tests.app.history import token_of, what_players_see
+from milligan_server.store.clock import Clock
+from tests.app.history import LAST_EVENING, token_of, what_players_see
 from tests.app.released import (
     MOVES_SO_FAR,
     RELEASES,
     answers_of,
     club_of,
+    contests_of,
     limited_to,
     race_under_way,
     unpack_redis,
@@ -27,6 +30,13 @@ from tests.support.processes import RedisProcess
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 
 
+@pytest.fixture(autouse=True)
+def _on_the_last_evening(monkeypatch):
+    """Or a contest would be given back all the time since its sample was made."""
+    skew_ms = int(1000 * (LAST_EVENING.timestamp() - time.time()))
+    monkeypatch.setattr(Clock, "skew_ms", skew_ms)
+
+
 @each_release
 async def test_its_backup_gives_players_the_answers_that_they_had(
     release, settings, start_server, connect
@@ -34,7 +44,8 @@ async def test_its_backup_gives_players_the_answers_that_they_had(
     races, before = answers_of(release)
     await backups.load(settings, release / "backup.jsonl.gz", replace=False)
     server = await start_server(keep_races_days=36500)
-    assert limited_to(before, await what_players_see(server, connect, races)) == before
+    seen = await what_players_see(server, connect, races, contests_of(release))
+    assert limited_to(before, seen) == before
 
 
 @each_release
@@ -45,7 +56,8 @@ async def test_its_redis_gives_the_same_answers_and_its_race_goes_on(
     unpack_redis(release, tmp_path)
     async with RedisProcess(tmp_path) as redis:
         server = await start_server(redis=redis.url, keep_races_days=36500)
-        assert limited_to(before, await what_players_see(server, connect, races)) == before
+        seen = await what_players_see(server, connect, races, contests_of(release))
+        assert limited_to(before, seen) == before
 
         await server.advance(60)
         fox = await connect(server, "Fox", token=token_of("Fox"))

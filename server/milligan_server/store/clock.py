@@ -7,9 +7,10 @@ _PROMPT_REPLY_SECONDS: Final = 0.05
 
 
 class Clock:
+    skew_ms = 0
+    """Added to every reading. Only tests set it."""
+
     def __init__(self) -> None:
-        self.skew_ms = 0
-        """Added to every reading. Only tests set it."""
         self._offset_ms: float | None = None
 
     def now(self) -> int:
