@@ -8,7 +8,7 @@ QUICK := -n 3 --ignore tests/web
 DEPTRY := $(BIN)/deptry --optional-dependencies-dev-groups dev protocol server client seeds
 
 .PHONY: serve play test test-web test-newest test-faults test-hosting test-browsers \
-	chaos lint lint-web format bench bench-solver seeds screenshots constraints
+	chaos lint lint-web format bench bench-growth bench-solver seeds screenshots constraints
 
 serve: .venv/.runtime ## Run a server; pass flags as ARGS="--port 9000"
 	@$(BIN)/milligan-server $(ARGS)
@@ -27,7 +27,7 @@ test-newest: .venv/.newest ## The quick tests on conda-forge's newest Python; ne
 	$(NEWEST)/bin/pytest $(QUICK) $(ARGS)
 
 test-faults: .venv/.dev ## Crashes, outages and failovers, with real processes
-	$(BIN)/pytest -n 5 --maxschedchunk 1 -m slow tests/faults $(ARGS)
+	$(BIN)/pytest -n 5 --maxschedchunk 1 -m slow tests/faults tests/app $(ARGS)
 
 test-hosting: .venv/.dev ## The deploy files, and real proxies
 	$(BIN)/pytest -n 3 --dist loadfile -m slow tests/hosting $(ARGS)
@@ -58,6 +58,9 @@ format: .venv/.dev
 
 bench: .venv/.dev ## Linux only; name parts as ARGS="flat-out paced"
 	$(BIN)/python benchmarks/server.py $(ARGS)
+
+bench-growth: .venv/.dev ## How clubs and migrations scale
+	$(BIN)/python benchmarks/growth.py
 
 bench-solver: .venv/.runtime
 	$(BIN)/python benchmarks/solver.py $(ARGS)
