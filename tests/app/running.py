@@ -18,7 +18,7 @@ async def milligan_server(*arguments, env=None, stdin=b""):
         subprocess.run, command, input=stdin, env=environment, capture_output=True, timeout=60
     )
     done.stderr = done.stderr.decode()
-    assert "Traceback" not in done.stderr
+    assert "Traceback" not in done.stderr, done.stderr
     return done
 
 

@@ -64,7 +64,7 @@ async def test_a_daily_counts_once_with_one_reply_in_ten_lost(proxy, proxied, ra
         await client.move("d")
         await client.resign()
         await client.wait_for_result()
-        with pytest.raises(Refused, match="played today"):
+        with pytest.raises(Refused, match="had your one attempt"):
             await client.daily()
         return sum(variant.games for variant in (await client.stats()).variants)
 
