@@ -5,11 +5,16 @@ import pytest
 from tests.support.data import sprint_of
 
 LESSON = {
-    "2f": "black 10",
-    "23": "9 of hearts",
-    "22": "red jack",
-    "34": "reserve",
-    "5r": "9 of spades",
+    "1f": "Move the red jack",
+    "62": "the other red jack",
+    "8r": "A dead end!",
+    "u": "Now press Restart",
+    "z": "9 of diamonds again",
+    "11": "jack of hearts",
+    "32": "Tap the red 10",
+    "5r": "8 of hearts",
+    "5f": "Bring the red 10 back",
+    "r5": "Move the king",
 }
 
 
@@ -29,12 +34,12 @@ async def test_a_guest_learns_races_a_night_and_sees_where_it_slipped(
     await browser.press("Join the race")
     await browser.sees("Leave the room")
     await browser.press("New to this?")
-    await browser.sees("8 of hearts")
+    await browser.sees("9 of diamonds")
     for keys, next_task in LESSON.items():
         await browser.type(keys)
         await browser.sees(next_task)
     await photograph("lesson")
-    await browser.type("5f")
+    await browser.type("73")
     await browser.sees("You cleared the table!")
 
     await owl.do("start")
@@ -55,8 +60,8 @@ async def test_a_guest_learns_races_a_night_and_sees_where_it_slipped(
     await browser.sees("Rating 1")
     await photograph("night-result")
 
-    await browser.press("Where did it slip?")
-    await browser.sees("The solver:")
+    await browser.press("Where it slipped")
+    await browser.sees("Your move")
     await browser.press("Play")
     await browser.sees("move 4 of")
     await photograph("replay")

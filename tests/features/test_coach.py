@@ -1,39 +1,27 @@
 """Dead ends, hints, verdicts, slips and retries, through real worker processes."""
 
-from random import Random
-
 import pytest
 
 from milligan_protocol.cards import card_numbers
 from milligan_protocol.racefile import read_race_file
 from milligan_protocol.vocabulary import Variant
-from milligan_seeds import practice_sprints
 from milligan_server.engine import Position
 from milligan_server.room import files
 from milligan_server.room.runs import record
-from milligan_server.solver import DEEP_CAP, Verdict, judge
-from milligan_server.solver.novice import Novice
+from milligan_server.solver import DEEP_CAP, Verdict
 from milligan_server.tasks import Tasks
 from milligan_server.workers.pool import Worker
-from tests.solver.exhaustive import positions_of, started
+from tests.solver.exhaustive import positions_of
 from tests.support.data import ENDINGS, new_game, winning_line
+from tests.support.slips import KNOWN, SPRINT, novices_slip
 from tests.support.wire import start_race
 
 DEAD = next(ending for ending in ENDINGS if ending["dead"])
-SPRINT = practice_sprints("miss-milligan", "standard", "hard")[0]
-KNOWN = {"format": "sprint", "seed": SPRINT.seed}
 
 
 @pytest.fixture(scope="module")
 def slip():
-    """Moves of `SPRINT` that keep the win, and then three of which the first loses it."""
-    for number in range(50):
-        moves = " ".join(Novice(started(SPRINT), Random(number)).play()).split()
-        verdicts = (judge(SPRINT.variant, at, cap=DEEP_CAP) for at in positions_of(SPRINT, moves))
-        lost_at = next((seq for seq, verdict in enumerate(verdicts) if verdict.lost), 0)
-        if 2 < lost_at < len(moves) - 2:
-            return moves[: lost_at - 1], moves[lost_at - 1 : lost_at + 2]
-    raise AssertionError("No novice slipped in the middle of a run.")
+    return novices_slip()
 
 
 async def finished(player, moves, **settings):

@@ -1,14 +1,48 @@
 """The lesson and the help."""
 
+import json
+
 from playwright.async_api import expect
 
 from milligan_protocol.cards import card_numbers
 from milligan_server.app.features import assemble
 from milligan_server.app.settings import Settings
 from milligan_server.engine import RULES, Game, Position
-from tests.web.tab import PHONE
+from milligan_server.solver import DEEP_CAP, judge
+from tests.web.tab import PHONE, SMALL_PHONE
 
-SCRIPT = "async (game) => (await import('/static/screens/lesson/script.js')).lessonFor(game)"
+SCRIPT = """async (variant) => {
+    const {START, stepsFor} = await import('/static/screens/lesson/script.js');
+    return [START, stepsFor(variant)];
+}"""
+
+
+async def learn(tab):
+    """Do as the lesson says, to its end. Its words never move the table."""
+    lesson = tab.page.get_by_role("dialog", name="Learn by playing")
+    await tab.sees("Tap the 9 of diamonds")
+    table = await lesson.locator(".table").bounding_box()
+    _, steps = await tab.page.evaluate(SCRIPT, "miss-milligan")
+    for step in steps:
+        await tab.sees(step["task"])
+        assert await lesson.locator(".table").bounding_box() == table
+        lit = lesson.locator(".picked, .primary:visible").first
+        await lit.tap(position={"x": 12, "y": 6})
+    await tab.sees("You cleared the table!")
+    await expect(lesson.locator('[data-pile^="f"] .card')).to_have_count(104)
+
+
+async def test_a_newcomers_lesson_ends_in_an_easy_short_sprint_with_the_coach(server, open_tab):
+    fox = await open_tab(server.http_url, device=SMALL_PHONE)
+    frames = []
+    fox.page.on("websocket", lambda socket: socket.on("framereceived", lambda f: frames.append(f)))
+    await fox.give_name("Fox")
+    await fox.press("New to this? Learn by playing, in a minute")
+    await learn(fox)
+    await fox.press("Play an easy sprint")
+    await expect(fox.cards).to_have_count(104)
+    room = next(message for message in map(json.loads, frames) if message["t"] == "room")
+    assert (room["length"], room["grade"], room["coach"]) == ("short", "easy", True)
 
 
 async def test_a_guest_learns_in_a_members_lobby_and_is_there_for_the_start(
@@ -23,20 +57,15 @@ async def test_a_guest_learns_in_a_members_lobby_and_is_there_for_the_start(
     await fox.press("New to this? Learn by playing, in a minute")
     lesson = fox.page.get_by_role("dialog", name="Learn by playing")
 
-    await lesson.get_by_role("button", name="Deal, 1 row left").tap()
-    await lesson.locator('[data-pile="8"] .card').tap()
+    await lesson.locator('[data-pile="8"] .card').last.tap()
     await fox.sees("Not that one")
     await fox.type_moves(["3f"])
-    for task in ("8 of hearts", "black 10", "9 of hearts", "red jack", "reserve", "9 of spades"):
-        await expect(lesson.locator("#lesson-step b")).to_contain_text(task)
-        await lesson.locator(".picked").last.tap()
-    await fox.sees("You cleared the table!")
-    await expect(lesson.locator('[data-pile^="f"] .card')).to_have_count(104)
+    await learn(fox)
     await fox.press("Got it")
     await expect(fox.page.locator("#lobby .first-visit")).to_be_hidden()
 
     await fox.press("How to play", "Learn by playing, in a minute")
-    await fox.sees("Tap the stock")
+    await fox.sees("Tap the 9 of diamonds")
     await owl.do("start")
     await expect(lesson).to_be_hidden()
     await expect(fox.cards).to_have_count(8)
@@ -44,17 +73,20 @@ async def test_a_guest_learns_in_a_members_lobby_and_is_there_for_the_start(
     assert (await (await connect(club, "Fox", token=token)).do("stats"))["recent"] == []
 
 
-async def test_each_games_lesson_is_a_legal_win_and_its_help_names_only_what_it_has(
+async def test_each_games_lesson_is_a_true_dead_end_then_a_win_and_its_help_names_only_what_it_has(
     server, open_tab
 ):
     fox = await open_tab(server.http_url)
     for variant, rules in RULES.items():
-        lesson = await fox.page.evaluate(SCRIPT, {"deals": False, "hasReserve": rules.has_reserve})
-        piles = map(card_numbers, [*lesson["start"]["columns"], []])
-        start = Position(tuple(piles), bytes(lesson["start"]["foundations"]), 0)
-        game = Game(rules, b"", position=start)
-        for step in lesson["steps"]:
+        start, steps = await fox.page.evaluate(SCRIPT, variant)
+        piles = tuple(map(card_numbers, [*start["columns"], []]))
+        game = Game(rules, b"", position=Position(piles, bytes(start["foundations"]), 0))
+        for step in steps:
+            one_more = game.position.foundation_count + 1
+            is_dead = judge(variant, game.position, cap=DEEP_CAP, goal=one_more).lost
+            assert is_dead == ("dead end" in step["task"])
             game.replay(step["turn"])
+        assert ("Only a king" in steps[-1]["why"]) == rules.kings_only
         assert game.won
 
         await fox.page.locator("#home-variant").select_option(variant)

@@ -1,4 +1,4 @@
-"""Replays, and "where did it slip?"."""
+"""Replays, and "where it slipped"."""
 
 from playwright.async_api import expect
 
@@ -35,7 +35,7 @@ async def test_a_result_leads_to_everyones_game_and_to_the_win_that_was_left(ser
     await expect(fox.page.locator("#replay-chart path[stroke]")).to_have_count(2)
 
     await fox.page.locator("#replay-slip").click()
-    await fox.sees("There was still a win")
+    await fox.sees("still a win from where you stopped")
     kept = int(await fox.page.get_by_role("slider").input_value())
     assert await replayed(fox) == boards[:3][kept]
     await fox.page.keyboard.press("End")
@@ -65,7 +65,7 @@ async def test_a_link_opens_a_sprints_replay_for_a_stranger(server, connect, ope
     await elk.sees(f"The end, with {sum(start['foundations'])} cards up")
     assert await replayed(elk) == start["columns"]
     await expect(elk.page.locator("#replay-counts .name")).to_have_text("<b>Owl</b>")
-    await expect(elk.button("Where did it slip?")).to_be_hidden()
+    await expect(elk.button("Where it slipped")).to_be_hidden()
     await elk.press("Copy the replay\u2019s link")
     await expect(elk.page.locator("#replay-link")).to_have_value(link)
 

@@ -14,7 +14,7 @@ import {
 import { byId, motionAllowed, setText, showIf } from "./dom.js";
 import { askForProof, NOT_A_PROOF } from "./identity/barriers.js";
 import { Greeter } from "./identity/greeter.js";
-import { dropSeat, offers, remember, seatIn } from "./memory.js";
+import { dropSeat, offers, recall, remember, seatIn } from "./memory.js";
 import { pause, Refusal } from "./net/connection.js";
 import { Session } from "./net/session.js";
 import { Transcript } from "./net/transcript.js";
@@ -148,10 +148,10 @@ export class App {
     return this.parts[path];
   }
 
-  /** Teach a game. @param {{variant: string, format: string}} game */
-  async openLesson(game) {
+  /** Teach a game. @param {string} variant */
+  async openLesson(variant) {
     const open = await this.#loadOnce("screens/lesson/lesson");
-    if (!this.inPlay) open(game);
+    if (!this.inPlay) open(variant);
   }
 
   /** @param {string} race @param {{player?: string, slip?: boolean}} [start] */
@@ -220,7 +220,7 @@ export class App {
 
   /** Start a solo game at once. @param {Omit<Create, "t">} deal */
   async practise(deal) {
-    if (await this.enter({ t: "create", ...PRACTICE, ...deal }))
+    if (await this.enter({ t: "create", ...PRACTICE, coach: recall().coach, ...deal }))
       await this.session.ask({ t: "start" });
   }
 

@@ -6,7 +6,7 @@ import { basePath } from "./address.js";
  * @typedef {{code: string, tab: string, kind: string, finished?: boolean}} Seat
  * @typedef {{name?: string, renamed?: boolean, token?: string, password?: string, invite?: string,
  *   features?: string[], muted?: string[], instance?: string, variant?: string, auto?: boolean,
- *   sound?: boolean, taught?: boolean, unfolded?: boolean, club?: string,
+ *   sound?: boolean, coach?: boolean, taught?: boolean, unfolded?: boolean, club?: string,
  *   mode?: string, dailyVariant?: string, dailyFormat?: string,
  *   seats?: Seat[], seat?: {code: string, tab: string}}} Memory
  */

@@ -138,7 +138,7 @@ export function localTime(instant) {
 /** @param {DailyInfo} info */
 export function replayNote({ seed, reveals_at }) {
   const when = seed ? "are open" : `open ${localTime(reveals_at)}`;
-  return `This daily’s replay and “where did it slip?” ${when}: choose a name on its leaderboard.`;
+  return `This daily’s replay and “where it slipped” ${when}: choose a name on its leaderboard.`;
 }
 
 /** @param {Room} room */

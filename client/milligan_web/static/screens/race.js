@@ -3,12 +3,12 @@
 import { displayCode } from "../address.js";
 import { byId, setText, showIf } from "../dom.js";
 import { recall, remember } from "../memory.js";
-import { cardsOf, readTransfer } from "../net/moves.js";
 import { graceStarter } from "../racers.js";
 import { autoPlays, Hand, inputName, setbackNote } from "../table/hand.js";
 import { listenToKeys } from "../table/keyboard.js";
 import { listenToPointer } from "../table/pointer.js";
 import { Table, UNDEALT } from "../table/table.js";
+import { coachFor } from "../widgets/coach.js";
 import { cues, sound } from "../widgets/cues.js";
 import {
   attempt,
@@ -19,15 +19,7 @@ import {
   openDialog,
 } from "../widgets/dialogs.js";
 import { drawRivals } from "../widgets/rivals.js";
-import {
-  cardName,
-  clock,
-  dealSummary,
-  pileName,
-  plural,
-  VARIANTS,
-  variantTitle,
-} from "../words.js";
+import { clock, dealSummary, plural, VARIANTS, variantTitle } from "../words.js";
 
 /** @import {App} from "../app.js" */
 /** @import {Room} from "#messages" */
@@ -38,7 +30,8 @@ const OUTCOMES = { won: "You cleared the table!", stuck: "A dead end" };
 const UNDEALT_SPRINT = { ...UNDEALT, rows_left: 0 };
 
 /** @param {App} app */
-export default function raceScreen({ session }) {
+export default function raceScreen(app) {
+  const { session } = app;
   const screen = byId("race");
   const table = new Table(byId("table"));
   const auto = byId("auto", HTMLInputElement);
@@ -54,26 +47,12 @@ export default function raceScreen({ session }) {
 
   const hand = new Hand(() => (session.racing ? session.run : null), table, say);
   const cue = cues(session);
+  const coach = coachFor(app, hand);
 
   session.onSetback = (setback) => {
     if (session.racing) hand.explain(setback);
     else if (session.me?.status !== "won") notify(setbackNote(setback));
   };
-
-  async function hint() {
-    const { move, seq } = await session.ask({ t: "hint" });
-    const board = hand.run?.board;
-    if (seq !== board?.seq) return;
-    const transfer = readTransfer(move ?? "");
-    if (!transfer) return say(move === "d" ? "Hint: deal." : "No way forward is in sight.");
-    const { source, target, count } = transfer;
-    const card = cardsOf(board, source).at(-count) ?? "";
-    const under = /\d/.test(target) && cardsOf(board, target).at(-1);
-    hand.suggest(transfer);
-    say(
-      `Hint: the ${cardName(card)} to ${under ? `the ${cardName(under)}, in ` : ""}${pileName(target)}.`,
-    );
-  }
 
   async function resign() {
     const race = session.room?.race;
@@ -134,7 +113,6 @@ export default function raceScreen({ session }) {
   onPress("undo", () => hand.undo());
   onPress("restart", restart);
   onPress("stuck-restart", restart);
-  onPress("hint", hint);
   onPress("stuck-undo", () => hand.undo());
   onPress("resign", resign);
   onPress("stuck-resign", resign);
@@ -144,7 +122,7 @@ export default function raceScreen({ session }) {
   listenToPointer(table, hand);
   listenToKeys(table, hand, {
     a: toggleAuto,
-    h: () => attempt(hint),
+    ...coach.keys,
     q: () => attempt(resign),
     z: restart,
   });
@@ -185,6 +163,7 @@ export default function raceScreen({ session }) {
 
   function advice() {
     if (hand.hasPlayed) return "";
+    if (session.room?.retry) return "Play on from here. It counts in no record.";
     const next = session.room?.format === "sprint" ? "Green ones go up next." : "No moves? Deal.";
     return `Tap a card to play it, or drag it. ${next}`;
   }
@@ -242,7 +221,6 @@ export default function raceScreen({ session }) {
         "stuck-restart": sprint,
         "link-state": trouble,
         undo: racing && room.undo,
-        hint: racing && room.kind === "practice",
         resign: racing,
         end: session.isHost && room.kind === "race",
       });
@@ -253,6 +231,7 @@ export default function raceScreen({ session }) {
         sprint,
       });
       drawRivals(session, room, { showAll: !position });
+      coach.draw();
       hand.refresh();
       tick();
     },

@@ -2,7 +2,7 @@
 
 import { byId, make, setText, showIf, tableRow } from "../dom.js";
 import { offers, recall } from "../memory.js";
-import { confirmed, notify, onPress } from "../widgets/dialogs.js";
+import { attempt, confirmed, notify, onPress } from "../widgets/dialogs.js";
 import { nameCell, ratingNote, replayButton } from "../widgets/rankings.js";
 import { ratingChart } from "../widgets/rating-chart.js";
 import { clock, gameTitle, localTime, ordinal, plural } from "../words.js";
@@ -13,6 +13,17 @@ import { link } from "./clubs/pieces.js";
 /** @param {App} app */
 export default function recordScreen(app) {
   const format = byId("record-format", HTMLSelectElement);
+
+  /** Plays on from the last position of a race that could still be won. @param {string} race */
+  function retryButton(race) {
+    const button = make("button", "link retry", "Play from the slip");
+    const retry = async () => {
+      const { played } = await app.session.ask({ t: "analyse", race });
+      if (!byId("record").hidden) await app.practise({ retry: race, at: played.length });
+    };
+    button.onclick = () => attempt(retry, button);
+    return button;
+  }
 
   async function loadRating() {
     const { me, races, rivals } = await app.session.ask({
@@ -62,7 +73,8 @@ export default function recordScreen(app) {
         const standing =
           racers > 1 || kind === "daily" ? `${ordinal(place)} of ${racers}` : "alone";
         const title = replayButton(gameTitle(race), () => app.openReplay(race.race));
-        return tableRow([make("div", "", title, when), standing, `${score}`, clock(ms)]);
+        const retry = race.status === "won" ? "" : retryButton(race.race);
+        return tableRow([make("div", "", title, when, retry), standing, `${score}`, clock(ms)]);
       }),
     );
     byId("night-rows").replaceChildren(

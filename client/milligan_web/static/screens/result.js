@@ -88,6 +88,7 @@ export default function resultScreen(app) {
   onPress("save", save);
   onPress("watch-replay", () => app.openReplay(session.room?.race ?? ""));
   onPress("find-slip", () => app.openReplay(session.room?.race ?? "", { slip: true }));
+  onPress("retry", () => app.practise({ retry: session.room?.race }));
   onPress("result-leave", () => session.leave());
   onPress("result-board", async () => {
     const { room } = session;
@@ -162,6 +163,7 @@ export default function resultScreen(app) {
           (run) => run.played_on_from !== undefined && run.place <= (mine?.place ?? run.place),
         ),
         rematch: session.isHost && hosted,
+        retry: room.retry && mine && mine.status !== "won",
         again: room.kind === "quick",
         "result-round": room.night,
         "result-board": daily,

@@ -56,7 +56,8 @@ export function offerHelp(app) {
   addEventListener("click", ({ target }) => {
     if (!(target instanceof HTMLElement)) return;
     if (target.matches(".help")) showHelp();
-    if (target.matches(".learn")) attempt(() => app.openLesson(game()).then(stopOffering), target);
+    if (target.matches(".learn"))
+      attempt(() => app.openLesson(game().variant).then(stopOffering), target);
   });
   addEventListener("keydown", (event) => {
     const busy = event.target instanceof HTMLInputElement || document.querySelector("dialog[open]");

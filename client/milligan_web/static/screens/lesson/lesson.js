@@ -1,93 +1,123 @@
 /** A guided ending on the real table. Its script stands in for the server, which hears nothing. */
 
+import { currentRoute } from "../../address.js";
 import { byId, make, setText, showIf } from "../../dom.js";
 import { Refusal } from "../../net/connection.js";
-import { readTransfer } from "../../net/moves.js";
+import { afterMoves, readTransfer } from "../../net/moves.js";
 import { Run } from "../../net/run.js";
 import { Hand } from "../../table/hand.js";
 import { listenToKeys } from "../../table/keyboard.js";
 import { listenToPointer } from "../../table/pointer.js";
 import { Table } from "../../table/table.js";
-import { openDialog } from "../../widgets/dialogs.js";
-import { VARIANTS } from "../../words.js";
-import { lessonFor } from "./script.js";
+import { onPress, openDialog } from "../../widgets/dialogs.js";
+import { MODES, VARIANTS } from "../../words.js";
+import { retrace } from "../replay/recording.js";
+import { START, stepsFor } from "./script.js";
 
 /** @import {App} from "../../app.js" */
 /** @import {Move} from "#requests" */
 /** @import {Step} from "./script.js" */
 
 const NUDGE = "Not that one. Play the card that is lit.";
+/** The buttons that some steps ask for, by their move. @type {Record<string, string>} */
+const TOOLS = { u: "undo", z: "restart" };
+const FIRST_SPRINT = { ...MODES.short.settings, grade: "easy", coach: true };
 const END = {
   task: "You cleared the table!",
   why: "In a race everyone gets the same cards. Most cards up wins, and the quicker breaks a tie.",
 };
 
 /** Returns the function that opens it. @param {App} app */
-export default function lessonStage({ session }) {
+export default function lessonStage(app) {
+  const { session } = app;
   const dialog = byId("lesson", HTMLDialogElement);
   const table = new Table(byId("lesson-table"));
   /** @type {Run | null} */
   let run = null;
+  let variant = "";
   const say = (/** @type {string} */ text) => setText("lesson-remark", text);
   const hand = new Hand(() => (dialog.open ? run : null), table, say);
 
   listenToPointer(table, hand);
-  listenToKeys(table, hand, { escape: () => (hand.picked ? hand.cancel() : dialog.close()) });
-  for (const id of ["lesson-skip", "lesson-done"]) byId(id).onclick = () => dialog.close();
+  listenToKeys(table, hand, {
+    z: () => hand.restart(),
+    escape: () => (hand.picked ? hand.cancel() : dialog.close()),
+  });
+  for (const id of ["lesson-skip", "lesson-done"]) onPress(id, () => dialog.close());
+  onPress("lesson-undo", () => hand.undo());
+  onPress("lesson-restart", () => hand.restart());
+  onPress("lesson-sprint", () => {
+    dialog.close();
+    return app.practise({ variant, ...FIRST_SPRINT });
+  });
 
-  return (/** @type {{variant: string, format: string}} */ { variant, format }) => {
-    const hasReserve = !VARIANTS[variant]?.noReserve;
-    const deals = format === "classic";
-    const { start, dealt, steps } = lessonFor({ deals, hasReserve });
-    const game = `${Date.now()}`;
-    const lesson = scriptedRun(start, dealt, steps);
+  /** @param {Step[]} steps @param {number} seq */
+  function announce(steps, seq) {
+    const { task, why, turn } = steps[seq] ?? { ...END, turn: "" };
+    // Somebody with a room to be in is not led away from it.
+    const next = session.room || currentRoute().isLink ? "lesson-done" : "lesson-sprint";
+    byId("lesson-step").replaceChildren(make("b", "", task), why);
+    Object.assign(byId("lesson-progress"), { max: steps.length, value: seq });
+    for (const [move, tool] of Object.entries(TOOLS)) {
+      byId(`lesson-${tool}`).hidden = !turn;
+      byId(`lesson-${tool}`).classList.toggle("primary", turn === move);
+    }
+    showIf({ "lesson-skip": turn, "lesson-seat": session.me });
+    showIf({ "lesson-done": false, "lesson-sprint": false, [next]: !turn });
+    if (!turn) byId(next).focus();
+  }
+
+  return (/** @type {string} */ chosen) => {
+    variant = chosen;
+    const steps = stepsFor(variant);
+    const look = { game: `${Date.now()}`, hasReserve: !VARIANTS[variant]?.noReserve, sprint: true };
+    const lesson = scriptedRun(steps);
     let shownStep = -1;
 
     lesson.onSetback = (setback) => {
       hand.explain(setback);
-      say(steps[shownStep]?.turn === "d" ? "Deal first: tap the blue stock." : NUDGE);
+      const tool = TOOLS[steps[shownStep]?.turn];
+      say(tool ? `Press ${byId(`lesson-${tool}`).textContent}, below.` : NUDGE);
     };
     lesson.onChange = () => {
       const { seq, legal: [wanted = ""] = [] } = lesson.board;
-      table.show(lesson.shown, { game, hasReserve, sprint: false });
+      table.show(lesson.shown, look);
       const transfer = readTransfer(wanted);
       if (transfer) hand.suggest(transfer);
       else hand.refresh();
-      table.pile("d").slot.classList.toggle("target", wanted === "d");
-      if (seq === shownStep) return;
+      if (seq !== shownStep) announce(steps, seq);
       shownStep = seq;
-      const { task, why } = steps[seq] ?? END;
-      byId("lesson-step").replaceChildren(make("b", "", task), why);
-      Object.assign(byId("lesson-progress"), { max: steps.length, value: seq });
-      showIf({ "lesson-skip": wanted, "lesson-done": !wanted, "lesson-seat": session.me });
-      if (!wanted) byId("lesson-done").focus();
     };
     run = lesson;
     say("");
-    showIf({ "lesson-done": false });
     openDialog(dialog);
     lesson.begin();
   };
 }
 
-/** A run in which the next step's move is the only one listed.
- * @param {import("../../net/moves.js").Position} start @param {string[]} dealt @param {Step[]} steps */
-function scriptedRun(start, dealt, steps) {
-  const movesOf = (/** @type {number} */ step) => steps[step]?.turn.split(" ") ?? [];
-  const listed = (/** @type {number} */ seq) => ({ seq, legal: movesOf(seq).slice(0, 1) });
+/** A run in which the next step's move is the only one listed. @param {Step[]} steps */
+function scriptedRun(steps) {
+  const turns = steps.map(({ turn }) => turn);
+  const positions = retrace(START, turns, (before, turn) => afterMoves(before, turn.split(" ")));
+  /** @param {number} seq @returns {import("#messages").Board} */
+  const boardAt = (seq) => {
+    const legal = turns[seq]?.split(" ", 1) ?? [];
+    return { t: "board", race: "", ...positions[seq], seq, legal };
+  };
   const teacher = {
     ping() {},
     /** @param {Move} request */
     async request({ seq, move }) {
       await Promise.resolve(); // An answer never comes in the middle of its request.
-      const moves = movesOf(seq - 1);
-      const shorthands = [`${moves[0]?.[0]}*`, `${moves[0]?.slice(0, 2)}*`];
-      if (seq !== run.board.seq + 1 || ![moves[0], ...shorthands].includes(move)) {
+      const [wanted = ""] = run.board.legal ?? [];
+      const spellings = [wanted, `${wanted[0]}*`, `${wanted.slice(0, 2)}*`];
+      if (seq !== run.board.seq + 1 || !spellings.includes(move)) {
         throw new Refusal({ code: "illegal_move", message: NUDGE });
       }
-      run.takeAck({ moves, dealt, ...listed(seq) });
+      run.takeAck({ ...boardAt(seq), moves: turns[seq - 1].split(" ") });
+      if (wanted in TOOLS) run.takeBoard(boardAt(seq));
     },
   };
-  const run = new Run(teacher, { t: "board", race: "", ...start, ...listed(0) }, { undo: false });
+  const run = new Run(teacher, boardAt(0), { undo: false });
   return run;
 }

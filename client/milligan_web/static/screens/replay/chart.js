@@ -11,7 +11,7 @@ const COLOURS = ["#8fdcff", "#ffab91", "#8be0a8", "#d9b8ff", "#ff9ecb", "#e6e6e6
 export const colourOf = (index) => COLOURS[index % COLOURS.length];
 
 /**
- * Returns a function that marks a moment and a player on it.
+ * Returns a function that marks a moment, a player, and the time of a slip on it.
  * @param {HTMLElement} element @param {Recording[]} recordings @param {(ms: number) => void} seek
  */
 export function drawChart(element, recordings, seek) {
@@ -27,9 +27,11 @@ export function drawChart(element, recordings, seek) {
     return makeSvg("path", { d: `M0 100${steps.join("")}H100`, stroke: colourOf(index) });
   });
   const cursor = makeSvg("path", { class: "cursor" });
+  const slip = makeSvg("path", { class: "slipped" });
   const plot = makeSvg(
     "svg",
     { viewBox: "0 0 100 100", preserveAspectRatio: "none" },
+    slip,
     cursor,
     ...lines,
   );
@@ -38,7 +40,9 @@ export function drawChart(element, recordings, seek) {
     const { left, width } = plot.getBoundingClientRect();
     seek((end * (clientX - left)) / width);
   };
-  return (/** @type {number} */ ms, /** @type {number} */ chosen) => {
+  /** @param {number} ms @param {number} chosen @param {number} [slipMs] */
+  return (ms, chosen, slipMs) => {
+    slip.setAttribute("d", slipMs === undefined ? "" : `M${x(slipMs)} 0V100`);
     cursor.setAttribute("d", `M${x(ms)} 0V100`);
     for (const [index, line] of lines.entries()) line.classList.toggle("chosen", index === chosen);
     plot.append(lines[chosen]);

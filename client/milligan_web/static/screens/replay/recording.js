@@ -13,7 +13,7 @@ import { afterMoves, COLUMNS } from "../../net/moves.js";
  * The state at the start and after each turn. Undo and restart return to an earlier one.
  * @template S @param {S} start @param {string[]} turns @param {(state: S, turn: string) => S} play
  */
-function retrace(start, turns, play) {
+export function retrace(start, turns, play) {
   let trail = [start];
   const states = turns.map((turn) => {
     if (turn === "z") trail = [start];

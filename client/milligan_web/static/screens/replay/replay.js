@@ -1,32 +1,33 @@
-/** Stepping and playing through a finished race, and finding where my own game slipped. */
+/** Stepping and playing through a finished race, finding where my game slipped, and playing on. */
 
-import { shareLink } from "../../address.js";
+import { displayCode, shareLink } from "../../address.js";
 import { byId, make, setText, showIf, syncList } from "../../dom.js";
 import { Refusal } from "../../net/connection.js";
-import { cardsOf, readTransfer } from "../../net/moves.js";
+import { readTransfer } from "../../net/moves.js";
 import { Table } from "../../table/table.js";
-import { openDialog } from "../../widgets/dialogs.js";
-import { cardName, clock, gameTitle, ordinal, pileName, plural, VARIANTS } from "../../words.js";
+import { notify, openDialog } from "../../widgets/dialogs.js";
+import { clock, gameTitle, ordinal, plural, VARIANTS } from "../../words.js";
+import { arrowsOver } from "./arrows.js";
+import { describe, finding } from "./captions.js";
 import { colourOf, drawChart } from "./chart.js";
 import { positionsOf, recordingsOf, stepAt } from "./recording.js";
 
 /** @import {Analysis} from "#messages" */
 /** @import {Position} from "../../net/moves.js" */
 /** @import {App} from "../../app.js" */
-/** @import {Session} from "../../net/session.js" */
 /** @import {RaceFile} from "#racefile" */
 
 const MOVES_A_SECOND = [1, 2, 4, 10];
-/** @type {Record<string, string>} */
-const ACTIONS = { d: "deal a row", u: "undo", z: "back to the start" };
 
 /**
  * Returns a function that fetches a race. That resolves to one which opens its replay, at a
  * player's game or else at mine or the winner's.
  * @param {App} app
  */
-export default function replayStage({ session }) {
+export default function replayStage(app) {
+  const { session } = app;
   const table = new Table(byId("replay-table"));
+  const drawArrows = arrowsOver(table);
   table.element.onpointerdown = (down) => {
     const at = table.locate(table.cardAt(down));
     if (at) table.unfold(at.pile, at.count);
@@ -39,7 +40,7 @@ export default function replayStage({ session }) {
     const { cards } = await session.ask({ t: "deck", seed: file.seed });
     return ({ player = session.playerId, slip = false }) => {
       if (!table.element.closest("[open]"))
-        new Replay(session, table, file, cards).open(player, slip);
+        new Replay(app, table, drawArrows, file, cards).open(player, slip);
     };
   };
 }
@@ -56,27 +57,33 @@ class Replay {
   #step = 0;
   #speed = 1;
   #timer = 0;
-  /** Set while the game on the table is mine with the solver's ending. @type {Analysis | null} */
-  #slip = null;
-  /** @type {Promise<Analysis> | undefined} */
+  /** Set while the game on the table is mine with the solver's ending: where that begins.
+   * @type {number | null} */
+  #solvedFrom = null;
+  /** @type {Promise<Analysis | Refusal> | undefined} */
   #analysis;
+  /** @type {Analysis["slip"]} */
+  #slip = null;
   #closed = new AbortController();
-  #session;
+  #app;
   #table;
+  #drawArrows;
   #file;
   #deck;
   #recordings;
   #mine;
   #markChart;
 
-  /** @param {Session} session @param {Table} table @param {RaceFile} file @param {string[]} deck */
-  constructor(session, table, file, deck) {
-    this.#session = session;
+  /** @param {App} app @param {Table} table @param {ReturnType<typeof arrowsOver>} drawArrows
+   * @param {RaceFile} file @param {string[]} deck */
+  constructor(app, table, drawArrows, file, deck) {
+    this.#app = app;
     this.#table = table;
+    this.#drawArrows = drawArrows;
     this.#file = file;
     this.#deck = deck;
     this.#recordings = recordingsOf(file);
-    this.#mine = this.#recordings.findIndex(({ id }) => id === session.playerId);
+    this.#mine = this.#recordings.findIndex(({ id }) => id === app.session.playerId);
     this.#markChart = drawChart(byId("replay-chart"), this.#recordings, (ms) =>
       this.#go(stepAt(this.#recording, ms)),
     );
@@ -86,9 +93,14 @@ class Replay {
     return this.#recordings[this.#chosen];
   }
 
+  /** How many of the player's own moves lead to the table. */
+  get #played() {
+    return Math.min(this.#step, this.#solvedFrom ?? this.#step);
+  }
+
   /** The time in the race. The solver's moves take none. */
   get #now() {
-    return this.#recording.times[Math.min(this.#step, this.#slip?.played.length ?? this.#step)];
+    return this.#recording.times[this.#played];
   }
 
   /** @param {string} player @param {boolean} slip */
@@ -98,7 +110,7 @@ class Replay {
     setText("replay-title", `Replay: ${gameTitle({ ...this.#file, format })}`);
     this.#menu.replaceChildren(...names.map((name) => new Option(name)));
     const lost = this.#mine >= 0 && this.#recordings[this.#mine].status !== "won";
-    showIf({ "replay-link": false, "replay-slip": lost });
+    showIf({ "replay-link": false, "replay-mine": this.#mine >= 0, "replay-slip": lost });
     this.#listen();
     openDialog(this.#dialog);
     this.#choose(
@@ -108,23 +120,47 @@ class Replay {
       ),
     );
     if (slip) this.#toggleSlip();
+    // A sprint's slip takes the server a moment, so it is marked unasked. Others take seconds.
+    else if (lost && this.#file.length) this.#analyse();
+  }
+
+  async #analyse() {
+    this.#analysis ??= this.#app.session
+      .ask({ t: "analyse", race: this.#file.race })
+      .catch(asValue);
+    const analysis = await this.#analysis;
+    if (analysis instanceof Refusal) this.#analysis = undefined;
+    else this.#slip = analysis.slip;
+    if (!this.#closed.signal.aborted) this.#draw();
+    return analysis;
   }
 
   async #toggleSlip() {
-    if (this.#slip) return this.#choose(this.#mine);
-    setText("replay-finding", "Looking for the last win that you had. This can take ten seconds…");
-    this.#analysis ??= this.#session.ask({ t: "analyse", race: this.#file.race });
-    const analysis = await this.#analysis.catch((error) => {
-      if (!(error instanceof Refusal)) throw error;
-      this.#analysis = undefined;
-      return error;
-    });
+    if (this.#solvedFrom !== null) return this.#choose(this.#mine, this.#played);
+    setText("replay-finding", "Looking for the move that lost the game…");
+    const analysis = await this.#analyse();
     if (this.#closed.signal.aborted) return;
     if (analysis instanceof Refusal) return setText("replay-finding", analysis.message);
     setText("replay-finding", finding(analysis));
     if (!analysis.line) return;
-    [this.#slip, this.#chosen] = [analysis, this.#mine];
+    [this.#solvedFrom, this.#chosen] = [analysis.played.length, this.#mine];
     this.#lay([...analysis.played, ...analysis.line], analysis.played.length);
+  }
+
+  async #retry() {
+    const button = byId("replay-retry");
+    if (button.ariaBusy) return;
+    this.#go(this.#step);
+    button.ariaBusy = "true";
+    const { room } = this.#app.session;
+    const refusal = await this.#app
+      .practise({ retry: this.#file.race, at: this.#played })
+      .catch(asValue);
+    button.ariaBusy = null;
+    if (refusal) setText("replay-finding", refusal.message);
+    else if (room?.kind === "race" && room.code !== this.#app.session.room?.code) {
+      notify(`The front page leads back to room ${displayCode(room.code)}.`);
+    }
   }
 
   #listen() {
@@ -139,6 +175,7 @@ class Replay {
       this.#draw();
     });
     on("replay-slip", () => this.#toggleSlip());
+    on("replay-retry", () => this.#retry());
     on("replay-share", () => this.#share());
     on("replay-step", () => this.#go(this.#slider.valueAsNumber), "input");
     on("replay-player", () => this.#choose(this.#menu.selectedIndex), "change");
@@ -166,18 +203,17 @@ class Replay {
   /** The link shows as well, since a page on plain HTTP has no clipboard. */
   #share() {
     const field = byId("replay-link", HTMLInputElement);
-    field.value = shareLink(`c/${this.#file.race}#replay`, this.#session.publicUrl);
+    field.value = shareLink(`c/${this.#file.race}#replay`, this.#app.session.publicUrl);
     field.hidden = !field.hidden;
     field.select();
     navigator.clipboard?.writeText(field.value).catch(() => {});
   }
 
-  /** Turn to a player's game at the same moment of the race. @param {number} index */
-  #choose(index) {
-    const now = this.#step ? this.#now : -1;
-    [this.#slip, this.#chosen] = [null, index];
+  /** Turn to a player's game, by default at the same moment of the race. @param {number} index */
+  #choose(index, step = this.#step && stepAt(this.#recordings[index], this.#now)) {
+    [this.#solvedFrom, this.#chosen] = [null, index];
     setText("replay-finding", "");
-    this.#lay(this.#recording.turns, stepAt(this.#recording, now));
+    this.#lay(this.#recording.turns, step);
   }
 
   /** @param {string[]} turns @param {number} step */
@@ -212,21 +248,37 @@ class Replay {
       hasReserve: !VARIANTS[this.#file.variant]?.noReserve,
       sprint: Boolean(this.#file.length),
     });
-    this.#table.highlight(transfer, [transfer?.target ?? move]);
+    const isMine = this.#chosen === this.#mine;
+    const slip = isMine ? this.#slip : null;
+    const here = slip?.seq === step + 1 ? slip : null;
+    this.#table.highlight(here ? null : transfer, here ? [] : [transfer?.target ?? move]);
+    this.#drawArrows(position, here ? { slipped: here.move, better: here.instead } : {});
 
-    const whose = this.#slip && step >= this.#slip.played.length ? "The solver" : "Next";
+    const solving = this.#solvedFrom !== null;
+    const whose = solving && this.#solvedFrom === this.#played ? "The solver" : "Next";
     const next = move
       ? `${whose}: ${describe(position, move)}`
       : `The end, with ${plural(cardsUp, "card")} up`;
     const where = `${clock(this.#now)} · move ${step} of ${total}`;
+    const caption = here
+      ? [
+          make("span", "slipped", `You: ${describe(position, here.move)}`),
+          make("span", "better", `Better: ${describe(position, here.instead)}`),
+        ]
+      : [make("small", "", where), next];
     byId("replay-next").ariaLive = this.#timer ? "off" : "polite";
-    byId("replay-next").replaceChildren(make("small", "", where), next);
+    byId("replay-next").replaceChildren(...caption);
     Object.assign(this.#slider, { max: total, value: step });
     this.#menu.selectedIndex = this.#chosen;
     setText("replay-play", this.#timer ? "Pause" : "Play");
     setText("replay-speed", `${MOVES_A_SECOND[this.#speed]}/s`);
-    setText("replay-slip", this.#slip ? "Back to my game" : "Where did it slip?");
-    this.#markChart(this.#now, this.#chosen);
+    setText("replay-slip", solving ? "Back to my game" : "Where it slipped");
+    setText("replay-retry", this.#played < step ? "Play from the slip" : "Play from here");
+    const isWon = this.#played === step && position.foundations.every((height) => height === 13);
+    byId("replay-retry", HTMLButtonElement).disabled = !isMine || isWon;
+    showIf({ "replay-mark": slip });
+    if (slip) byId("replay-mark").style.setProperty("--at", `${(slip.seq - 1) / total}`);
+    this.#markChart(this.#now, this.#chosen, slip ? this.#recording.times[slip.seq] : undefined);
     this.#drawCounts(cardsUp);
   }
 
@@ -246,22 +298,9 @@ class Replay {
   }
 }
 
-/** @param {Position} position @param {string} move */
-function describe(position, move) {
-  const transfer = readTransfer(move);
-  if (!transfer) return ACTIONS[move];
-  const { source, target, count } = transfer;
-  const more = count > 1 ? ` and ${count - 1} more` : "";
-  return `${cardName(cardsOf(position, source).at(-count) ?? "")}${more} to ${pileName(target)}`;
-}
-
-/** @param {Analysis} analysis */
-function finding({ played: { length: played }, total, line, opening }) {
-  if (!line) return "No win was found, even from the start.";
-  const later = played ? `after your move ${played} of ${total}` : "from the start";
-  return [
-    `There was still a win ${played === total ? "from where you stopped" : later}.`,
-    played < total ? "None was found later, though one may exist." : "",
-    opening ? "" : "The solver knew the stock, which you could not.",
-  ].join(" ");
+/** For a refusal that the replay must show itself, since a notice would lie under it.
+ * @param {unknown} error */
+function asValue(error) {
+  if (error instanceof Refusal) return error;
+  throw error;
 }
