@@ -1,6 +1,6 @@
 """The client: what it knows, and one method for each request of the protocol."""
 
-# `format` is the protocol's own word.
+# `format` and `id` are the protocol's own words.
 # ruff: noqa: A002
 
 import asyncio
@@ -8,11 +8,10 @@ import datetime
 import secrets
 import ssl
 from collections.abc import Callable, Iterable
-from typing import Literal, Self, TypedDict, TypeVar, Unpack, cast
-
-from msgspec.structs import replace
+from typing import Literal, Self, TypedDict, Unpack, cast
 
 from milligan_client.address import Address
+from milligan_client.club_calls import Answer, ClubCalls, once
 from milligan_client.errors import MilliganError, Refused
 from milligan_client.events import Event
 from milligan_client.invitation import Invitation, server_in
@@ -31,8 +30,6 @@ from milligan_protocol.vocabulary import (
     Strength,
     Variant,
 )
-
-_Answer = TypeVar("_Answer", bound=messages.Message)
 
 Costly = Literal["start", "end", "end_night", "remove", "resign"]
 
@@ -56,9 +53,10 @@ class RoomSettings(TypedDict, total=False):
     rounds: int | Literal["none"] | None
     pause: int | None
     announce: bool | None
+    coach: bool | None
 
 
-class Client:
+class Client(ClubCalls):
     """A player on a Milligan server. Use it with `async with`, or call `open` and `close`.
 
     It reconnects by itself. A request raises `Refused` if the server says no, and waits out
@@ -162,6 +160,12 @@ class Client:
         return self._session.mirror.result
 
     @property
+    def verdict(self) -> messages.Verdict | None:
+        """The way back, if the coach or a hint has said that `board` can no longer be won."""
+        verdict, board = self._session.mirror.verdict, self.board
+        return verdict if verdict and board and verdict.seq == board.seq else None
+
+    @property
     def night_table(self) -> messages.NightTable | None:
         """A night's latest table, which is a `Final` once the night is over."""
         return self._session.mirror.night_table
@@ -224,10 +228,16 @@ class Client:
         *,
         kind: Literal["race", "practice"] | None = None,
         challenge: str | None = None,
+        retry: str | None = None,
+        at: int | None = None,
+        club: str | None = None,
         **settings: Unpack[RoomSettings],
     ) -> messages.Room:
         fields = cast(dict[str, None], settings)  # The server judges the values.
-        return await self._enter(_once(requests.Create(kind=kind, challenge=challenge, **fields)))
+        request = requests.Create(
+            kind=kind, challenge=challenge, retry=retry, at=at, club=club, **fields
+        )
+        return await self._enter(once(request))
 
     async def join(self, code: str) -> messages.Room:
         """Take a seat, or resume a run; then `board` is there when this returns."""
@@ -239,6 +249,10 @@ class Client:
     async def daily(self, variant: str | None = None, *, format: str = "classic") -> messages.Room:
         """Start today's only attempt, or resume it."""
         return await self._enter(requests.Daily(cast(Variant, variant), cast(RaceFormat, format)))
+
+    async def attempt(self, event: str) -> messages.Room:
+        """Start the only attempt at a round, a tie or a daily, or resume it."""
+        return await self._enter(requests.MakeAttempt(event))
 
     async def quick(
         self, variant: str | None = None, *, format: str | None = None, length: str = "standard"
@@ -278,10 +292,14 @@ class Client:
 
     async def resign(self, race: str | None = None) -> None:
         """End this run. It is refused if the room has gone on to another race meanwhile."""
-        await self._after_moves(_once(requests.Resign(race or self._require_room().race)))
+        await self._after_moves(once(requests.Resign(race or self._require_room().race)))
 
     async def hint(self) -> messages.Hint:
         return _expect(messages.Hint, await self._after_moves(requests.GetHint()))
+
+    async def coach(self, on: bool) -> None:
+        """Switch a practice room's verdicts on or off."""
+        await self._change(requests.Coach(on))
 
     async def cost(self, of: Costly, player: str = "") -> str:
         """What that request would mean now, in sentences for a question. It may be empty."""
@@ -321,7 +339,7 @@ class Client:
 
     async def end(self, race: str | None = None) -> None:
         """End the race. It is refused if the room has gone on to another meanwhile."""
-        await self._after_moves(_once(requests.End(race or self._require_room().race)))
+        await self._after_moves(once(requests.End(race or self._require_room().race)))
 
     async def rematch(self) -> None:
         await self._change(requests.Rematch())
@@ -331,7 +349,7 @@ class Client:
         await self._change(requests.Hold(held))
 
     async def end_night(self) -> None:
-        await self._after_moves(_once(requests.EndNight()))
+        await self._after_moves(once(requests.EndNight()))
 
     # Looking things up
 
@@ -358,15 +376,16 @@ class Client:
         offset: int = 0,
         limit: int = 50,
         format: str = "classic",
+        club: str | None = None,
     ) -> messages.Leaderboard:
         game, span, kind = cast(Variant, variant), cast(Period, period), cast(RaceFormat, format)
-        request = requests.GetLeaderboard(game, date, offset, limit, span, kind)
+        request = requests.GetLeaderboard(game, date, offset, limit, span, kind, club)
         return await self._read(messages.Leaderboard, request)
 
     async def ratings(
-        self, *, format: str = "classic", offset: int = 0, limit: int = 50
+        self, *, format: str = "classic", offset: int = 0, limit: int = 50, club: str | None = None
     ) -> messages.Ratings:
-        request = requests.GetRatings(cast(RaceFormat, format), offset, limit)
+        request = requests.GetRatings(cast(RaceFormat, format), offset, limit, club)
         return await self._read(messages.Ratings, request)
 
     async def room_ratings(self) -> messages.RoomRatings:
@@ -379,16 +398,19 @@ class Client:
 
     async def sheet(
         self,
-        table: Literal["leaderboard", "ratings", "night"],
+        table: Literal["leaderboard", "ratings", "night", "club", "contest", "event", "challenge"],
         variant: str | None = None,
         date: datetime.date | None = None,
         *,
         period: str = "day",
         format: str = "classic",
+        id: str | None = None,
+        club: str | None = None,
     ) -> messages.Sheet:
         """The whole of a table as CSV, with a name for its file."""
         game, span, kind = cast(Variant, variant), cast(Period, period), cast(RaceFormat, format)
-        return await self._read(messages.Sheet, requests.GetSheet(table, game, kind, date, span))
+        request = requests.GetSheet(table, game, kind, date, span, id, club)
+        return await self._read(messages.Sheet, request)
 
     async def read_seed(self, text: str) -> list[messages.SeedReading]:
         """The seeds that typed or pasted text may mean, the likeliest first."""
@@ -418,11 +440,11 @@ class Client:
         """Have the server remove this player's name, record and membership."""
         await self._change(requests.Forget())
 
-    async def _read(self, kind: type[_Answer], request: requests.Request) -> _Answer:
+    async def _read(self, kind: type[Answer], request: requests.Request) -> Answer:
         return _expect(kind, await self._session.ask(request))
 
     async def _change(self, request: requests.Request) -> None:
-        await self._session.ask(_once(request))
+        await self._session.ask(once(request))
 
     async def _enter(self, request: requests.Request) -> messages.Room:
         room = await self._read(messages.Room, request)
@@ -447,12 +469,7 @@ class Client:
         return self._require_room().phase == Phase.RACING
 
 
-def _once(request: requests.Request) -> requests.Request:
-    """Mark a request so that it takes effect once, however often it has to be sent."""
-    return replace(request, once=secrets.token_hex(16))
-
-
-def _expect(kind: type[_Answer], answer: messages.AnyMessage) -> _Answer:
+def _expect(kind: type[Answer], answer: messages.AnyMessage) -> Answer:
     if not isinstance(answer, kind):
         raise MilliganError("The server's answer does not fit the request.")
     return answer

@@ -1,4 +1,4 @@
-"""Finding a room, a challenge or a secret code in whatever a person pastes."""
+"""Finding a room, a challenge, a club or a secret code in whatever a person pastes."""
 
 import re
 import unicodedata
@@ -24,7 +24,9 @@ _LINK: Final = re.compile(
         (?: \[[0-9a-f:.]+\] | [^\W_][\w.-]* ) (?: :[0-9]+ )?
         (?: /[^\s/?#<>\[\]|"]+ )*
     )
-    (?: /+ (?P<kind>[rci]|tv) / | /* (?: \?[^\s#/]* )? \# (?P<secret>link|token) = )
+    (?: /+ (?P<kind>[rci]|tv) /
+      | /* (?: \?[^\s#/]* )? \# (?P<fragment> (?:link|token|club)= | (?:club|contest)/ )
+    )
     """,
     re.IGNORECASE | re.VERBOSE,
 )
@@ -36,6 +38,8 @@ _NAME: Final = re.compile(
 _INVITE: Final = re.compile(r"[0-9a-z]{4}(?:-?[0-9a-z]{4}){3}(?![0-9a-z])", re.IGNORECASE)
 _DEVICE_CODE: Final = re.compile(r"[0-9a-z]{4}-?[0-9a-z]{4}(?![0-9a-z])", re.IGNORECASE)
 _TOKEN: Final = re.compile(r"[0-9a-f]{64}(?![0-9a-z])", re.IGNORECASE)
+_CLUB_INVITE: Final = re.compile(r"[0-9a-f]{36}(?![0-9a-z])", re.IGNORECASE)
+_PAGE_ID: Final = re.compile(r"[0-9a-f]{16}(?:-[0-9a-f]{16})?(?![0-9a-z])", re.IGNORECASE)
 _UP_TO_AN_INVITE: Final = re.compile(r"[^\s#<>\[\]|]*#invite=", re.IGNORECASE)
 _PUNCTUATION_AROUND: Final = re.compile(r"^[\W_]+|(?<=[^\W_])[\W_]+$")
 
@@ -45,7 +49,8 @@ class Invitation:
     """A room's `code` or a challenge's `race`, and the `server` if the text named one.
 
     `invite` makes a player a member, and comes alone or with a room. `link` is a device's code,
-    and `token` is what a browser's recovery link holds.
+    and `token` is what a browser's recovery link holds. `club_invite` leads into a club, and
+    `club` and `contest` are the ids in links to their pages.
     """
 
     server: Address | None
@@ -54,6 +59,9 @@ class Invitation:
     invite: str | None = field(default=None, repr=False)
     link: str | None = field(default=None, repr=False)
     token: str | None = field(default=None, repr=False)
+    club_invite: str | None = field(default=None, repr=False)
+    club: str | None = None
+    contest: str | None = None
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -82,7 +90,14 @@ class Invitation:
         for link in links:
             rest = _plain(unquote(link.string[link.end() :]))
             server, kind = Address.parse(link["server"]), (link["kind"] or "").lower()
-            if (link["secret"] or "").lower() == "token":
+            part = (link["fragment"] or "").lower()
+            if part == "club=":
+                yield cls(server, club_invite=_secret(_CLUB_INVITE, rest).lower())
+            elif part == "club/":
+                yield cls(server, club=_found(_PAGE_ID, rest).lower())
+            elif part == "contest/":
+                yield cls(server, contest=_found(_PAGE_ID, rest).lower())
+            elif part == "token=":
                 yield cls(server, token=_secret(_TOKEN, rest).lower())
             elif not kind:
                 yield cls(server, link=_secret(_DEVICE_CODE, rest))
@@ -116,21 +131,24 @@ class Invitation:
 
     @classmethod
     def _secret_alone(cls, text: str) -> Self | None:
-        """A device's code or an invitation's, told apart by their lengths."""
+        """A device's code, a club's or a server's, told apart by their lengths."""
         text = _PUNCTUATION_AROUND.sub("", text)
         if any(len(bare_code(word)) % 4 for word in text.split()):  # Words, not a code's groups.
             return None
         code = bare_code(text)
         if _DEVICE_CODE.fullmatch(code):
             return cls(None, link=code)
+        if _CLUB_INVITE.fullmatch(code):
+            return cls(None, club_invite=code.lower())
         return cls(None, invite=code) if _INVITE.fullmatch(code) else None
 
     def __str__(self) -> str:
         if self.server is None:
-            return self.code or self.race or self.link or self.invite or ""
-        if self.link or self.token:
-            secret = f"link={self.link}" if self.link else f"token={self.token}"
-            return f"{self.server}/#{secret}"
+            return self.code or self.race or self.link or self.invite or self.club_invite or ""
+        fragments = {"link=": self.link, "token=": self.token, "club=": self.club_invite}
+        for name, value in (fragments | {"club/": self.club, "contest/": self.contest}).items():
+            if value:
+                return f"{self.server}/#{name}{value}"
         if not (self.code or self.race):
             return f"{self.server}/i/{self.invite}"
         path = f"r/{self.code}" if self.code else f"c/{self.race}"
@@ -164,8 +182,12 @@ def server_in(text: str) -> Address:
 
 
 def _secret(shape: re.Pattern[str], text: str) -> str:
+    return bare_code(_found(shape, text))
+
+
+def _found(shape: re.Pattern[str], text: str) -> str:
     if code := shape.match(text):
-        return bare_code(code[0])
+        return code[0]
     raise BadAddress("The code at the end of that link is cut short or mistyped.")
 
 

@@ -19,12 +19,13 @@ class Mirror:
         self.board: messages.Board | None = None
         self.rival: messages.Rival | None = None
         self.result: messages.Result | None = None
+        self.verdict: messages.Verdict | None = None
         self.night_table: messages.NightTable | None = None
         self.said: list[messages.Said] = []
         self.ratings: _Ratings = {}
 
     def clear(self) -> None:
-        self.room = self.board = self.rival = self.result = self.night_table = None
+        self.room = self.board = self.rival = self.result = self.night_table = self.verdict = None
         self.said, self.ratings = [], {}
 
     def apply(self, message: messages.AnyMessage) -> None:
@@ -35,8 +36,10 @@ class Mirror:
                 if self.room and message.code != self.room.code:
                     self.clear()
                 if message.race != race:
-                    self.board = self.rival = self.result = None
+                    self.board = self.rival = self.result = self.verdict = None
                     self.ratings = _without_changes(self.ratings)
+                if self.room and self.room.coach and not message.coach:
+                    self.verdict = None
                 if message.night is None:
                     self.night_table = None
                 # A failover can take a race back to an earlier phase.
@@ -54,6 +57,11 @@ class Mirror:
                 self.rival = message
             case messages.Result() if message.race == race:
                 self.result = message
+            case messages.Verdict(lost=True) if message.race == race:
+                self.verdict = message
+            case messages.Hint(lost=True) if race:
+                way_back = (message.back_to, message.undos)
+                self.verdict = messages.Verdict(race, message.seq, True, *way_back)
             case messages.RoomRatings() if self.room:  # It may be ahead of its `room`, or behind.
                 ratings = {each.id: each for each in message.players}
                 self.ratings = ratings if message.race == race else _without_changes(ratings)

@@ -57,6 +57,7 @@ class Saved(Struct):
     name: str | None = None
     theme: str = "auto"
     auto_play: bool = True
+    coach: bool = True
     default_server: str = LOCAL
     last_server: str = LOCAL
     servers: dict[str, Credentials] = {}

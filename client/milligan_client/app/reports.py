@@ -29,7 +29,15 @@ def is_close(one: tuple[int, int], other: tuple[int, int]) -> bool:
     return one[0] == other[0] and 0 < abs(one[1] - other[1]) < 1000
 
 
-def night(table: messages.NightTable, me: str = "", width: int | None = None) -> Table:
+def night_title(rounds: int, *, over: bool) -> str:
+    return (
+        f"{'The final table' if over else 'The table so far'}, after {words.count(rounds, 'round')}"
+    )
+
+
+def night(
+    table: messages.NightTable | messages.Night, me: str = "", width: int | None = None
+) -> Table:
     """With as many of the latest rounds as `width` has room for."""
     fit = table.rounds if width is None else max((width - _NIGHT_WITHOUT_ROUNDS) // 5, 0)
     shown = range(max(table.rounds - fit, 0), table.rounds)
@@ -121,21 +129,26 @@ def recent(stats: messages.Stats, *, with_ids: bool = False) -> Table:
     columns = {"When": "<", "Game": "<", "Format": "<", "Kind": "<"}
     columns |= {"Place": ">", "Cards": ">", "Time": ">", "End": "<"}
     columns["Race, for milligan replay"] = "<"
-    rows = []
+    pattern, rows = "%d %b %H:%M" if with_ids else "%d %b", []
+    for each in stats.nights:
+        place = f"{each.place or '-'} of {each.players}"
+        game = words.count(each.rounds, "round")
+        summary = (words.local_time(each.at, pattern), game, "", "night", place, "", "", "", "")
+        rows.append((each.at, Row(summary, each.id)))
     for race in stats.recent:
         cells = (
-            words.local_time(race.starts_at, "%d %b %H:%M" if with_ids else "%d %b"),
+            words.local_time(race.starts_at, pattern),
             words.game(race.variant).title,
             words.format_name(race.format, race.length).split()[0],
-            race.kind,
+            "challenge" if race.challenge else race.kind,
             f"{race.place} of {race.racers}" if race.racers > 1 else "-",
             race.score,
             words.clock(race.ms),
             words.status(race.status, stopped=race.stopped),
             race.race if with_ids else "",
         )
-        rows.append(Row(cells, race.race))
-    return Table(columns, rows)
+        rows.append((race.starts_at, Row(cells, race.race)))
+    return Table(columns, [row for _, row in sorted(rows, key=lambda each: -each[0])])
 
 
 def rooms(listing: messages.Rooms) -> Table:

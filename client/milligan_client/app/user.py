@@ -169,6 +169,16 @@ class User:
                 restarter.cancel()
             await client.close()
 
+    async def quiet_client(self) -> Client | None:
+        """One for a look at the player's server, which starts, asks and saves nothing."""
+        known = self.known
+        if not known.token:
+            return None
+        address = await self.local.find() if self.server == LOCAL else Address.parse(self.server)
+        if address is None:
+            return None
+        return Client(address, self.name, token=known.token, password=known.password, rename=False)
+
     async def _sign_in(
         self, address: Address, server: str, invite: str | None, link: Invitation | None
     ) -> Client:

@@ -33,6 +33,12 @@ class Visit:
     ) -> str:
         return str(Invitation(self.public, code, race, invite))
 
+    def club_link(self, invite: str) -> str:
+        return str(Invitation(self.public, club_invite=invite))
+
+    async def calendar(self, *, renew: bool = False) -> str:
+        return f"{self.public}/{(await self.client.calendar(renew=renew)).path}"
+
     @property
     def reach(self) -> str:
         """Who can follow this server's links."""

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
-from typing import Final, NamedTuple, TypeVar
+from typing import Any, Final, NamedTuple, TypeVar
 
 import regex
 
@@ -25,6 +25,14 @@ from milligan_seeds import find_practice_deal
 _Option = TypeVar("_Option")
 
 DEAD_END: Final = "A dead end: no more cards can go up."
+FORMATS: Final = {
+    (RaceFormat.SPRINT, Length.STANDARD): "first to 104, in about three minutes",
+    (RaceFormat.SPRINT, Length.SHORT): "first to 104, in about a minute",
+    (RaceFormat.CLASSIC, Length.STANDARD): "the whole game, in about ten minutes",
+}
+UNITS: Final = {"week": 604_800, "day": 86_400, "hour": 3600, "minute": 60, "second": 1}
+USUAL_LEAGUE: Final[dict[str, Any]] = {"rounds": 8, "every": UNITS["week"]}
+USUAL_CUP: Final[dict[str, Any]] = {"window": 3 * UNITS["day"]}
 
 _RIGHT_TO_LEFT: Final = r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]\p{M}*"
 # It stops where our own words or columns begin: at a Latin letter, ": " or a double space.
@@ -86,9 +94,10 @@ def day(text: str) -> datetime.date:
 
 
 def span(seconds: int) -> str:
-    return (
-        count(seconds // 60, "minute") if seconds and not seconds % 60 else count(seconds, "second")
-    )
+    """In the largest unit that it is a whole number of."""
+    whole = (unit for unit, size in UNITS.items() if seconds and not seconds % size)
+    unit = next(whole, "second")
+    return count(seconds // UNITS[unit], unit)
 
 
 def count(number: int, thing: str) -> str:
@@ -130,6 +139,12 @@ def local_time(instant: int, pattern: str = "%a %d %b, %H:%M") -> str:
     return moment.strftime(pattern)
 
 
+def when(instant: int, now: int) -> str:
+    """As in `Thursday 21:00`, or with the date where the weekday would not be enough."""
+    near = abs(instant - now) < 6000 * UNITS["day"]
+    return local_time(instant, "%A %H:%M") if near else local_time(instant)
+
+
 def deal(room: Room) -> str:
     """What is known of a room's deal, as in `Secret deal, proven winnable, easy`."""
     known = room.seed_source == SeedSource.HOST
@@ -146,6 +161,12 @@ def deal(room: Room) -> str:
 def occasion(room: Room) -> str:
     if room.kind == RoomKind.DAILY:
         return f"daily {room.date}"
+    if room.title:
+        return room.title
+    if room.retry:
+        return "playing on, for no record"
+    if room.challenge:
+        return "challenge"
     if room.kind == RoomKind.QUICK:
         return "quick match"
     if room.rounds and room.night:

@@ -3,13 +3,14 @@
 import io
 import sys
 
-from milligan_client.cli import games, identity, record
+from milligan_client.cli import clubs, games, identity, record
 from milligan_client.cli.options import cli
 from milligan_client.errors import MilliganError
 
 __all__ = ["main"]
 
 cli.add_typer(games.commands)
+cli.add_typer(clubs.commands)
 cli.add_typer(record.commands)
 cli.add_typer(identity.commands, name="identity")
 

@@ -161,14 +161,17 @@ def host(
         str | None,
         typer.Option(metavar="LINK", help="An invitation to the server, to go in the room's link."),
     ] = None,
+    club: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A club of yours, to list the night in.")
+    ] = None,
 ) -> None:
     """Open a room, and get a line to send to friends."""
     if lan and common.server not in (None, LOCAL):
         raise MilliganError("--lan opens this machine's own server, so it cannot go with --server.")
     settings = game.settings()
     settings |= {"listed": listed or None, "rated": rated}
-    if rounds is None and (pause or announce):
-        raise MilliganError("--pause and --announce are for a night; add --rounds.")
+    if rounds is None and (pause or announce or club):
+        raise MilliganError("--pause, --announce and --club are for a night; add --rounds.")
     settings |= {"rounds": rounds, "pause": pause, "announce": announce or None}
     public = None if public_url is None else Address.parse(public_url)
     code = None if invite is None else invite_in(invite)
@@ -177,7 +180,9 @@ def host(
     async def activity(app: "MilliganApp") -> None:
         if lan or public or await activities.offer_to_resume(app):
             seated = game.strengths()
-            await activities.host(app, settings, seated, lan=lan, public_url=public, invite=code)
+            await activities.host(
+                app, settings, seated, lan=lan, public_url=public, invite=code, club=club
+            )
 
     common.draw(activity)
 
@@ -185,7 +190,7 @@ def host(
 @commands.command()
 @with_common
 def join(common: Common, link: LinkArgument) -> None:
-    """Take a seat in a room, or take up a challenge or an invitation to a server."""
+    """Take a seat in a room, take up a challenge, or join a club or a server."""
     invitation = Invitation.parse(" ".join(link))
     from milligan_client.ui import activities
     from milligan_client.ui.menu import menu

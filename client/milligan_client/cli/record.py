@@ -1,22 +1,18 @@
 """The commands that read a server's record."""
 
 import asyncio
-import json
 import math
-import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Final, TypeVar
 
-import msgspec
 import typer
 
 from milligan_client import BadAddress, Client, Invitation, MilliganError
 from milligan_client.app import replays, reports, words
 from milligan_client.app.profile import server_name
-from milligan_client.app.table import Table
 from milligan_client.app.user import User
 from milligan_client.app.visit import Visit
 from milligan_client.cli.games import (
@@ -27,11 +23,18 @@ from milligan_client.cli.games import (
     format_for,
 )
 from milligan_client.cli.options import Common, on_server, with_common
+from milligan_client.cli.printing import (
+    Csv,
+    Json,
+    print_json,
+    print_sheet,
+    print_table,
+    require_one_form,
+)
 from milligan_protocol import limits
 from milligan_protocol.messages import Final as FinalTable
 from milligan_protocol.messages import (
     Leaderboard,
-    Message,
     NightTable,
     RatingHistory,
     Ratings,
@@ -47,8 +50,6 @@ _Answer = TypeVar("_Answer")
 _LAST_PAGE: Final = 1_000_000
 _RIVALS_SHOWN: Final = 10
 _TABLE_SECONDS: Final = 10
-_Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
-_Csv = Annotated[bool, typer.Option("--csv", help="Print all of it as CSV, for a spreadsheet.")]
 _Page = Annotated[int, typer.Option(metavar="N", min=1, max=_LAST_PAGE, help="Which page.")]
 _Limit = Annotated[
     int, typer.Option(metavar="N", min=1, max=limits.LEADERBOARD_PAGE, help="Rows a page.")
@@ -65,13 +66,13 @@ def leaderboard(
     period: Annotated[Period, typer.Option(help="The day, or its week or month.")] = Period.DAY,
     page: _Page = 1,
     limit: _Limit = 20,
-    as_json: _Json = False,
-    as_csv: _Csv = False,
+    as_json: Json = False,
+    as_csv: Csv = False,
 ) -> None:
     """Print the daily challenge's standings."""
     user, day, offset = common.user(), date.date() if date else None, (page - 1) * limit
     kind = format_for(sprint)
-    _require_one_form(as_json, as_csv)
+    require_one_form(as_json, as_csv)
 
     async def read(client: Client) -> Leaderboard:
         return await client.leaderboard(
@@ -83,13 +84,13 @@ def leaderboard(
         return
     board = _look_up(user, read, found=lambda board: board.total)
     if as_json:
-        _print_json(board)
+        print_json(board)
         return
     print(f"{reports.leaderboard_title(board)}, on {server_name(user.server)}\n")
     if not board.total:
         print("Nobody has finished it.")
         return
-    _print_table(reports.leaderboard(board))
+    print_table(reports.leaderboard(board))
     _print_paging(board.total, page, limit)
 
 
@@ -103,11 +104,11 @@ def ratings(
     ] = None,
     page: _Page = 1,
     limit: _Limit = 20,
-    as_json: _Json = False,
-    as_csv: _Csv = False,
+    as_json: Json = False,
+    as_csv: Csv = False,
 ) -> None:
     """Print the table of ratings, and yours."""
-    _require_one_form(as_json, as_csv)
+    require_one_form(as_json, as_csv)
     user, offset = common.user(), (page - 1) * limit
     both = sprint is None and not (as_json or as_csv)
     formats = [RaceFormat.SPRINT, RaceFormat.CLASSIC] if both else [format_for(bool(sprint))]
@@ -122,11 +123,11 @@ def ratings(
         user, read, found=lambda tables: any(each.total or each.me.races for each in tables)
     )
     if as_json:
-        _print_json(tables[0])
+        print_json(tables[0])
         return
     for table in tables:
         print(f"{reports.ratings_title(table.format)}, on {server_name(user.server)}\n")
-        _print_table(reports.ratings(table))
+        print_table(reports.ratings(table))
         _print_paging(table.total, page, limit)
         print(reports.own_rating(table.me), end="\n" if table is tables[-1] else "\n\n")
 
@@ -134,23 +135,22 @@ def ratings(
 @commands.command("table")
 @with_common
 def night_table(
-    common: Common, link: LinkArgument, as_json: _Json = False, as_csv: _Csv = False
+    common: Common, link: LinkArgument, as_json: Json = False, as_csv: Csv = False
 ) -> None:
     """Print a night's table, between rounds or at the end."""
-    _require_one_form(as_json, as_csv)
+    require_one_form(as_json, as_csv)
     user, invitation = common.user(), Invitation.parse(" ".join(link))
     if invitation.code is None:
         raise MilliganError("That link leads to no room.")
     server = asyncio.run(user.server_for(invitation))
     table, sheet = on_server(user, server, partial(_read_night, code=invitation.code))
     if as_json:
-        _print_json(table)
+        print_json(table)
     elif as_csv:
-        sys.stdout.buffer.write(sheet.csv.encode())
+        print_sheet(sheet)
     else:
-        title = "The final table" if isinstance(table, FinalTable) else "The table so far"
-        print(f"{title}, after {words.count(table.rounds, 'round')}\n")
-        _print_table(reports.night(table), end="")
+        print(reports.night_title(table.rounds, over=isinstance(table, FinalTable)), end="\n\n")
+        print_table(reports.night(table), end="")
 
 
 async def _read_night(visit: Visit, code: str) -> tuple[NightTable, Sheet]:
@@ -168,7 +168,7 @@ async def _read_night(visit: Visit, code: str) -> tuple[NightTable, Sheet]:
 
 @commands.command()
 @with_common
-def stats(common: Common, as_json: _Json = False) -> None:
+def stats(common: Common, as_json: Json = False) -> None:
     """Print your record and your recent races."""
     user = common.user()
 
@@ -178,21 +178,21 @@ def stats(common: Common, as_json: _Json = False) -> None:
 
     record, histories = _look_up(user, read, found=lambda both: reports.has_games(both[0]))
     if as_json:
-        _print_json(record)
+        print_json(record)
         return
     print(words.isolated(f"{user.name}, on {server_name(user.server)}\n"))
     if not reports.has_games(record):
         print(reports.NO_GAMES)
         return
     for totals in reports.totals(record):
-        _print_table(totals, end="")
+        print_table(totals, end="")
     streak = reports.daily_streak(record.daily_streak, record.best_daily_streak)
     print(f"{reports.TOTALS_KEY}\n\n{streak}\n")
     for history in (each for each in histories if each.races):
         print(f"{reports.ratings_title(history.format)}: {reports.own_rating(history.me)}")
         rivals = reports.rivals(history)
-        _print_table(rivals._replace(rows=rivals.rows[:_RIVALS_SHOWN]))
-    _print_table(reports.recent(record, with_ids=True), end="")
+        print_table(rivals._replace(rows=rivals.rows[:_RIVALS_SHOWN]))
+    print_table(reports.recent(record, with_ids=True), end="")
 
 
 @commands.command()
@@ -244,11 +244,6 @@ def _file_or_race(source: str) -> Path | Invitation:
     raise MilliganError(f"'{printable(source)}' is neither a file nor a race's id or link.")
 
 
-def _print_table(table: Table, end: str = "\n") -> None:
-    if table.rows:
-        print(*map(words.isolated, table.lines()), sep="\n", end=f"\n{end}")
-
-
 def _print_paging(total: int, page: int, limit: int) -> None:
     pages = max(math.ceil(total / limit), 1)
     if page > pages:
@@ -258,16 +253,6 @@ def _print_paging(total: int, page: int, limit: int) -> None:
         print(f"Page {page:,} of {pages:,}{more}.")
 
 
-def _require_one_form(as_json: bool, as_csv: bool) -> None:
-    if as_json and as_csv:
-        raise MilliganError("Give only one of --json and --csv.")
-
-
 def _print_csv(user: User, ask: Callable[[Client], Awaitable[Sheet]]) -> None:
     sheet = _look_up(user, ask, found=lambda sheet: sheet.csv.count("\n") > 1)
-    sys.stdout.buffer.write(sheet.csv.encode())
-
-
-def _print_json(message: Message) -> None:
-    fields = msgspec.to_builtins(message)
-    print(json.dumps({key: fields[key] for key in fields if key not in ("t", "ref")}, indent=2))
+    print_sheet(sheet)

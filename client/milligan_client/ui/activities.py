@@ -1,25 +1,38 @@
 """What each command does, as a sequence of requests and pages."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
-from milligan_client import Address, Invitation, MilliganError, Refused, RoomSettings
-from milligan_client.app import replays, words
+from milligan_client import Address, Client, Invitation, MilliganError, Refused, RoomSettings
+from milligan_client.app import replays, typed, words
 from milligan_client.app.devices import link_device
 from milligan_client.app.profile import LOCAL, Seat, server_name
 from milligan_client.app.visit import Visit
 from milligan_client.ui.app import MilliganApp
 from milligan_client.ui.pages import tables
 from milligan_client.ui.pages.choice import Choice, choose
+from milligan_client.ui.pages.clubs import show_club, show_clubs
+from milligan_client.ui.pages.contests import show_challenge, show_contest, show_event
 from milligan_client.ui.pages.daily import DailyPage
+from milligan_client.ui.pages.help import HelpPage
 from milligan_client.ui.pages.prompt import prompt
 from milligan_client.ui.pages.record import show_replay
 from milligan_client.ui.pages.seed import confirm_seed
 from milligan_client.ui.room.page import RoomPage
 from milligan_protocol import limits
+from milligan_protocol.messages import Club, Clubs, Contest
 from milligan_protocol.names import choose_name
-from milligan_protocol.vocabulary import Attempt, ErrorCode, Length, Phase, RaceFormat, RoomKind
+from milligan_protocol.vocabulary import (
+    Attempt,
+    ErrorCode,
+    Grade,
+    Length,
+    Phase,
+    RaceFormat,
+    RoomKind,
+    Variant,
+)
 
 
 async def ask_name(app: MilliganApp) -> str | None:
@@ -46,6 +59,15 @@ async def play(app: MilliganApp, settings: RoomSettings, bots: Sequence[str] = (
                 await _practise(app, visit, confirmed, bots)
 
 
+async def learn(app: MilliganApp) -> None:
+    """The rules, and then a first game that is likely to be won."""
+    game, sprint = Variant.MISS_MILLIGAN, RaceFormat.SPRINT
+    if (await app.show(HelpPage(game, sprint, onward="try an easy one"))).goes_on:
+        settings: RoomSettings = {"variant": game, "format": sprint, "length": Length.SHORT}
+        async with app.user.visit(app.user.server) as visit:
+            await _practise(app, visit, {**settings, "grade": Grade.EASY, "coach": True})
+
+
 async def host(
     app: MilliganApp,
     settings: RoomSettings,
@@ -54,6 +76,7 @@ async def host(
     lan: bool = False,
     public_url: Address | None = None,
     invite: str | None = None,
+    club: str | None = None,
 ) -> None:
     if not await introduce(app):
         return
@@ -62,28 +85,50 @@ async def host(
         if (confirmed := await _confirmed(app, visit, settings)) is None:
             return
         app.report("Finding a deal…")
-        await visit.client.create(**confirmed)
+        club = club and typed.one_of((await visit.client.clubs()).clubs, club, "club").id
+        await visit.client.create(club=club, **confirmed)
         for strength in bots:
             await visit.client.add_bot(strength)
-        await _show_room(app, visit, invite)
+        await show_room(app, visit, invite)
 
 
 async def join(app: MilliganApp, invitation: Invitation) -> str | None:
-    """Follow any link. For one that leads to no room, returns what it did."""
+    """Follow any link. For one that leads to no page, returns what it did."""
     if invitation.link or invitation.token:
         return await link_device(app.user, invitation)
-    server = await app.user.server_for(invitation)
+    server, news = await app.user.server_for(invitation), None
     if not await introduce(app):
         return None
     async with app.user.visit(server, invite=invitation.invite) as visit:
         if invitation.code:
             await visit.client.join(invitation.code)
+            await show_room(app, visit)
         elif invitation.race:
-            await visit.client.create(challenge=invitation.race)
-        if to_a_room := invitation.code or invitation.race:
-            await _show_room(app, visit)
+            await show_challenge(app, visit, invitation.race)
+        elif invitation.club_invite:
+            await show_club(app, visit, (await visit.client.join_club(invitation.club_invite)).id)
+        elif invitation.club:
+            await show_club(app, visit, invitation.club)
+        elif invitation.contest:
+            await show_contest(app, visit, invitation.contest)
+        else:
+            news = f"Welcome to {visit.server_name}."
     await app.user.offer_as_default(visit.server)
-    return None if to_a_room else f"Welcome to {visit.server_name}."
+    return news
+
+
+async def clubs(
+    app: MilliganApp, find: Callable[[Client], Awaitable[Club | Clubs | Contest]] = Client.clubs
+) -> None:
+    if await introduce(app):
+        async with app.user.visit(app.user.server) as visit:
+            match found := await find(visit.client):
+                case Clubs():
+                    await show_clubs(app, visit)
+                case Club():
+                    await show_club(app, visit, found.id)
+                case Contest():
+                    await show_contest(app, visit, found.id)
 
 
 async def watch(app: MilliganApp, invitation: Invitation) -> None:
@@ -95,7 +140,7 @@ async def watch(app: MilliganApp, invitation: Invitation) -> None:
     server = await app.user.server_for(invitation)
     async with app.user.visit(server, invite=invitation.invite) as visit:
         await visit.client.watch(invitation.code)
-        await _show_room(app, visit)
+        await show_room(app, visit)
 
 
 async def quick(
@@ -108,7 +153,7 @@ async def quick(
         async with app.user.visit(app.user.server) as visit:
             app.report("Finding a race…")
             await visit.client.quick(variant, format=race_format, length=length)
-            await _show_room(app, visit)
+            await show_room(app, visit)
 
 
 async def open_rooms(app: MilliganApp) -> None:
@@ -117,7 +162,7 @@ async def open_rooms(app: MilliganApp) -> None:
     async with app.user.visit(app.user.server) as visit:
         await tables.show_rooms(app, visit)
         if visit.client.room:
-            await _show_room(app, visit)
+            await show_room(app, visit)
 
 
 async def resume(app: MilliganApp, seat: Seat) -> None:
@@ -128,7 +173,7 @@ async def resume(app: MilliganApp, seat: Seat) -> None:
             if refusal.code in (ErrorCode.NO_SUCH_ROOM, ErrorCode.FORBIDDEN):
                 app.user.keep_seat(seat.code, None)
             raise
-        await _show_room(app, visit)
+        await show_room(app, visit)
 
 
 async def offer_to_resume(app: MilliganApp) -> bool:
@@ -181,7 +226,7 @@ async def replay(app: MilliganApp, source: Path | Invitation) -> None:
     assert source.race
     async with app.user.visit(await app.user.server_for(source), invite=source.invite) as visit:
         race = replays.parse_race((await visit.client.record(source.race)).encode())
-    await show_replay(app, race, visit.client.welcome.player)
+        await show_replay(app, race, visit)
 
 
 async def _confirmed(app: MilliganApp, visit: Visit, settings: RoomSettings) -> RoomSettings | None:
@@ -197,7 +242,7 @@ async def _practise(
     app: MilliganApp, visit: Visit, settings: RoomSettings, bots: Sequence[str] = ()
 ) -> None:
     app.report("Dealing…")
-    at_once: RoomSettings = {**settings, "countdown": 0}
+    at_once: RoomSettings = {"coach": app.user.profile.saved.coach, **settings, "countdown": 0}
     hurried = bots or settings.get("format") == RaceFormat.SPRINT
     if not (hurried or settings.get("time_limit")):
         at_once["time_limit"] = limits.MAX_TIME_LIMIT
@@ -209,7 +254,7 @@ async def _practise(
     await app.show(RoomPage(visit))
 
 
-async def _show_room(app: MilliganApp, visit: Visit, invite: str | None = None) -> None:
+async def show_room(app: MilliganApp, visit: Visit, invite: str | None = None) -> None:
     while (page := await app.show(RoomPage(visit, invite))).wants_another:
         app.report("Finding a race…")
         await visit.client.quick(
@@ -218,6 +263,10 @@ async def _show_room(app: MilliganApp, visit: Visit, invite: str | None = None) 
     room = page.room
     if room.kind == RoomKind.DAILY and room.date and _is_over(visit):
         await _show_daily(app, visit, room.variant, words.day(room.date), room.format)
+    elif page.ends_on_a_table and room.challenge:
+        await show_challenge(app, visit, room.challenge)
+    elif page.ends_on_a_table and room.event:
+        await show_event(app, visit, room.event)
 
 
 async def _show_daily(

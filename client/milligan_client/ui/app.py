@@ -11,6 +11,7 @@ from textual.driver import Driver
 
 from milligan_client.app.prompter import Prompter
 from milligan_client.app.user import User
+from milligan_client.app.visit import Visit
 from milligan_client.errors import MilliganError
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.keyboard import Keyboard
@@ -19,6 +20,7 @@ from milligan_client.ui.look import Look
 from milligan_client.ui.page import AnyPage, Page
 from milligan_client.ui.pages.choice import Choice, choose
 from milligan_client.ui.pages.prompt import prompt
+from milligan_client.ui.room.page import RoomPage
 
 Activity = Callable[["MilliganApp"], Awaitable[object]]
 
@@ -94,6 +96,11 @@ class MilliganApp(App[None], inherit_bindings=False):
         self.report("")
         self.push_screen(page)
         return self._remove_when_closed(page)
+
+    async def show_room(self, visit: Visit) -> None:
+        """Show the room that the client has entered. An open room's page follows it there."""
+        if not any(isinstance(page, RoomPage) for page in self.screen_stack):
+            await self.show(RoomPage(visit))
 
     async def _remove_when_closed(self, page: AnyPage) -> AnyPage:
         await page.closed.wait()

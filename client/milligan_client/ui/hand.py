@@ -38,6 +38,8 @@ class Pick:
     """0 is the longest run. Above 0 it is a count of cards; below, so many fewer."""
     by_mouse: bool = False
     at: float = 0
+    may_be_held: bool = False
+    """Its key made the last move, and came again after about the delay of a repeat."""
 
 
 class Hand:
@@ -51,6 +53,7 @@ class Hand:
         self._auto_moves = 0
         self._waiting: deque[Action | tuple[Pick, int]] = deque()
         self._dealt_at = self._deal_key_at = self._refused_at = self._ignoring_since = -1e9
+        self._last_target = (-1, 0.0)
         self._echo = (-1, 0.0, 0.0)
         """A pile, and from when and for how long a press on it is only the last one repeated."""
 
@@ -84,8 +87,13 @@ class Hand:
         pick, clicked = self.pick, clicked_depth is not None
         longest = 0 if pile == FOUNDATION else run_length(self._pile(pile))
         steps = clicked_depth if clicked_depth and clicked_depth <= longest else 0
-        if pick and not (pick.source == pile and clicked and pick.by_mouse and steps != pick.steps):
-            self.pick = None
+        target, moved_at = self._last_target
+        if pick and pick.may_be_held and pick.source == pile and now - pick.at < _REPEAT_GAP / 2:
+            self.pick, self._echo = None, (pile, now, _REPEAT_GAP)
+        elif pick and not (
+            pick.source == pile and clicked and pick.by_mouse and steps != pick.steps
+        ):
+            self.pick, self._last_target = None, (pile, now)
             if clicked:
                 self._echo = (pile, now, _DOUBLE_CLICK)
             elif pick.source == pile and now - pick.at > _REPEAT_GAP:  # As when a key is held.
@@ -94,7 +102,8 @@ class Hand:
         elif pile == FOUNDATION:
             return "Pick a column first, then press f to send its last card up."
         elif longest or not clicked:
-            self.pick = Pick(pile, steps, clicked, now)
+            again = pile == target and _REPEAT_GAP / 2 < now - moved_at < _REPEAT_DELAY
+            self.pick = Pick(pile, steps, clicked, now, again and not clicked)
         return None
 
     def adjust(self, steps: int) -> None:

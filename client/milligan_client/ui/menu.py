@@ -9,23 +9,23 @@ from milligan_client import Invitation, MilliganError, RoomSettings
 from milligan_client.app import words
 from milligan_client.app.profile import LOCAL, server_name
 from milligan_client.app.user import User
-from milligan_client.ui import activities
+from milligan_client.ui import activities, agenda
 from milligan_client.ui.app import MilliganApp
 from milligan_client.ui.look import THEMES, Look
 from milligan_client.ui.page import Note
 from milligan_client.ui.pages.choice import Choice, choose
 from milligan_client.ui.pages.help import HelpPage
 from milligan_client.ui.pages.prompt import prompt
-from milligan_protocol.vocabulary import Length, RaceFormat, Strength, Variant
+from milligan_protocol.vocabulary import RaceFormat, Strength, Variant
 
 _Entry = tuple[str, str, str, Callable[[], Awaitable[object]]]
 """A key, a title, a detail, and what it does. If that returns a sentence, the menu shows it."""
 
-_FORMATS: Final = {
-    (RaceFormat.SPRINT, Length.STANDARD): "first to 104, in about three minutes",
-    (RaceFormat.SPRINT, Length.SHORT): "first to 104, in about a minute",
-    (RaceFormat.CLASSIC, Length.STANDARD): "the whole game, in about ten minutes",
-}
+_Offer = dict[Choice, Callable[[], Awaitable[object]]]
+
+_TUCKED_AWAY: Final = "waltv"
+"""The keys that are listed only under More."""
+_LEADS_SHOWN: Final = 3
 
 
 async def menu(app: MilliganApp, news: str = "") -> None:
@@ -36,46 +36,104 @@ async def menu(app: MilliganApp, news: str = "") -> None:
 class _Menu:
     def __init__(self, app: MilliganApp) -> None:
         self._app, self._user = app, app.user
-        self._format = next(iter(_FORMATS))
+        self._format = next(iter(words.FORMATS))
+        self._outlook = agenda.Outlook(newcomer=not self._user.known.token)
+        self._unfolded = False
         self._variant: Variant | None = None
         """Until one is chosen, the daily's is the server's choice."""
 
     async def run(self, news: str) -> None:
         intro = "Race your friends at solitaire, all on the same deal."
-        await self._loop(intro, self._main, Note(news), banner=True)
+        await self._loop(intro, self._front, Note(news), is_front=True)
 
     async def _loop(
-        self, intro: str, offer: Callable[[], Iterator[_Entry]], note: Note, *, banner: bool
+        self, intro: str, offer: Callable[[], _Offer], note: Note, *, is_front: bool = False
     ) -> None:
         key: str | None = None
+        actions: _Offer = {}
+
+        async def refresh() -> list[Choice]:
+            nonlocal actions
+            self._outlook = await agenda.look_ahead(self._user)
+            return list(actions := offer())
+
         while True:
-            actions = {Choice(*entry[:3]): entry[3] for entry in offer()}
+            actions = offer()
             heading = ["Milligan", self._user.name, server_name(self._user.server)]
-            key = await choose(self._app, heading, intro, list(actions), key, note, banner=banner)
+            key = await choose(
+                self._app,
+                heading,
+                intro,
+                list(actions),
+                key,
+                note,
+                banner=is_front,
+                refresh=refresh if is_front else None,
+            )
             if key is None:
                 return
             try:
-                outcome = await next(actions[each] for each in actions if each.key == key)()
+                # The choice may be one that a refresh has just taken away.
+                action = next((actions[each] for each in actions if each.key == key), None)
+                outcome = await action() if action else None
                 note = Note(outcome if isinstance(outcome, str) else "")
             except MilliganError as error:
                 note = Note(str(error), alarming=True)
+
+    def _front(self) -> _Offer:
+        """The next step comes first, and the rarer ones are listed only when asked for."""
+        seats = zip("re", self._user.seats(), strict=False)
+        leads: list[_Entry] = [
+            (key, "Resume", seat.title, partial(activities.resume, self._app, seat))
+            for key, seat in seats
+        ]
+        leads += self._awaiting()
+        shown = len(leads) if self._unfolded else _LEADS_SHOWN
+        offer = {Choice(*e[:3], leads=True, listed=n < shown): e[3] for n, e in enumerate(leads)}
+        for entry in self._main():
+            offer[Choice(*entry[:3], listed=self._unfolded or entry[0] not in _TUCKED_AWAY)] = (
+                entry[3]
+            )
+        if not self._unfolded:
+            waiting = f"{len(leads) - shown} more for you, " * (len(leads) > shown)
+            offer[Choice("+", "More", f"{waiting}tables, rooms, other games")] = self._unfold
+        return offer
+
+    def _awaiting(self) -> Iterator[_Entry]:
+        """A newcomer is offered the rules in place of the dailies, which allow one attempt."""
+        newcomer, items = self._outlook
+        skipped = ["daily"] * newcomer + ["running"] * bool(self._user.unfinished_seat())
+        wanted = (each for each in items if each[0].kind not in skipped)
+        for key, (item, text) in zip("123456789", wanted, strict=False):
+            yield key, item.title, text, partial(agenda.take_up, self._app, item)
+        if newcomer:
+            detail = "The rules on one screen, then an easy one-minute game with a coach."
+            yield "n", "New here? Learn to play", detail, partial(activities.learn, self._app)
+
+    async def _unfold(self) -> None:
+        self._unfolded = True
 
     def _main(self) -> Iterator[_Entry]:
         app, variant, (race_format, length) = self._app, self._variant, self._format
         settings: RoomSettings = {"variant": variant, "format": race_format, "length": length}
         game, sprint = variant or Variant.MISS_MILLIGAN, race_format == RaceFormat.SPRINT
         name = words.format_name(race_format, length)
-        others = ", ".join(words.format_name(*each) for each in _FORMATS if each != self._format)
+        others = ", ".join(
+            words.format_name(*each) for each in words.FORMATS if each != self._format
+        )
         features = self._user.known.features  # As on the last visit: the menu has no connection.
         is_public = features is None or "quick" in features
 
-        for key, seat in zip("re", self._user.seats(), strict=False):
-            yield key, "Resume", seat.title, partial(activities.resume, app, seat)
         if is_public:
             quick = partial(activities.quick, app, game, race_format, length)
             yield "m", "Quick match", "in seconds, with whoever is online", quick
         bots = partial(activities.play, app, settings, list(Strength))
-        yield "b", "Sprint against bots" if sprint else "Race bots", _FORMATS[self._format], bots
+        yield (
+            "b",
+            "Sprint against bots" if sprint else "Race bots",
+            words.FORMATS[self._format],
+            bots,
+        )
         host = partial(self._host, settings)
         yield "h", f"Host a {'sprint' if sprint else 'race'}", "and get a link to send", host
         play = partial(activities.play, app, settings)
@@ -88,6 +146,7 @@ class _Menu:
             yield "a", "Open rooms", "that anyone can join or watch", rooms
         daily = partial(activities.daily, app, variant, None, race_format)
         yield "d", f"Daily {'sprint' if sprint else 'challenge'}", "one attempt a day", daily
+        yield "c", "Clubs", "leagues and cups, in your own time", partial(activities.clubs, app)
         leaderboard = partial(activities.leaderboard, app, race_format, variant)
         yield "l", "Leaderboard", "of the day, the week and the month", leaderboard
         ratings = partial(activities.ratings, app, race_format)
@@ -95,22 +154,23 @@ class _Menu:
         yield "s", "Stats", "with replays of your recent races", partial(activities.stats, app)
         yield "f", "Change the format", f"now {name}; also {others}", self._change_format
         yield "v", "Change the game", f"now {words.game(game).title}", self._change_variant
-        options = partial(
-            self._loop, "These are remembered.", self._options, Note(""), banner=False
-        )
+        options = partial(self._loop, "These are remembered.", self._options, Note(""))
         yield "o", "Options", "name, server and colours", options
         rules = partial(HelpPage, game, race_format)
         yield "?", "How to play", "the rules and the keys", lambda: app.show(rules())
 
-    def _options(self) -> Iterator[_Entry]:
-        yield "n", "Name", self._user.name, partial(activities.ask_name, self._app)
-        yield "s", "Server", server_name(self._user.server), self._choose_server
-        yield "c", "Colours", self._user.profile.saved.theme, self._change_theme
+    def _options(self) -> _Offer:
+        return {
+            Choice("n", "Name", self._user.name): partial(activities.ask_name, self._app),
+            Choice("s", "Server", server_name(self._user.server)): self._choose_server,
+            Choice("c", "Colours", self._user.profile.saved.theme): self._change_theme,
+        }
 
     async def _change_format(self) -> None:
-        self._format = words.following(list(_FORMATS), self._format)
+        self._format = words.following(list(words.FORMATS), self._format)
 
     async def _change_variant(self) -> None:
+        self._unfolded = True
         self._variant = words.following(list(Variant), self._variant or Variant.MISS_MILLIGAN)
 
     async def _change_theme(self) -> None:
@@ -152,3 +212,4 @@ class _Menu:
         if server:
             self._user.named_server = None
             self._user.make_default(server)
+            self._outlook = agenda.Outlook(newcomer=not self._user.known.token)

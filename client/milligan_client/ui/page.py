@@ -16,6 +16,7 @@ from textual.geometry import Size
 from textual.screen import Screen
 
 from milligan_client.app.user import User
+from milligan_client.app.visit import Visit
 from milligan_client.errors import MilliganError
 from milligan_client.ui.canvas import Box, Canvas, CanvasWidget
 from milligan_client.ui.keyboard import Keyboard
@@ -47,6 +48,10 @@ class Shell(Protocol):
     def size(self) -> Size: ...
 
     def show(self, page: AnyPage) -> Awaitable[AnyPage]: ...
+
+    async def show_room(self, visit: Visit) -> None: ...
+
+    def report(self, news: str) -> None: ...
 
     def uncover(self, page: "Page") -> None: ...
 

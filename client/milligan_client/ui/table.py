@@ -65,7 +65,7 @@ class TablePage(Page):
     def __init__(self, read: Reader, query: dict[str, Any], refresh: float) -> None:
         super().__init__()
         self._read, self._query, self._refresh = read, query, refresh
-        self._loading = asyncio.Lock()
+        self._loading, self._acting = asyncio.Lock(), asyncio.Lock()
         self._loaded_at = 0.0
 
     def switch(self, names: str, label: str = "", shown_as: str = "", **changes: Any) -> Key:
@@ -73,15 +73,33 @@ class TablePage(Page):
         first_page = {"offset": 0} if "offset" in self._query else {}
         return Key(names, partial(self.load, **first_page, **changes), label, shown_as)
 
+    def doing(self, names: str, action: Callable[[], Awaitable[object]], label: str) -> Key:
+        """A key after whose action the table is read again. It does one thing at a time."""
+
+        async def act() -> None:
+            if not self._acting.locked():
+                async with self._acting:
+                    await action()
+                    await self.load()
+
+        return Key(names, act, label)
+
+    def asking(
+        self, names: str, label: str, question: str, action: Callable[[], Awaitable[object]]
+    ) -> Key:
+        return Key(names, partial(self.ask, question, self.doing("y", action, "yes")), label)
+
     async def load(self, **changes: Any) -> None:
         async with self._loading:
             self._loaded_at = time.monotonic()
             contents = await self._read(self, **self._query | changes)
-            chosen = hasattr(self, "contents") and self._chosen_id()
+            chosen = self._chosen_id() if hasattr(self, "contents") else _own_id(contents)
             self.contents = contents
             self._query |= changes
             ids = [row.id for row in contents.table.rows]
-            if chosen and chosen in ids:  # The cursor stays with its row, wherever that moves.
+            if (
+                chosen and chosen in ids and contents.row_keys
+            ):  # The cursor stays with its row, wherever that moves.
                 self.scroll.cursor = ids.index(chosen)
 
     def heading(self) -> Sequence[str]:
@@ -126,9 +144,9 @@ class TablePage(Page):
             yield from self.scroll.keys("choose" if contents.row_keys else "scroll")
         if contents.row_keys and contents.table.rows:
             yield from contents.row_keys(self._chosen_id())
+        yield from contents.keys
         if contents.csv:
             yield csv_key(self, contents.csv)
-        yield from contents.keys
         yield Key("q escape", self.close, "back")
 
     def scrolled(self, lines: int) -> None:
@@ -140,6 +158,12 @@ class TablePage(Page):
     def _chosen_id(self) -> str:
         rows = self.contents.table.rows
         return rows[self.scroll.index(len(rows))].id if rows else ""
+
+
+def _own_id(contents: Contents) -> str:
+    """A cursor begins on the player's last row."""
+    mine = [row.id for row in contents.table.rows if row.mine and row.id]
+    return mine[-1] if mine and contents.row_keys else ""
 
 
 def csv_key(page: Page, fetch: Callable[[], Awaitable[Sheet]]) -> Key:

@@ -21,6 +21,7 @@ from milligan_protocol.notation import FOUNDATION, PILE_LETTERS, RESERVE
 
 STOCK: Final = FOUNDATION + 1
 
+_STRUCK: Final = Style(strike=True)
 _READABLE_PITCH: Final = 5
 _WIDEST_PITCH: Final = 11
 _NARROWEST_PANEL: Final = 18
@@ -39,6 +40,8 @@ class Marks:
     picked: Spot | None = None
     targets: Collection[int] = ()
     cursor: int | None = None
+    slip: "Marks | None" = None
+    """A losing move, shown beside the better one."""
 
 
 def split(body: Box, board: Board, look: Look) -> tuple[Box, Box]:
@@ -188,6 +191,8 @@ class _Table:
         elif pile in marks.targets:
             style = palette.target
         text = f"[{letter}]" if marks.cursor == pile else f" {letter} "
+        if (slip := marks.slip) and pile in (*slip.targets, slip.picked and slip.picked.pile):
+            text, style = f"x{letter} ", palette.alarm if style is palette.accent else style
         self.canvas.put(x, y, text, style, width=self.card_width, align="^")
 
     def _draw_pile(self, number: int, x: int, lanes: int) -> None:
@@ -240,7 +245,11 @@ class _Table:
             self.palette.wanted if card in wanted else face
             for card, face in zip(pile, faces, strict=True)
         ]
-        picked = self.marks.picked
-        if picked and picked.pile == number and picked.depth:
-            faces[-picked.depth :] = [self.palette.chosen] * min(picked.depth, len(pile))
+        slipped = self.marks.slip and self.marks.slip.picked
+        for spot, face in (
+            (slipped, self.palette.free + _STRUCK),
+            (self.marks.picked, self.palette.chosen),
+        ):
+            if spot and spot.pile == number and spot.depth:
+                faces[-spot.depth :] = [face] * min(spot.depth, len(pile))
         return faces

@@ -139,7 +139,7 @@ class DailyPage(Page):
             opens = words.local_time(info.next_at)
             yield f"The next opens {opens} your time, in {hours} h {minutes} min."
         if info.seed and info.me:
-            slip = ["see where it slipped (w)"] if self._lost else []
+            slip = ["see where it slipped (w)", "play on from there (o)"] if self._lost else []
             uses = words.either(["practise it (y)", "replay yours (v)", *slip, "save it (s)"])
             yield f"Its deal is open: {uses}."
         elif info.seed:

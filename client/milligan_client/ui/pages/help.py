@@ -33,6 +33,11 @@ def _rules(variant: str, sprint: bool, undo: bool) -> _Section:
         ("Spaces", f"An empty column takes {game.empty_column}."),
         ("Reserve", reserve if game.shows_reserve else "This game has none."),
         *(_sprint(undo) if sprint else _classic(undo)),
+        (
+            "Colours",
+            "A run shares one shade; a new shade or a line is a break. "
+            "Tinted cards are the ones that the lowest foundations need next.",
+        ),
         ("To move", "Press a column's number, then its target: 3 5, or 3 f to go up."),
     ]
 
@@ -54,6 +59,9 @@ def _classic(undo: bool) -> _Section:
 
 
 def _sprint(undo: bool) -> _Section:
+    ways_out = (
+        "Undo (u), or go back to the start (z); your best count stands." if undo else _NO_UNDO
+    )
     return [
         (
             "Sprint",
@@ -62,7 +70,7 @@ def _sprint(undo: bool) -> _Section:
         ),
         (
             "Stuck?",
-            "Undo (u), or go back to the start (z). Your best count stands." if undo else _NO_UNDO,
+            f"At a dead end no more cards can go up; a full reserve is a common cause. {ways_out}",
         ),
     ]
 
@@ -80,7 +88,7 @@ def _keys(variant: str, sprint: bool, red_cards: str) -> _Section:
         else ("d", "Deal a row; with cards picked it only puts them down, as esc does"),
         ("u", "Undo"),
         ("a", "Switch auto-play, which sends up cards that are surely not needed"),
-        ("h", "Hint, in practice"),
+        ("h b k", "In practice: a hint; back to where you could win; the coach on or off"),
         ("arrows", "Choose a pile, and press enter or space; up and down set the count"),
         ("mouse", "Click or drag a card to its target; double-click for the best place"),
         ("tab", "Watch a rival, once your own run is over"),
@@ -88,16 +96,19 @@ def _keys(variant: str, sprint: bool, red_cards: str) -> _Section:
         ("m, p", "Talk; see who is in the room, and as the host remove someone"),
         ("e", "End the race for everyone, as the host"),
         ("q", "Resign, after asking; ctrl+c quits and keeps your seat"),
-        ("Colours", f"{red_cards} A column's last run is the brightest."),
-        ("Tinted", "With no stock left: the cards that the lowest foundations need."),
+        ("Colours", red_cards),
         ("Q♡J♠", "A long column is folded: two cards of a run share a line."),
         ("»6", "Column 6 is too long even so, and goes on here."),
     ]
 
 
 class HelpPage(Page):
-    def __init__(self, variant: str, race_format: str, *, undo: bool = True) -> None:
+    def __init__(
+        self, variant: str, race_format: str, *, undo: bool = True, onward: str = ""
+    ) -> None:
         super().__init__()
+        self.goes_on = False
+        self._onward = onward
         self._variant, self._format, self._undo = variant, race_format, undo
         self._on_keys = False
         self._all_shown = False
@@ -126,11 +137,17 @@ class HelpPage(Page):
             canvas.put(box.x + 9, y, text)
 
     def keys(self) -> Iterator[Key]:
+        if self._onward:
+            yield Key("enter", self._go_on, self._onward)
         if not self._all_shown:
             label = "the rules" if self._on_keys else "all the keys"
             yield Key("space tab left right", self._turn, label)
         yield from self.scroll.keys()
         yield Key("escape q ? enter", self.close, "back", "esc")
+
+    def _go_on(self) -> None:
+        self.goes_on = True
+        self.close()
 
     def _turn(self) -> None:
         self._on_keys, self.scroll.cursor = not self._on_keys, 0

@@ -1,11 +1,13 @@
 """Stepping and playing through recorded games."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
-from typing import Final
+from typing import Final, NamedTuple
 
-from milligan_client import boards
+from milligan_client import MilliganError, boards
 from milligan_client.app import words
 from milligan_client.app.audit import contradictions
 from milligan_client.app.replays import Run, play_through
@@ -13,10 +15,10 @@ from milligan_client.ui import cards, chart, tableau
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.keys import Key
 from milligan_client.ui.page import Note, Page
-from milligan_protocol.messages import Analysis, Board
+from milligan_protocol.messages import Analysis, Board, Slip
 from milligan_protocol.notation import FOUNDATION, RESERVE, Action, Transfer, parse_move
 from milligan_protocol.racefile import RaceFile
-from milligan_protocol.vocabulary import Length, RaceFormat
+from milligan_protocol.vocabulary import Length, RaceFormat, Status
 
 _MOVES_A_SECOND: Final = (0.5, 1, 2, 4, 10)
 _ACTIONS: Final[dict[object, str]] = {
@@ -24,6 +26,15 @@ _ACTIONS: Final[dict[object, str]] = {
     Action.UNDO: "undo",
     Action.RESTART: "back to the start",
 }
+
+PlayOn = Callable[[Page, int], Awaitable[None]]
+"""Starts practice from the player's position after so many moves."""
+
+
+class OwnRun(NamedTuple):
+    player: str
+    analyse: Callable[[], Awaitable[Analysis]]
+    play_on: PlayOn
 
 
 def describe(board: Board, turn: str) -> str:
@@ -58,13 +69,22 @@ class _GamePage(Page):
         self.turns: list[str] = []
         self.boards: list[Board] = []
         self.step = 0
+        self.slip: Slip | None = None
         self._speed = 2
         self._next_step_at: float | None = None
+
+    @property
+    def slip_here(self) -> Slip | None:
+        return self.slip if self.slip and self.slip.seq == self.step + 1 else None
 
     def corner(self) -> Note:
         return Note(f"move {self.step} of {len(self.turns)}")
 
     def status(self) -> Note:
+        if slip := self.slip_here:
+            yours, better = (describe(slip.board, turn) for turn in (slip.move, slip.instead))
+            doubt = "" if slip.proved else " A win may still have been there."
+            return Note(f"The slip: {yours}. {slip.why}{doubt} Better: {better}.")
         if self.step == len(self.turns):
             return Note(
                 f"The end, with {words.count(sum(self.boards[-1].foundations), 'card')} up."
@@ -76,6 +96,8 @@ class _GamePage(Page):
         board = self.boards[self.step]
         table, panel = tableau.split(body, board, canvas.look)
         marks = marks_for(self.turns[self.step]) if self.step < len(self.turns) else tableau.Marks()
+        if slip := self.slip_here:
+            marks = replace(marks_for(slip.instead), slip=marks_for(slip.move))
         reserve = words.game(self.variant).shows_reserve
         tableau.draw_table(canvas, table, board, marks, reserve=reserve)
         return tableau.draw_panel(canvas, panel)
@@ -89,7 +111,9 @@ class _GamePage(Page):
         yield Key("end", partial(self._skip, len(self.turns)))
         yield Key("space", self._toggle, "pause" if self._next_step_at else "play")
         speed = f"{_MOVES_A_SECOND[self._speed]}/s"
-        yield Key("+ = >", partial(self._change_speed, 1), speed, "-+")
+        yield Key(
+            "+ = >", partial(self._change_speed, 1), speed if self._next_step_at else "", "-+"
+        )
         yield Key("- <", partial(self._change_speed, -1))
 
     def tick(self) -> None:
@@ -116,9 +140,12 @@ class _GamePage(Page):
 
 
 class ReplayPage(_GamePage):
-    def __init__(self, race: RaceFile, runs: Sequence[Run], first: str | None = None) -> None:
+    def __init__(
+        self, race: RaceFile, runs: Sequence[Run], first: str | None, own: OwnRun | None
+    ) -> None:
         super().__init__(race.variant)
-        self._race = race
+        self._race, self._own = race, own
+        self._own_slip: Slip | None = None
         self._runs = sorted(runs, key=lambda run: run.player.place)
         first_fault = next(contradictions(race, runs), None)
         self._warning = first_fault and f"Warning: this file contradicts itself. {first_fault}"
@@ -137,18 +164,33 @@ class ReplayPage(_GamePage):
 
     def heading(self) -> Sequence[str]:
         day = words.local_time(self._race.starts_at, "%d %b %Y")
-        race_format = RaceFormat.SPRINT if self._race.opening else RaceFormat.CLASSIC
+        race_format = RaceFormat.SPRINT if self._race.length else RaceFormat.CLASSIC
         game = words.title(self.variant, race_format, self._race.length or Length.STANDARD)
         return ("Unsound replay" if self._warning else "Replay", self._run.player.name, game, day)
 
     def on_mount(self) -> None:
         if self._warning:
             self.shell.print_on_exit(self._warning)
+        self.run(self._find_slip)
+
+    async def _find_slip(self) -> None:
+        losers = [run.player.id for run in self._runs if run.player.status != Status.WON]
+        if self._own and self._own.player in losers:
+            with suppress(MilliganError):  # The replay is whole without it.
+                self._own_slip = (await self._own.analyse()).slip
+                self.slip = self._own_slip if self._is_own else None
+
+    @property
+    def _is_own(self) -> bool:
+        return self._own is not None and self._own.player == self._run.player.id
 
     def status(self) -> Note:
         if self._warning and self.step in (0, len(self.turns)):
             return Note(self._warning, alarming=True)
-        return super().status()
+        note = super().status()
+        if self.slip and not self.slip_here:
+            return Note(f"{note.text} · w: the slip, move {self.slip.seq}")
+        return note
 
     def corner(self) -> Note:
         return Note(f"{words.clock(self._now)} · {super().corner().text}")
@@ -186,6 +228,10 @@ class ReplayPage(_GamePage):
 
     def keys(self) -> Iterator[Key]:
         yield from self.player_keys()
+        if self._own and self._is_own:
+            yield Key("o", partial(self._own.play_on, self, self.step), "play from here")
+        if self.slip:
+            yield Key("w", partial(self._skip, self.slip.seq - 1 - self.step))
         if len(self._runs) > 1:
             yield Key("tab", lambda: self._choose(self.scroll.cursor + 1), "player")
             yield Key("shift+tab", lambda: self._choose(self.scroll.cursor - 1))
@@ -199,7 +245,7 @@ class ReplayPage(_GamePage):
         """Turn to another player's game at the same moment of the race."""
         now = self._now if self.step else -1
         self.scroll.cursor = index % len(self._runs)
-        self.turns = self._run.turns
+        self.turns, self.slip = self._run.turns, self._own_slip if self._is_own else None
         race = self._race
         self.boards = play_through(race.seed, self.turns, self._run.player.name, race.opening)
         self.step = max(self._run.step_at(now), 0)
@@ -208,40 +254,57 @@ class ReplayPage(_GamePage):
 class SlipPage(_GamePage):
     """The last position of a lost game from which the solver won, and that win."""
 
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, play_on: PlayOn) -> None:
         super().__init__(analysis.variant)
-        self._analysis = analysis
+        self._analysis, self._play_on, self.slip = analysis, play_on, analysis.slip
         self.turns = [*analysis.played, *(analysis.line or ())]
         self.boards = play_through(analysis.seed, self.turns, "the solver's line", analysis.opening)
         self.step = len(analysis.played)
+        self._knew_stock = self.boards[self.step].rows_left > 0
 
     def heading(self) -> Sequence[str]:
-        found = "the solver's win" if self._analysis.opening else "a win found with the stock known"
+        found = "a win found with the stock known" if self._knew_stock else "the solver's win"
         return ("Where did it slip?", found)
+
+    def status(self) -> Note:
+        if not self.slip and self.step == len(self._analysis.played):
+            return Note(f"{self._finding()} {super().status().text}")
+        return super().status()
+
+    def _finding(self) -> str:
+        played, total = len(self._analysis.played), self._analysis.total
+        if self.slip and self.slip.proved:
+            return f"Your move {self.slip.seq} of {total} lost the game."
+        if played == total:
+            return "There was still a win from where you stopped."
+        return f"There was still a win after your move {played} of {total}."
 
     def draw(self, canvas: Canvas, body: Box) -> None:
         box, palette = self.draw_game(canvas, body), canvas.palette
         if box.width <= 0:
             return
-        played, total = len(self._analysis.played), self._analysis.total
-        if played == total:
-            finding = "There was still a win from where you stopped."
-        elif played:
-            finding = f"There was still a win after your move {played} of {total}."
-        else:
-            finding = "There was a win from the start."
-        y = canvas.paragraph(box.x, box.y, box.width, finding, palette.strong) + 1
-        caveats = (
-            [] if self._analysis.opening else ["The solver knew the stock, which you could not."]
-        )
-        if played < total:
-            caveats.append("No win was found from any later move, though one may exist.")
-        if caveats:
-            y = canvas.paragraph(box.x, y, box.width, " ".join(caveats), palette.quiet) + 1
-        whose = "Your own moves" if self.step < played else "The solver's moves"
-        canvas.paragraph(box.x, y, box.width, whose, palette.accent)
+        whose = "Your own moves" if self.step < len(self._analysis.played) else "The solver's moves"
+        parts = [(self._finding(), palette.strong), (whose, palette.accent)]
+        if slip := self.slip_here:
+            parts[1:] = [(f"Yours, marked x: {_keys(slip.move)}", palette.alarm)]
+            parts.append((f"Better: {_keys(slip.instead)}", palette.chosen))
+        if self._knew_stock:
+            parts.append(("The solver knew the stock, which you could not.", palette.quiet))
+        y = box.y
+        for text, style in parts:
+            y = canvas.paragraph(box.x, y, box.width, text, style) + 1
 
     def keys(self) -> Iterator[Key]:
+        played = len(self._analysis.played)
+        yield Key(
+            "o enter",
+            partial(self._play_on, self, min(self.step, played)),
+            "play on" if self.step > played else "play from here",
+        )
         yield from self.player_keys()
-        yield Key("w", lambda: self._skip(len(self._analysis.played) - self.step), "to the slip")
+        yield Key("w", lambda: self._skip(played - self.step), "to the slip")
         yield Key("q escape", self.close, "back")
+
+
+def _keys(turn: str) -> str:
+    return " ".join(turn.split(" ")[0][:2])

@@ -14,17 +14,21 @@ from milligan_client.app.visit import Visit
 from milligan_client.ui import chart
 from milligan_client.ui.keys import Key
 from milligan_client.ui.page import Shell
+from milligan_client.ui.pages.contests import show_challenge, show_event, show_night
 from milligan_client.ui.pages.record import race_keys
 from milligan_client.ui.table import Contents, Drawing, TablePage, show_table
+from milligan_protocol.messages import Club
 from milligan_protocol.vocabulary import Period, RaceFormat, RoomKind, Status
 
 
-async def show_leaderboard(shell: Shell, visit: Visit, **query: Any) -> None:
+async def show_leaderboard(
+    shell: Shell, visit: Visit, club: Club | None = None, **query: Any
+) -> None:
     """With no `date` it follows today, past midnight too."""
-    client, day = visit.client, datetime.timedelta(days=1)
+    client, day, club_id = visit.client, datetime.timedelta(days=1), club.id if club else None
 
     async def read(page: TablePage, **query: Any) -> Contents:
-        board = await client.leaderboard(**query)
+        board = await client.leaderboard(club=club_id, **query)
         period = words.following(list(map(str, Period)), board.period)
         variant = words.following(client.welcome.variants, board.variant)
         keys = [
@@ -37,30 +41,32 @@ async def show_leaderboard(shell: Shell, visit: Visit, **query: Any) -> None:
         summed = "" if board.period == Period.DAY else "Cards and times are sums over the days."
         sheet = partial(client.sheet, "leaderboard", board.variant, words.day(board.date))
         return Contents(
-            ("Leaderboard", visit.server_name),
+            ("Leaderboard", club.name if club else visit.server_name),
             reports.leaderboard(board),
             above=[reports.leaderboard_title(board)],
             note=summed if board.total else f"Nobody has finished this one. {visit.elsewhere}",
             keys=keys,
             total=board.total,
-            csv=partial(sheet, period=board.period, format=board.format),
+            csv=partial(sheet, period=board.period, format=board.format, club=club_id),
         )
 
     await show_table(shell, read, paged=True, refresh=15, **query)
 
 
-async def show_ratings(shell: Shell, visit: Visit, format: str) -> None:
+async def show_ratings(shell: Shell, visit: Visit, format: str, club: Club | None = None) -> None:
+    club_id = club.id if club else None
+
     async def read(page: TablePage, **query: Any) -> Contents:
-        table = await visit.client.ratings(**query)
+        table = await visit.client.ratings(club=club_id, **query)
         mine = Key("r", partial(show_rivals, shell, visit, table.format), "my chart and rivals")
         return Contents(
-            (reports.ratings_title(table.format), visit.server_name),
+            (reports.ratings_title(table.format), club.name if club else visit.server_name),
             reports.ratings(table),
             above=[reports.own_rating(table.me)],
             note="" if table.total else f"Nobody has a place yet. {visit.elsewhere}",
             keys=[_format_switch(page, table.format), mine],
             total=table.total,
-            csv=partial(visit.client.sheet, "ratings", format=table.format),
+            csv=partial(visit.client.sheet, "ratings", format=table.format, club=club_id),
         )
 
     await show_table(shell, read, paged=True, format=format)
@@ -85,13 +91,21 @@ async def show_stats(shell: Shell, visit: Visit) -> None:
         stats = await visit.client.stats()
         races = {race.race: race for race in stats.recent}
 
-        def row_keys(race: str) -> Iterator[Key]:
-            for key in race_keys(page, visit, race, lost=races[race].status != Status.WON):
-                if not (key.label == "challenge" and races[race].kind == RoomKind.DAILY):
-                    yield key  # A daily's deal may still be secret.
+        def row_keys(chosen: str) -> Iterator[Key]:
+            if (race := races.get(chosen)) is None:
+                yield Key("enter", partial(show_night, shell, visit, chosen), "table")
+                return
+            if race.kind == RoomKind.EVENT and race.event:
+                yield Key("enter", partial(show_event, shell, visit, race.event), "table")
+            elif race.challenge:
+                yield Key("enter", partial(show_challenge, shell, visit, race.challenge), "table")
+            for key in race_keys(page, visit, chosen, lost=race.status != Status.WON):
+                if not (key.label == "challenge" and race.kind in (RoomKind.DAILY, RoomKind.EVENT)):
+                    yield key  # An event's deal may still be secret.
 
         latest = stats.recent[0].format if races else RaceFormat.SPRINT
         streak = reports.daily_streak(stats.daily_streak, stats.best_daily_streak)
+        streak += ". Press r for your rating and rivals."
         played = reports.has_games(stats)
         above: list[str | Table] = [*reports.totals(stats), streak if played else reports.NO_GAMES]
         return Contents(

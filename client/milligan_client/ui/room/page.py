@@ -17,7 +17,7 @@ from milligan_client.ui.room.race import RaceView
 from milligan_client.ui.room.result import ResultView, ShutOutView
 from milligan_client.ui.room.view import View
 from milligan_protocol import messages
-from milligan_protocol.vocabulary import ErrorCode, LeftReason, Phase, RoomKind, Status
+from milligan_protocol.vocabulary import ErrorCode, LeftReason, Phase, PlayerKind, RoomKind, Status
 
 _SEAT_REMEMBERED_SECONDS: Final = 30 * 60
 _PHASES: Final = (Phase.LOBBY, Phase.COUNTDOWN, Phase.RACING, Phase.FINISHED)
@@ -35,6 +35,14 @@ class RoomPage(RoomFrame):
         self._unplayed = 0
         """Moves that were given up as the player was put out of the room."""
         self._came_to_race = visit.client.me is not None
+
+    @property
+    def ends_on_a_table(self) -> bool:
+        """Whether it is over, and its result means nothing apart from its event or challenge."""
+        room, over = self.room, self._race_and_phase == (self.room.race, Phase.FINISHED)
+        alone = sum(each.kind == PlayerKind.HUMAN for each in (*room.players, *room.leavers)) == 1
+        answers = bool(room.challenge) and alone and not room.rounds and self._came_to_race
+        return over and (room.kind == RoomKind.EVENT or answers)
 
     def on_mount(self) -> None:
         self._stop_listening = self.client.subscribe(self._hear)
@@ -115,6 +123,8 @@ class RoomPage(RoomFrame):
         if client.room is None or self._leaving:
             return
         before, room = self.room, client.room
+        if room.code != before.code and before.kind != RoomKind.RACE:  # It is being played on.
+            self._keep_seat(None)
         self.room = room
         if room.race != self.audit.race:
             self.audit = DealAudit(room)
@@ -165,6 +175,8 @@ class RoomPage(RoomFrame):
         self._remember_seat(phase)
         if phase == Phase.FINISHED and room.kind == RoomKind.DAILY:
             self.close()  # The daily's own page tells the outcome.
+        elif phase == Phase.FINISHED and self.ends_on_a_table:
+            self.leave()
 
     def _remember_seat(self, phase: str) -> None:
         room = self.room

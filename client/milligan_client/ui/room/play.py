@@ -11,12 +11,13 @@ from milligan_client.ui import cards, tableau
 from milligan_client.ui.hand import Hand
 from milligan_client.ui.keys import Key
 from milligan_client.ui.page import Note
+from milligan_client.ui.pages.record import play_on
 from milligan_client.ui.pages.replay import describe, marks_for
 from milligan_client.ui.room import people
 from milligan_client.ui.room.frame import RoomFrame
 from milligan_client.ui.room.view import View
 from milligan_client.ui.tableau import STOCK, Marks, Spot
-from milligan_protocol.messages import Board, Hint, Room
+from milligan_protocol.messages import Board, Hint, Room, Verdict
 from milligan_protocol.notation import FOUNDATION, PILE_LETTERS, RESERVE, Action
 from milligan_protocol.vocabulary import ErrorCode, PlayerKind, RaceFormat, RoomKind, Status
 
@@ -60,6 +61,8 @@ class Play(View):
         elif time.monotonic() - self._answered_at > _SLOW_SECONDS:
             kept = words.count(self.hand.unanswered, "move")
             return Note(f"Waiting for the server to store {kept}; nothing is lost.", alarming=True)
+        if verdict := self._verdict():
+            return Note(_way_back(verdict, self.room), alarming=True)
         if self._is_stuck():
             return Note(_ways_out(self.room), alarming=True)
         if hint := self._open_hint():
@@ -70,6 +73,9 @@ class Play(View):
             return Note("Press a column's number, then its target. New to the game? Press ?")
         must_deal = board.legal == ["d"] and not self.hand.unanswered
         return self.news_or("No card can move. Press d to deal a row." if must_deal else "")
+
+    def _verdict(self) -> Verdict | None:
+        return None if self.hand.unanswered else self.client.verdict
 
     def _is_stuck(self) -> bool:
         me, board = self.client.me, self.client.board
@@ -91,6 +97,8 @@ class Play(View):
         yield Key("z", self._ask_to_restart, "restart" if can_restart else "")
         if self.room.kind == RoomKind.PRACTICE:
             yield Key("h", self._take_hint, "hint")
+            yield Key("b", self._back_to_a_win)
+            yield Key("k", self._switch_coach)
         yield Key("a", self._switch_auto, "auto on" if hand.auto else "auto off")
         yield Key("q", self._ask_to_resign, "resign")
         yield self.help_key()
@@ -170,6 +178,22 @@ class Play(View):
     def _go_back(self, how: Action) -> None:
         self.hand.go_back(how, self.page.input_time)
 
+    def _back_to_a_win(self) -> None:
+        verdict, page = self._verdict(), self.page
+        if verdict is None or verdict.back_to is None:
+            return
+        if verdict.undos is None:  # Undo is off, or does not reach past a deal.
+            page.run(partial(play_on, page.visit, verdict.race, page, verdict.back_to), "Dealing…")
+        for _ in range(verdict.undos or 0):
+            self._go_back(Action.UNDO)
+
+    async def _switch_coach(self) -> None:
+        await self.client.coach(on := not self.room.coach)
+        with self.page.shell.user.profile.editing() as saved:
+            saved.coach = on
+        effect = "on: it says when a game is lost" if on else "off; k brings it back"
+        self.page.say(f"The coach is {effect}.")
+
     def _ask_to_restart(self) -> None:
         """A restart cannot be undone, so one stray key makes it only from a dead end."""
         restart = partial(self._go_back, Action.RESTART)
@@ -218,7 +242,7 @@ class Play(View):
     def _take_hint(self) -> None:
         async def fetch() -> None:
             self._hint = await self.client.hint()
-            if self._hint.move is None:
+            if self._hint.move is None and not self._hint.lost:
                 self.page.say("The search sees no way forward from here.")
 
         self._put_down()
@@ -258,6 +282,13 @@ def _describe_pick(hand: Hand, board: Board) -> str:
         return f"{where}: {what} has nowhere to go. Press esc."
     letters = words.either([PILE_LETTERS[target] for target in targets])
     return f"{where}: {what}. It can go to {letters}."
+
+
+def _way_back(verdict: Verdict, room: Room) -> str:
+    if verdict.back_to is None:
+        return "This game can no longer be won. Play on for the score, or resign (q)."
+    how = f"back {words.count(verdict.undos, 'move')}" if verdict.undos else "back to a win"
+    return f"This can no longer be won. Press b to go {how}." + " (k: coach off)" * room.coach
 
 
 def _ways_out(room: Room) -> str:

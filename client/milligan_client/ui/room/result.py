@@ -9,7 +9,8 @@ from milligan_client.ui import tableau
 from milligan_client.ui.canvas import Box, Canvas
 from milligan_client.ui.keys import Key
 from milligan_client.ui.page import Note
-from milligan_client.ui.pages.record import race_keys
+from milligan_client.ui.pages.contests import show_challenge
+from milligan_client.ui.pages.record import play_on, race_keys
 from milligan_client.ui.room.frame import RoomFrame
 from milligan_client.ui.room.view import View
 from milligan_client.ui.table import draw_rows
@@ -30,11 +31,16 @@ class ResultView(View):
     def _mine(self) -> Standing | None:
         return next((each for each in self._runs if each.id == self.client.welcome.player), None)
 
+    @property
+    def _lost(self) -> bool:
+        return self._mine is not None and self._mine.status != Status.WON
+
     def status(self) -> Note | None:
         if self.room.kind == RoomKind.QUICK:
             return self.news_or("Press n for another race.")
         if self.room.kind != RoomKind.RACE:
-            return Note("Press n for a new deal, or t to try this one again.")
+            slip = "w to see where it slipped, " * self._lost
+            return Note(f"Press {slip}n for a new deal, or t to try this one again.")
         waiting = f"Waiting for {self.host_name} to call a rematch."
         return self.news_or("Press n for a rematch." if self.page.is_host else waiting)
 
@@ -140,12 +146,13 @@ class ResultView(View):
         yield from self.queue_keys()
 
     def _record_keys(self) -> Iterator[Key]:
-        page, result, mine = self.page, self.client.result, self._mine
+        page, result = self.page, self.client.result
+        if challenge := self.room.challenge:
+            yield Key("l", partial(show_challenge, page.shell, page.visit, challenge), "table")
         if result and result.seed and not result.called_off:
             if self.room.kind == RoomKind.PRACTICE:
                 yield Key("t", partial(self._try_again, result))
-            lost = mine is not None and mine.status != Status.WON
-            yield from race_keys(page, page.visit, result.race, lost=lost)
+            yield from race_keys(page, page.visit, result.race, lost=self._lost)
 
     async def _rematch(self) -> None:
         await self.client.rematch()
@@ -153,6 +160,9 @@ class ResultView(View):
             await self.client.start()
 
     async def _try_again(self, result: Result) -> None:
+        if self.room.retry:
+            await play_on(self.page.visit, result.race, self.page, 0)
+            return
         await self.client.rematch()
         await self.client.configure(seed=result.seed, opening=result.opening)
         await self.client.start()
