@@ -7,6 +7,7 @@ from textual._xterm_parser import XTermParser
 from milligan_client.ui import activities
 from milligan_client.ui.tableau import STOCK, Spot
 from milligan_protocol.messages import Ack
+from tests.client.test_sprints import DEAD_END, KNOWN
 from tests.support.data import ENDINGS, winning_line
 from tests.support.proxy import TcpProxy
 from tests.support.waiting import until
@@ -142,12 +143,31 @@ async def test_a_held_column_key_makes_one_move(server, practice):
     assert "is empty" not in fox.text
 
 
+async def test_a_held_target_key_makes_one_move(server, practice):
+    fox = await practice(server, variant="millie")
+    fox.type("6", "5")
+    fox.type("5", after=0.5)
+    fox.type(*"5" * 20, after=0.03)
+    fox.type("u")
+    await until(lambda: fox.played[-1:] == ["u"])
+    assert fox.played == ["65", "u"]
+
+
 async def test_the_best_place_is_for_the_cards_chosen_and_none_under_them(server, practice):
     fox = await practice(server, variant="millie")
     await fox.play_by_keys(["65"])
     await fox.click(Spot(4, 1), times=2)
     fox.type("u", *"5+5", "u", *"55")
     await until(lambda: fox.played == ["65", "56", "u", "56", "u", "56x2"])
+
+
+async def test_the_best_place_is_not_for_what_auto_play_uncovers(server, terminal):
+    fox = await terminal(server, "Fox", activities.play, KNOWN, auto=False)
+    await fox.sees("New to the game?")
+    await fox.play_by_keys(DEAD_END[:1])
+    fox.type("a", *"77")  # The 2♡ is still in column 7 when it is picked.
+    await fox.sees("Auto-play took the card that you had picked")
+    assert fox.client.board.seq == 2
 
 
 async def test_a_card_with_no_place_of_its_own_stays(server, practice):

@@ -140,14 +140,14 @@ async def test_a_challenge_brings_the_deal_and_its_ghosts(server, terminal):
     await fox.sees("Copied a challenge")
 
     owl = await terminal(None, "Owl", activities.join, Invitation.parse(fox.app.clipboard))
-    await owl.sees("Fox ghost", "Known deal", "race the ghosts")
-    owl.type("s")
-    await owl.sees("The race starts in")
+    await owl.sees("To beat: Fox, 1 card")
+    owl.type("enter")
+    await owl.sees("The race starts in", "Fox ghost", "Known deal")
     await server.advance(5)
     await owl.sees("New to the game?")
     owl.type("q", "y")
-    await owl.sees("You put up 0 cards in 0:00, and beat 0 of 1 ghost.")
-    assert owl.text.index("1st  Fox ghost") < owl.text.index("2nd  Owl")
+    await owl.sees("You are 2nd of 2: 0 cards in 0:00.", "1st Fox", "2nd Owl")
+    assert not owl.app.user.seats()
 
 
 async def test_where_it_slipped_plays_the_solver_s_win(server, terminal):

@@ -64,6 +64,8 @@ async def test_a_challenge_s_ghosts_are_not_dropped_unasked(server, terminal, pl
     link = Invitation(owl.address, race=(await owl.wait_for_result()).race)
 
     fox = await terminal(None, "Fox", activities.join, link)
+    await fox.sees("To beat: Owl")
+    fox.type("h")
     await fox.sees("Owl ghost")
     fox.type("v")
     await fox.sees("its ghosts leave", "Owl ghost")

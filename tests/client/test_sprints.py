@@ -32,7 +32,9 @@ def sprinter(server, player):
 @pytest.fixture
 def practice(server, terminal):
     async def begin(bots=(), **changes):
-        fox = await terminal(server, "Fox", activities.play, KNOWN | changes, bots, auto=False)
+        fox = await terminal(
+            server, "Fox", activities.play, KNOWN | changes | {"coach": False}, bots, auto=False
+        )
         await fox.sees("Miss Milligan sprint", "First to 104", "New to the game?")
         return fox
 
@@ -138,7 +140,9 @@ async def test_a_sprint_is_tried_again_and_taken_up_as_a_challenge(practice, ter
     assert fox.client.board.columns == START.columns
 
     owl = await terminal(None, "Owl", activities.join, Invitation.parse(fox.app.clipboard))
-    await owl.sees("Miss Milligan sprint", "Fox ghost")
+    await owl.sees("Miss Milligan sprint", "To beat: Fox")
+    owl.type("h")
+    await owl.sees("Invite a friend", "Fox ghost")
     assert owl.client.room.opening == OPENING
 
 

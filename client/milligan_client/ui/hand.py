@@ -38,6 +38,8 @@ class Pick:
     """0 is the longest run. Above 0 it is a count of cards; below, so many fewer."""
     by_mouse: bool = False
     at: float = 0
+    height: int | None = None
+    """The pile's, when picked, unless the player's own moves were about to change it."""
     may_be_held: bool = False
     """Its key made the last move, and came again after about the delay of a repeat."""
 
@@ -103,7 +105,8 @@ class Hand:
             return "Pick a column first, then press f to send its last card up."
         elif longest or not clicked:
             again = pile == target and _REPEAT_GAP / 2 < now - moved_at < _REPEAT_DELAY
-            self.pick = Pick(pile, steps, clicked, now, again and not clicked)
+            height = len(self._pile(pile)) if self._is_settled(pile) and not self._waiting else None
+            self.pick = Pick(pile, steps, clicked, now, height, again and not clicked)
         return None
 
     def adjust(self, steps: int) -> None:
@@ -205,7 +208,7 @@ class Hand:
             return move.value
         pick, target = move
         if target == pick.source:
-            return self._to_best_place(pick) if pick.steps else str(Shorthand(pick.source))
+            return self._to_best_place(pick)
         if target == FOUNDATION:
             return str(Transfer(pick.source, target))
         # Only one count can fit a column that has cards.
@@ -217,9 +220,13 @@ class Hand:
         return str(Transfer(pick.source, target, pick.steps)) if pick.steps > 0 else None
 
     def _to_best_place(self, pick: Pick) -> str | None:
-        """Exactly the cards that were picked, and never those under them."""
-        if self._client.pending:
+        """Only cards that were picked, and never those under them."""
+        if self._client.pending and (pick.steps or (self.auto and pick.height)):
             return None
+        if pick.height not in (None, len(self._pile(pick.source))):
+            raise MilliganError("Auto-play took the card that you had picked, so nothing moved.")
+        if not pick.steps:
+            return str(Shorthand(pick.source))
         count = self._count(pick)
         for move in self._legal_from(pick.source):
             if move.count == count:

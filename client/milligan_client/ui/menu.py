@@ -23,8 +23,9 @@ _Entry = tuple[str, str, str, Callable[[], Awaitable[object]]]
 
 _Offer = dict[Choice, Callable[[], Awaitable[object]]]
 
-_TUCKED_AWAY: Final = "waltv"
-"""The keys that are listed only under More."""
+_UNDER_MORE: Final = "waltv"
+_MORE: Final = "These keys work on the first screen too."
+_LEARN: Final = "n"
 _LEADS_SHOWN: Final = 3
 
 
@@ -38,13 +39,12 @@ class _Menu:
         self._app, self._user = app, app.user
         self._format = next(iter(words.FORMATS))
         self._outlook = agenda.Outlook(newcomer=not self._user.known.token)
-        self._unfolded = False
         self._variant: Variant | None = None
         """Until one is chosen, the daily's is the server's choice."""
 
     async def run(self, news: str) -> None:
         intro = "Race your friends at solitaire, all on the same deal."
-        await self._loop(intro, self._front, Note(news), is_front=True)
+        await self._loop(intro, partial(self._offer, front=True), Note(news), is_front=True)
 
     async def _loop(
         self, intro: str, offer: Callable[[], _Offer], note: Note, *, is_front: bool = False
@@ -80,38 +80,38 @@ class _Menu:
             except MilliganError as error:
                 note = Note(str(error), alarming=True)
 
-    def _front(self) -> _Offer:
-        """The next step comes first, and the rarer ones are listed only when asked for."""
-        seats = zip("re", self._user.seats(), strict=False)
-        leads: list[_Entry] = [
-            (key, "Resume", seat.title, partial(activities.resume, self._app, seat))
-            for key, seat in seats
-        ]
-        leads += self._awaiting()
-        shown = len(leads) if self._unfolded else _LEADS_SHOWN
-        offer = {Choice(*e[:3], leads=True, listed=n < shown): e[3] for n, e in enumerate(leads)}
-        for entry in self._main():
-            offer[Choice(*entry[:3], listed=self._unfolded or entry[0] not in _TUCKED_AWAY)] = (
-                entry[3]
-            )
-        if not self._unfolded:
-            waiting = f"{len(leads) - shown} more for you, " * (len(leads) > shown)
-            offer[Choice("+", "More", f"{waiting}tables, rooms, other games")] = self._unfold
+    def _offer(self, *, front: bool) -> _Offer:
+        """The front lists the next step and the usual ones, and More the rest. All keys work."""
+        offer: _Offer = {}
+        leads = list(self._leads())
+        for number, (key, title, detail, action) in enumerate(leads):
+            is_past_lesson = any(each[0] == _LEARN for each in leads[:number])
+            pressing = number < _LEADS_SHOWN and not is_past_lesson
+            offer[Choice(key, title, detail, leads=True, listed=pressing == front)] = action
+        unseen = sum(not each.listed for each in offer)
+        for key, title, detail, action in self._main():
+            offer[Choice(key, title, detail, listed=(key in _UNDER_MORE) != front)] = action
+        if front:
+            detail = f"{unseen} more for you, " * bool(unseen) + "tables, rooms, other games"
+            rest = partial(self._offer, front=False)
+            offer[Choice("+", "More", detail)] = partial(self._loop, _MORE, rest, Note(""))
         return offer
 
-    def _awaiting(self) -> Iterator[_Entry]:
-        """A newcomer is offered the rules in place of the dailies, which allow one attempt."""
-        newcomer, items = self._outlook
-        skipped = ["daily"] * newcomer + ["running"] * bool(self._user.unfinished_seat())
-        wanted = (each for each in items if each[0].kind not in skipped)
-        for key, (item, text) in zip("123456789", wanted, strict=False):
-            yield key, item.title, text, partial(agenda.take_up, self._app, item)
-        if newcomer:
-            detail = "The rules on one screen, then an easy one-minute game with a coach."
-            yield "n", "New here? Learn to play", detail, partial(activities.learn, self._app)
-
-    async def _unfold(self) -> None:
-        self._unfolded = True
+    def _leads(self) -> Iterator[_Entry]:
+        """For a newcomer, the rules come before all that can wait."""
+        app, (newcomer, items) = self._app, self._outlook
+        for key, seat in zip("re", self._user.seats(), strict=False):
+            yield key, "Resume", seat.title, partial(activities.resume, app, seat)
+        detail = "The rules on one screen, then an easy one-minute game with a coach."
+        learn = [
+            (_LEARN, "New here? Learn to play", detail, partial(activities.learn, app))
+        ] * newcomer
+        for key, (item, text) in zip("123456789", items, strict=False):
+            if learn and item.kind in ("daily", "upcoming"):
+                yield learn.pop()
+            if not (item.kind == "running" and self._user.unfinished_seat()):
+                yield key, item.title, text, partial(agenda.take_up, app, item)
+        yield from learn
 
     def _main(self) -> Iterator[_Entry]:
         app, variant, (race_format, length) = self._app, self._variant, self._format
@@ -169,9 +169,9 @@ class _Menu:
     async def _change_format(self) -> None:
         self._format = words.following(list(words.FORMATS), self._format)
 
-    async def _change_variant(self) -> None:
-        self._unfolded = True
+    async def _change_variant(self) -> str:
         self._variant = words.following(list(Variant), self._variant or Variant.MISS_MILLIGAN)
+        return f"The game is now {words.game(self._variant).title}."
 
     async def _change_theme(self) -> None:
         with self._user.profile.editing() as saved:

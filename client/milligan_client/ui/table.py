@@ -80,7 +80,7 @@ class TablePage(Page):
             if not self._acting.locked():
                 async with self._acting:
                     await action()
-                    await self.load()
+                await self.load()
 
         return Key(names, act, label)
 
