@@ -38,6 +38,7 @@ async def test_an_organiser_runs_a_league_from_the_screen(server, terminal, play
         ("e", "How often?"),
         ([*"2x", "enter"], "such as 7d"),
         (["ctrl+u", *"90m", "enter"], "90 minutes"),
+        ("f", "short sprint"),
         ("s", "Round 1 closes", "0 of 2 have"),
         ("c", "Copied"),
     )
@@ -77,7 +78,7 @@ async def test_a_member_joins_by_the_link_and_finds_the_tie_on_the_menu(server, 
     joining = await terminal(None, "Bob", activities.join, link)
     await joining.sees("Owls", "2 members")
     await walk(joining, ("kc", "Subscribe to it", server.http_url))
-    cup = await ann.new_cup(club.id, "Spring cup", 3600)
+    cup = await ann.new_cup(club.id, "Spring cup", 3600, length="short")
 
     bob = await terminal(server, "Bob", menu)
     await bob.sees(
@@ -111,12 +112,12 @@ async def test_the_commands_start_contests_and_print_them(server, player):
     ann, _, _ = await club_of(server, player)
     founded = await milligan("club", "Chess", "Club", "--new", "--json", "--server", server.url)
     await ann.join_club(json.loads(founded.stdout)["invite"])
-    zone = ("--time-zone", "Asia/Tokyo")
-    league = await milligan("league", "--new", "--rounds", "2", "--every", "1d", "--json", *zone)
+    more = ("--short", "--time-zone", "Asia/Tokyo")
+    league = await milligan("league", "--new", "--rounds", "2", "--every", "1d", "--json", *more)
     league = json.loads(league.stdout)
     assert (league["time_zone"], len(league["events"])) == ("Asia/Tokyo", 2)
     assert (await milligan("league", "--csv")).stdout.count("\n") == 3
-    assert "2 Ann" in (await milligan("cup", "--new", "--window", "90m")).stdout
+    assert "2 Ann" in (await milligan("cup", "--new", "--short", "--window", "90m")).stdout
     assert "no club called 'owls'" in (await milligan("club", "owls")).stderr
 
 

@@ -8,7 +8,7 @@ from tests.client.test_clubs import walk
 from tests.client.test_sprints import KNOWN
 from tests.support.waiting import until
 
-LOST = ["7r", "3f", "6f", "13", "3f", "2f", "2f", "72"]
+LOST = ["7r", "3f", "13", "6f", "2f", "2f", "72"]
 """Cards can still go up after it, so it is no dead end."""
 
 
@@ -67,9 +67,9 @@ async def test_the_slip_is_shown_marked_in_the_replay_and_played_on(server, term
 
     record = await terminal(server, "Fox", activities.stats, auto=False)
     await record.sees("o play on")
-    await walk(record, ("v", "move 0 of 8"), (["right", "right", "o"], "playing on", "First to"))
+    await walk(record, ("v", "move 0 of 7"), (["right", "right", "o"], "playing on", "First to"))
     assert record.client.board.columns == boards[2].columns
-    await walk(record, ("qy", "You put up"), ("q", "move 2 of 8"))
+    await walk(record, ("qy", "You put up"), ("q", "move 2 of 7"))
 
 
 async def test_a_newcomer_s_next_step_is_the_rules_and_an_easy_game(server, terminal):

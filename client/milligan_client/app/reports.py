@@ -13,6 +13,8 @@ from milligan_protocol.vocabulary import Length, Period, Phase, RaceFormat, Room
 
 TOTALS_KEY: Final = "Mean loss: cards up when not cleared. Streak: clearances in a row, now/best."
 NO_GAMES: Final = "You have finished no games here yet."
+NIGHT: Final = "night:"
+"""Begins the id of a night's row, which would otherwise be that of one of its races."""
 _NIGHT_WITHOUT_ROUNDS: Final = 40
 _PHASES: Final[dict[str, str]] = {Phase.LOBBY: "waiting", Phase.COUNTDOWN: "starting"}
 
@@ -134,7 +136,7 @@ def recent(stats: messages.Stats, *, with_ids: bool = False) -> Table:
         place = f"{each.place or '-'} of {each.players}"
         game = words.count(each.rounds, "round")
         summary = (words.local_time(each.at, pattern), game, "", "night", place, "", "", "", "")
-        rows.append((each.at, Row(summary, each.id)))
+        rows.append((each.at, Row(summary, NIGHT + each.id)))
     for race in stats.recent:
         cells = (
             words.local_time(race.starts_at, pattern),

@@ -106,11 +106,12 @@ class _Menu:
         learn = [
             (_LEARN, "New here? Learn to play", detail, partial(activities.learn, app))
         ] * newcomer
-        for key, (item, text) in zip("123456789", items, strict=False):
+        resumed = "running" if self._user.unfinished_seat() else None
+        awaiting = (each for each in items if each[0].kind != resumed)
+        for key, (item, text) in zip("123456789", awaiting, strict=False):
             if learn and item.kind in ("daily", "upcoming"):
                 yield learn.pop()
-            if not (item.kind == "running" and self._user.unfinished_seat()):
-                yield key, item.title, text, partial(agenda.take_up, app, item)
+            yield key, item.title, text, partial(agenda.take_up, app, item)
         yield from learn
 
     def _main(self) -> Iterator[_Entry]:

@@ -82,7 +82,7 @@ class TablePage(Page):
                     await action()
                 await self.load()
 
-        return Key(names, act, label)
+        return Key(names, act, label, busy="One moment…")
 
     def asking(
         self, names: str, label: str, question: str, action: Callable[[], Awaitable[object]]

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Final
 
-from milligan_client import Invitation
 from milligan_client.app import club_reports, words
 from milligan_client.app.visit import Visit
 from milligan_client.ui.keys import Key
@@ -27,20 +26,17 @@ async def show_clubs(shell: Shell, visit: Visit) -> None:
         if name := await prompt(shell, "What is the club called?", str):
             await show_club(shell, visit, (await client.new_club(name)).id)
 
-    async def join() -> None:
-        if link := await prompt(shell, "Paste the club's link.", Invitation.parse):
-            await show_club(shell, visit, (await client.join_club(link.club_invite or "")).id)
-
     async def read(page: TablePage) -> Contents:
         listing = await client.clubs()
         return Contents(
             ("Clubs", visit.name, visit.server_name),
             club_reports.clubs(listing),
-            above=[] if listing.clubs else [club_reports.NO_CLUBS],
+            above=[]
+            if listing.clubs
+            else [club_reports.NO_CLUBS, "Found one, or give a friend's link to `milligan join`."],
             note="" if listing.clubs else visit.elsewhere,
             keys=[
                 page.doing("n", found, "found a club"),
-                page.doing("j", join, "join one"),
                 *[_calendar_key(page, visit)] * bool(listing.clubs),
             ],
             row_keys=lambda c: [page.doing("enter", partial(show_club, shell, visit, c), "open")],

@@ -90,7 +90,6 @@ async def start_contest(shell: Shell, visit: Visit, club: str, kind: ContestKind
             values |= await _ask(shell, fields[chosen])
         else:
             values |= {"variant": variant, "format": race_format[0], "length": race_format[1]}
-            shell.report("Finding a deal…")
             try:
                 return await (
                     client.new_league(club, **values)

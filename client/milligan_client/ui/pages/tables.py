@@ -93,7 +93,8 @@ async def show_stats(shell: Shell, visit: Visit) -> None:
 
         def row_keys(chosen: str) -> Iterator[Key]:
             if (race := races.get(chosen)) is None:
-                yield Key("enter", partial(show_night, shell, visit, chosen), "table")
+                night = chosen.removeprefix(reports.NIGHT)
+                yield Key("enter", partial(show_night, shell, visit, night), "table")
                 return
             if race.kind == RoomKind.EVENT and race.event:
                 yield Key("enter", partial(show_event, shell, visit, race.event), "table")
