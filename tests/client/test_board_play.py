@@ -7,7 +7,6 @@ from textual._xterm_parser import XTermParser
 from milligan_client.ui import activities
 from milligan_client.ui.tableau import STOCK, Spot
 from milligan_protocol.messages import Ack
-from tests.client.test_sprints import DEAD_END, KNOWN
 from tests.support.data import ENDINGS, winning_line
 from tests.support.proxy import TcpProxy
 from tests.support.waiting import until
@@ -161,13 +160,12 @@ async def test_the_best_place_is_for_the_cards_chosen_and_none_under_them(server
     await until(lambda: fox.played == ["65", "56", "u", "56", "u", "56x2"])
 
 
-async def test_the_best_place_is_not_for_what_auto_play_uncovers(server, terminal):
-    fox = await terminal(server, "Fox", activities.play, KNOWN, auto=False)
-    await fox.sees("New to the game?")
-    await fox.play_by_keys(DEAD_END[:1])
-    fox.type("a", *"77")  # The 2♡ is still in column 7 when it is picked.
+async def test_the_best_place_is_not_for_what_auto_play_uncovers(server, practice):
+    fox = await practice(server, "3")
+    column = fox.client.board.safe[0]
+    fox.type(column, "a", column)
     await fox.sees("Auto-play took the card that you had picked")
-    assert fox.client.board.seq == 2
+    assert fox.client.board.seq == 1
 
 
 async def test_a_card_with_no_place_of_its_own_stays(server, practice):

@@ -21,7 +21,7 @@ async def test_a_quick_match_starts_by_itself_and_one_key_queues_again(server, t
     await server.stock_sprints("1", "2")
     fox = await terminal(server, "Fox", menu)
     await fox.sees("m Quick match")
-    fox.type("enter")
+    fox.type("m")
     await fox.sees("Finding rivals", "Fox 1500?")
     first = fox.client.room.code
     await server.advance(9)
@@ -99,7 +99,7 @@ async def test_what_a_server_does_not_offer_is_not_offered(start_server, termina
     with pytest.raises(Refused, check=lambda refusal: refusal.code == "forbidden"):
         await fox.client.configure(listed=True)
     again = await terminal(server, "Fox", menu)
-    await again.sees("Ratings")
+    await again.sees("Join a race")
     assert "Quick match" not in again.text
 
 

@@ -153,7 +153,7 @@ async def test_a_challenge_brings_the_deal_and_its_ghosts(server, terminal):
 async def test_where_it_slipped_plays_the_solver_s_win(server, terminal):
     fox = await lost_race(terminal, server, moves=150)
     fox.type("w")
-    await fox.sees("found with the stock known", "There was still a win")
+    await fox.sees("the solver's win", "There was still a win")
     fox.type("end")
     await fox.sees("The end, with 104 cards up.")
 
