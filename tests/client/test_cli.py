@@ -110,7 +110,7 @@ def test_a_signal_leaves_the_terminal_as_it_was(number):
     with subprocess.Popen(command, **streams) as process, os.fdopen(ours, "rb", 0) as screen:
         os.close(theirs)
         drawn = b""
-        while b"Leaderboard" not in drawn:
+        while b"Clubs" not in drawn:
             drawn += screen.read(4096)
         process.send_signal(number)
         with suppress(OSError):  # Linux reports a terminal's end as an error.
