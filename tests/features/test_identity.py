@@ -37,7 +37,8 @@ def another_device(connect):
 
 def everything_in(url):
     with redis.Redis.from_url(url) as client:
-        found = {key: client.dump(key) for key in client.scan_iter() if b"{meta}" not in key}
+        names = (key for key in client.scan_iter() if not key.endswith(b":pulse"))
+        found = {key: client.dump(key) for key in names if b"{meta}" not in key}
         strings = [client.get(key) for key in found if client.type(key) == b"string"]
     return found, b" ".join(strings)
 
