@@ -3,11 +3,10 @@
 import asyncio
 import contextlib
 import random
-import secrets
 from collections import defaultdict
 
 from milligan_client import Client, Refused
-from milligan_protocol import limits, messages, requests
+from milligan_protocol import limits, messages
 from milligan_protocol.vocabulary import Phase, RaceFormat, SeedSource, Variant
 from milligan_server.room.model import Deal
 from tests.faults.audit import audit_race
@@ -18,31 +17,6 @@ from tests.support.waiting import until
 _LONGEST_BURST = 4
 _CHAMPIONS_BURST = 12
 _RESIGN_AGAIN_SECONDS = 2
-
-
-class _ClubClient(Client):
-    async def new_club(self, name):
-        return await self._read(messages.Club, requests.NewClub(name, once=secrets.token_hex(16)))
-
-    async def join_club(self, invite):
-        return await self._read(messages.Club, requests.JoinClub(invite=invite))
-
-    async def new_league(self, club, name, **terms):
-        request = requests.NewLeague(club=club, name=name, once=secrets.token_hex(16), **terms)
-        return await self._read(messages.Contest, request)
-
-    async def new_cup(self, club, name, **terms):
-        request = requests.NewCup(club=club, name=name, once=secrets.token_hex(16), **terms)
-        return await self._read(messages.Contest, request)
-
-    async def contest(self, contest):
-        return await self._read(messages.Contest, requests.GetContest(id=contest))
-
-    async def event_table(self, event):
-        return await self._read(messages.EventTable, requests.GetEventTable(event=event))
-
-    async def attempt(self, event):
-        return await self._enter(requests.MakeAttempt(event=event))
 
 
 class Racer:
@@ -170,7 +144,7 @@ class Racer:
         self.second_connections += 1
 
     async def _connect(self, token=None):
-        client = _ClubClient(self._url, self.name, token=token, formats=list(RaceFormat))
+        client = Client(self._url, self.name, token=token, formats=list(RaceFormat))
         client.subscribe(lambda event: self._hear(client, event))
         return await client.open()
 
