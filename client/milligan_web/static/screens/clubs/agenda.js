@@ -77,5 +77,9 @@ export function agendaList(app, items) {
     return drawn;
   }
 
-  return list(items.map(draw));
+  // A league's next round is news only once the open one has been played.
+  const busy = new Set(items.map(({ event, contest }) => event && contest));
+  return list(
+    items.filter(({ kind, contest }) => kind !== "upcoming" || !busy.has(contest)).map(draw),
+  );
 }
