@@ -13,6 +13,7 @@ import { clock, gistOf, isolate, MODES, ordinal, plural } from "../words.js";
 /** The `keyCode` of a key that an input method takes. Safari gives no other sign of it. */
 const INPUT_METHOD_KEY = 229;
 
+const AGENDA = "screens/clubs/agenda";
 const CHALLENGE_COUNTDOWN = 3;
 
 /** The title, the text and the button of each kind of invitation. */
@@ -118,14 +119,14 @@ export function homeScreen(app) {
   /** Learn what the server offers, what it calls me, and whether it would let me in. */
   async function probe() {
     const before = name.value;
-    const { reason = "", message = "" } = (await app.greeter.probe(describeChallenge)) ?? {};
+    const visit = () => Promise.all([describeChallenge(), app.part(AGENDA)?.open?.("")]);
+    const { reason = "", message = "" } = (await app.greeter.probe(visit)) ?? {};
     const answered = reason === "password" || (reason === "members_only" && recall().invite);
     setText("barrier", message);
     showIf({ barred: reason && !answered });
     if (name.value === before && recall().name) name.value = recall().name ?? "";
     showOffers();
-    const returning = recall().name && !reason && !byId("menu").closest("[hidden]");
-    if (returning) app.part("screens/clubs/agenda", true)?.open?.("");
+    app.part(AGENDA, recall().name && !reason && !byId("menu").closest("[hidden]"));
   }
 
   const actions = {

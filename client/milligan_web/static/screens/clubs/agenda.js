@@ -20,27 +20,30 @@ export default function agenda(app) {
   function refresh() {
     if (section.closest("[hidden]")) return;
     if (app.greeter.opening) return void setTimeout(refresh, RETRY_MS);
-    app.greeter.probe(async () => {
-      const [{ items }, { newcomer, recent }] = await Promise.all([
-        connection.request({ t: "agenda" }),
-        connection.request({ t: "stats" }),
-      ]);
-      if (!newcomer) {
-        remember({ taught: true });
-        document.body.classList.remove("untaught");
-      }
-      // A daily has one attempt, so it is no first game. A seat of mine has its own button.
-      const shown = items.filter(
-        ({ kind, code = "" }) => (kind !== "daily" || recent.length) && !seatIn(code),
-      );
-      const drawn = agendaList(app, shown) || new Text();
-      if (!drawn.isEqualNode(section.firstChild)) section.replaceChildren(drawn);
-      refreshAt(shown.map(({ at }) => at ?? 0));
-    });
+    app.greeter.probe(fill);
+  }
+
+  /** The connection must be open. */
+  async function fill() {
+    const [{ items }, { newcomer, recent }] = await Promise.all([
+      connection.request({ t: "agenda" }),
+      connection.request({ t: "stats" }),
+    ]);
+    if (!newcomer) {
+      remember({ taught: true });
+      document.body.classList.remove("untaught");
+    }
+    // A daily has one attempt, so it is no first game. A seat of mine has its own button.
+    const shown = items.filter(
+      ({ kind, code = "" }) => (kind !== "daily" || recent.length) && !seatIn(code),
+    );
+    const drawn = agendaList(app, shown) || new Text();
+    if (!drawn.isEqualNode(section.firstChild)) section.replaceChildren(drawn);
+    refreshAt(shown.map(({ at }) => at ?? 0));
   }
 
   refresh();
-  return { open: refresh };
+  return { open: fill };
 }
 
 /** @param {App} app @param {AgendaItem[]} items the most pressing first */
