@@ -102,7 +102,7 @@ async def test_the_front_page_has_one_next_step(server, friends, club, open_tab)
     await fox.page.goto(f"{server.http_url}/#club={club['invite']}")
     await fox.press("Join the club")
     await fox.follow("Front page")
-    await fox.sees("Today's closes")
+    await fox.sees("It closes")
     await start_contest(friends[0], club, rounds=2, every=DAY)
     await fox.page.evaluate("dispatchEvent(new Event('focus'))")
     first = fox.page.locator("#agenda li").first

@@ -93,7 +93,7 @@ class Handlers:
                 item.kind, item.text = "running", "Your attempt is still running."
                 item.event = day.origin.event
             else:
-                item.text = "Today's closes {when}. You have not played."
+                item.text = "It closes {when}. You have not played."
                 item.event, item.closes_at = day.origin.event, info.next_at
             items.append(item)
         return items
