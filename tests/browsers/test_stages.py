@@ -61,7 +61,7 @@ async def test_a_guest_learns_races_a_night_and_sees_where_it_slipped(
     await photograph("night-result")
 
     await browser.press("Where it slipped")
-    await browser.sees("Your move")
+    await browser.sees("The solver:")
     await browser.press("Play")
     await browser.sees("move 4 of")
     await photograph("replay")

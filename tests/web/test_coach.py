@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.async_api import expect
 
+from tests.support.data import ENDINGS
 from tests.support.slips import KNOWN, novices_slip
 from tests.web.tab import SMALL_PHONE
 
@@ -96,3 +97,20 @@ async def test_the_record_leads_to_the_slip_and_a_replay_marks_it(slip, loser):
     await fox.sees("Play on from here")
     await fox.type_exactly(sound[-1:])
     await table_shows(fox, before)
+
+
+async def test_where_undo_does_not_reach_going_back_starts_a_game_from_there(race, owl):
+    ending = min((game for game in ENDINGS if game["dead"]), key=lambda game: len(game["moves"]))
+    fox = await race(variant=ending["variant"], seed=ending["seed"])
+    await owl.resign()
+    await fox.switch_auto_play_off()
+    await fox.press("Menu", "Resign", "Resign", "Watch the replay", "Play from here")
+    await fox.sees("Play on from here")
+    await fox.type_exactly(ending["moves"])
+    await fox.sees("can no longer be won")
+    await expect(fox.page.locator("#deal")).to_be_disabled()
+
+    await fox.page.keyboard.press("b")
+
+    await expect(fox.page.locator("#deal")).to_be_enabled()
+    await expect(fox.page.locator("#lost")).to_be_hidden()
