@@ -23,8 +23,8 @@ test-web: .venv/.dev ## The page, in Chromium
 	$(BIN)/pytest -n 2 tests/web $(ARGS) \
 		-o asyncio_default_fixture_loop_scope=session -o asyncio_default_test_loop_scope=session
 
-test-newest: .venv/.newest ## The quick tests on conda-forge's newest Python; needs micromamba
-	$(NEWEST)/bin/pytest $(QUICK) $(ARGS)
+test-newest: .venv/.newest ## What leans hardest on asyncio, on conda-forge's newest Python; needs micromamba
+	$(NEWEST)/bin/pytest -n 3 tests/gateway tests/live tests/workers tests/client/test_cli.py $(ARGS)
 
 test-faults: .venv/.dev ## Crashes, outages and failovers, with real processes
 	$(BIN)/pytest -n 5 --maxschedchunk 1 -m slow tests/faults tests/app $(ARGS)
