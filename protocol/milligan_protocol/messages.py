@@ -126,7 +126,7 @@ class Room(Message, tag="room"):
     event: str | None = None
     contest: str | None = None
     title: str | None = None
-    """With `event` and `contest`, for an attempt: as in `Winter league, round 3`."""
+    """With `event` and `contest`, for an attempt: as in `Winter league: Round 3`."""
     challenge: str | None = None
     """The race that this one answers."""
     club: str | None = None

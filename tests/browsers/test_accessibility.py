@@ -46,7 +46,7 @@ async def test_the_front_page_and_all_that_it_leads_to(server, visit, audit):
     await audit(fox, "Quick match")
     await fox.press("How to play")
     await audit(fox, "Got it")
-    await fox.press("Learn by playing, in a minute")
+    await fox.press("Learn by playing, in two minutes")
     await audit(fox, "Tap the 9 of diamonds")
     await fox.press("Skip", "Your devices", "Get a link code")
     await audit(fox, "Good once")

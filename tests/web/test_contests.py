@@ -87,7 +87,7 @@ async def test_five_presses_make_a_league_and_one_link_brings_a_newcomer_to_it(
 
 async def test_the_front_page_has_one_next_step(server, friends, club, open_tab):
     fox = await open_tab(server.http_url, device=SMALL_PHONE, folded=True)
-    await gold(fox, "New to this? Learn by playing, in a minute")
+    await gold(fox, "New to this? Learn by playing, in two minutes")
     await expect(fox.button("Host a race")).to_be_hidden()
     await fox.give_name("Fox")
     await fox.unfold("Host, join")

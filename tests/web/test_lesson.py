@@ -37,7 +37,7 @@ async def test_a_newcomers_lesson_ends_in_an_easy_short_sprint_with_the_coach(se
     frames = []
     fox.page.on("websocket", lambda socket: socket.on("framereceived", lambda f: frames.append(f)))
     await fox.give_name("Fox")
-    await fox.press("New to this? Learn by playing, in a minute")
+    await fox.press("New to this? Learn by playing, in two minutes")
     await learn(fox)
     await fox.press("Play an easy sprint")
     await expect(fox.cards).to_have_count(104)
@@ -54,7 +54,7 @@ async def test_a_guest_learns_in_a_members_lobby_and_is_there_for_the_start(
     room = await owl.do("create", seed="1", countdown=0)
     fox = await open_tab(f"{club.http_url}/r/{room['code']}#invite={invite}", device=PHONE)
     await fox.accept("Fox")
-    await fox.press("New to this? Learn by playing, in a minute")
+    await fox.press("New to this? Learn by playing, in two minutes")
     lesson = fox.page.get_by_role("dialog", name="Learn by playing")
 
     await lesson.locator('[data-pile="8"] .card').last.tap()
@@ -64,7 +64,7 @@ async def test_a_guest_learns_in_a_members_lobby_and_is_there_for_the_start(
     await fox.press("Got it")
     await expect(fox.page.locator("#lobby .first-visit")).to_be_hidden()
 
-    await fox.press("How to play", "Learn by playing, in a minute")
+    await fox.press("How to play", "Learn by playing, in two minutes")
     await fox.sees("Tap the 9 of diamonds")
     await owl.do("start")
     await expect(lesson).to_be_hidden()

@@ -192,7 +192,8 @@ export default function raceScreen(app) {
       const winner = graceStarter(room);
       const trouble = connectionNote();
       setText("link-state", trouble);
-      const where = room.kind === "race" ? `Room ${displayCode(room.code)}` : room.kind;
+      const occasion = room.contest ? "club game" : room.kind;
+      const where = room.kind === "race" ? `Room ${displayCode(room.code)}` : occasion;
       screen.classList.toggle("no-table", !position);
       table.element.classList.toggle("idle", !racing);
       const watched = session.players.find(({ id }) => id === rival?.player);
