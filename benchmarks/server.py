@@ -26,7 +26,7 @@ def show(reports: dict[str, Report]) -> None:
     def spread(pair: list[float | None]) -> str:
         return "/".join("-" if ms is None else f"{ms:.1f}" for ms in pair)
 
-    row = "  {:<14}{:>8}{:>8}{:>7}{:>7}{:>8}{:>7}{:>11}{:>13}{:>13}".format
+    row = "  {:<14}{:>8}{:>8}{:>7}{:>7}{:>8}{:>7}{:>11}{:>15}{:>15}".format
     rates, costs = ("moves/s", "races/s"), ("server", "Redis", "workers", "total")
     print(row("", *rates, *costs, "broadcasts", "to ack", "to rival"))
     for name, report in reports.items():
@@ -117,7 +117,7 @@ def replicas() -> None:
 def memory() -> None:
     """5,000 racers in mid-game, who then all reconnect at once, three times."""
     with running("milligan") as server:
-        targets = [server.target("milligan", 5000)]
+        targets = [server.target("milligan", 5000, deals=classic_deals(), lead=40)]
         (report,) = load(targets, interval_ms=3000, rounds=1, slice_ms=3000, reconnects=3).values()
     print(f"  {report['kib_each']:.1f} KiB for each racer")
     for each in report["reconnects"]:
@@ -125,10 +125,11 @@ def memory() -> None:
 
 
 def capacity() -> None:
-    """15,000 racers on one process, a move every three seconds each (5,000 a second)."""
-    with running("milligan") as server:
-        targets = [server.target("milligan", 15_000)]
-        show(load(targets, interval_ms=3000, rounds=1, slice_ms=20_000))
+    """8,000 and then 15,000 racers on one process, a move every three seconds each."""
+    for racers in (8000, 15_000):
+        with running("milligan") as server:
+            targets = [server.target(f"{racers:,}", racers)]
+            show(load(targets, interval_ms=3000, rounds=1, slice_ms=15_000))
 
 
 def growth() -> None:
