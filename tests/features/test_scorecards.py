@@ -91,3 +91,14 @@ async def test_a_challenge_keeps_its_terms_and_its_host_cannot_spend_a_friends_a
     owl.forget_unread()
     await run(owl, 3, challenge=race)
     assert (await owl.do("challenge_table", race=race))["me"]["score"] == 3
+
+
+async def test_a_night_that_is_ended_between_rounds_is_final_at_once(server, connect):
+    fox = await connect(server, "Fox")
+    await server.stock("1", "1", "1")
+    await gather_in_room(fox, rounds=3, pause=600, **STOCKED)
+    fox.forget_unread()
+    await fox.do("start")
+    await play_round(1, {fox: 1})
+    await fox.do("end_night")
+    assert [night["over"] for night in (await fox.do("stats"))["nights"]] == [True]

@@ -241,6 +241,7 @@ async def test_an_idle_room_expires_and_leaves_only_what_lasts(server, friends, 
         "player",
         "profile",
         "pulse",
+        "playing",  # Redis expires it, by a clock that tests do not move.
     }
 
 

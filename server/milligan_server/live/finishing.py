@@ -42,29 +42,31 @@ class FinishedRace(Struct, frozen=True, kw_only=True):
 Subscriber = Callable[[FinishedRace], Awaitable[None]]
 
 
-def finishes_race(before: Room, after: Room) -> bool:
-    return after.race.phase is Phase.FINISHED and before.race.phase is not Phase.FINISHED
+def job_id(before: Room, after: Room) -> str | None:
+    """That of the job, if a change to a room calls for one."""
+    if after.race.phase is not Phase.FINISHED:
+        return None
+    if before.race.phase is not Phase.FINISHED:
+        return f"{after.race.id}:{_KIND}"
+    night_ended = before.series.rounds_left > after.series.rounds_left
+    return f"{after.race.id}:last:{_KIND}" if night_ended else None
 
 
 class Finishing:
     def __init__(self, store: Store, jobs: Jobs) -> None:
         self.subscribers: list[Subscriber] = []
         self._store = store
-        self._jobs = jobs
+        self.jobs = jobs
         jobs.handlers[_KIND] = self._tell_subscribers
 
     async def jobs_for(self, before: Room, after: State) -> list[Job]:
         """What to store with a change to a room."""
-        room, race = after.room, after.room.race
-        if finishes_race(before, room):
-            return [Job(f"{race.id}:{_KIND}", await self._payload(after))]
-        if race.phase is Phase.FINISHED and before.series.rounds_left > room.series.rounds_left:
-            return [Job(f"{race.id}:last:{_KIND}", await self._payload(after))]
-        return []
+        job = job_id(before, after.room)
+        return [Job(job, await self._payload(after))] if job else []
 
     async def wait_for(self, race: str) -> None:
         """Return once a race that has finished is filed."""
-        await self._jobs.wait_for(f"{race}:{_KIND}")
+        await self.jobs.wait_for(f"{race}:{_KIND}")
 
     async def _payload(self, finished: State) -> bytes:
         """No run of the race can take another move by now."""

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from milligan_protocol.text import CODE_ALPHABET, CODE_LENGTH, display_code
 from milligan_protocol.vocabulary import ErrorCode
-from milligan_server.live.finishing import Finishing, finishes_race
+from milligan_server.live.finishing import Finishing, job_id
 from milligan_server.room import deadlines, results, views
 from milligan_server.room.model import Room, State
 from milligan_server.room.refusal import Refusal
@@ -45,7 +45,7 @@ class _Edit:
     transition: Transition | None
     receipt: Receipt | None
     must_commit: bool
-    finished_race: str | None = None
+    job: str | None = None
 
 
 class Rooms:
@@ -115,9 +115,9 @@ class Rooms:
                 await self._edit(edit)
             except (Refusal, Repeated, Unavailable) as error:
                 failure = error  # What was committed before it must still be acted on.
-        if edit.finished_race:
+        if edit.job:
             with contextlib.suppress(Unavailable):  # The job is stored, and will come up again.
-                await self._finishing.wait_for(edit.finished_race)
+                await self._finishing.jobs.wait_for(edit.job)
         await self._show(edit.snapshot)
         if failure:
             raise failure
@@ -154,8 +154,7 @@ class Rooms:
             edit.must_commit = False
             if asked:
                 edit.transition = None
-            if finishes_race(state.room, room):
-                edit.finished_race = room.race.id
+            edit.job = job_id(state.room, room) or edit.job
         edit.snapshot = committed or await store.rooms.load(code)
         return True
 

@@ -27,5 +27,6 @@ def feature(attempts: Attempts, agenda: Agenda) -> Feature:
             repeatable(requests.GetAgenda, agenda.agenda, cost=10),
         ],
         on_commit=agenda.note_racers,
+        on_forget=agenda.forget,
         dispensable=[EVERY_PLAYING],
     )

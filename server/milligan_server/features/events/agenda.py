@@ -41,6 +41,9 @@ class Agenda:
         if room.race.phase is Phase.COUNTDOWN:
             self._tasks.spawn(self._note_racers(room))
 
+    async def forget(self, player: str) -> None:
+        await self._database.call("DEL", _key(player))
+
     async def _note_racers(self, room: Room) -> None:
         await all_of(
             self._database.call("SET", _key(player), room.code, "EX", 2 * limits.MAX_TIME_LIMIT)
