@@ -15,6 +15,8 @@ from tests.faults.scoring import duel, is_game, people, places_in, table_of
 _RATED_RACES_SHOWN = 100
 _PULSE_SLACK_MS = 2000
 """An outage is measured between pulses, so it can seem a second longer at each end."""
+_LATE_PULSE_MS = 4000
+"""On a busy machine play resumes before the pulse does, and a race can begin in between."""
 _SHORTEST_OUTAGE_MS = 5000
 
 
@@ -89,7 +91,7 @@ def judge_clock(verdict, racers, file):
     verdict.seen["races given time back"] += 1
     heard = sorted(at for racer in racers for at in racer.heard_at.get(file.race, ()))
     silences = (after - before + _PULSE_SLACK_MS for before, after in pairwise(heard))
-    most = sum(silence for silence in silences if silence > _SHORTEST_OUTAGE_MS)
+    most = _LATE_PULSE_MS + sum(each for each in silences if each > _SHORTEST_OUTAGE_MS)
     if not 0 < given <= most:
         verdict.problems.append(f"Race {file.race} was given {given} ms, and lost {most} at most.")
 

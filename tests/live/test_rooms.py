@@ -186,7 +186,12 @@ async def test_a_room_takes_256_watchers_and_frees_their_places(server, connect)
     fox = await connect(server, "Fox")
     code = (await start_race(fox))["code"]
     watchers = [await connect(server, "Watcher") for _ in range(257)]
-    await asyncio.gather(*(watcher.do("watch", code=code) for watcher in watchers[:256]))
+
+    async def watch(watcher):
+        await watcher.do("watch", code=code)
+        watcher.deaf = True
+
+    await asyncio.gather(*map(watch, watchers[:256]))
     last = watchers[256]
     assert await last.refusal("watch", code=code) == "room_full"
     await watchers[0].close()

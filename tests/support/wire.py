@@ -18,6 +18,8 @@ class Wire:
         """Every message received, in order."""
         self.frames = []
         self.seq = 0
+        self.deaf = False
+        """Whether to drop what comes, which spares a crowd from decoding all of its news."""
         self._unread = []
         self._news = asyncio.Event()
         self._refs = itertools.count(1)
@@ -105,6 +107,8 @@ class Wire:
     async def _read(self):
         with contextlib.suppress(ConnectionClosed):
             async for frame in self.socket:
+                if self.deaf:
+                    continue
                 self.frames.append(frame)
                 self.log.append(msgpack.unpackb(frame))
                 self._unread.append(self.log[-1])
