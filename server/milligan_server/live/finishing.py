@@ -71,7 +71,7 @@ class Finishing:
     async def _payload(self, finished: State) -> bytes:
         """No run of the race can take another move by now."""
         room, table = finished.room, results.night_table(finished)
-        live, read = _live_racers(room), partial(self._store.rooms.turns, room.race.id)
+        live, read = room.race.live_racers, partial(self._store.rooms.turns, room.race.id)
         if sum(head.seq for head in finished.heads.values()) <= _TURNS_AT_ONCE:
             turns = dict(zip(live, await asyncio.gather(*map(read, live)), strict=True))
             file = _packed_file(room, turns)
@@ -97,13 +97,9 @@ class Finishing:
             await all_of(subscriber(finished) for subscriber in self.subscribers)
 
     async def _forgotten(self, room: Room) -> frozenset[str]:
-        profiles = await self._store.profiles.fresh(_live_racers(room))
+        profiles = await self._store.profiles.fresh(room.race.live_racers)
         since = room.race.called_at
         return frozenset(who for who, each in profiles.items() if each.forgotten_at >= since)
-
-
-def _live_racers(room: Room) -> list[str]:
-    return [player for player, racer in room.race.racers.items() if not racer.recorded]
 
 
 def _packed_file(room: Room, turns: dict[str, list[Turn]]) -> bytes:

@@ -76,8 +76,7 @@ class Players:
         def edit(old: Profile) -> Profile:
             return replace(old, guest=False) if old.player else old
 
-        racers = finished.room.race.racers.items()
-        profiles = await self.profiles.recent(who for who, racer in racers if not racer.recorded)
+        profiles = await self.profiles.recent(finished.room.race.live_racers)
         await all_of(self.profiles.change(who, edit) for who, p in profiles.items() if p.guest)
 
     async def set_banned(self, player: str, banned: bool) -> None:

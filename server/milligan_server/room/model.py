@@ -269,6 +269,11 @@ class Race(Struct, frozen=True, omit_defaults=True):
     """Seated but offline when the countdown began. They race if they are back before it ends."""
 
     @property
+    def live_racers(self) -> list[str]:
+        """Those whose moves are made now, and not played back."""
+        return [player for player, racer in self.racers.items() if not racer.recorded]
+
+    @property
     def called_off(self) -> bool:
         return self.phase is Phase.FINISHED and not self.racers
 

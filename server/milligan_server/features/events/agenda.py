@@ -47,8 +47,7 @@ class Agenda:
     async def _note_racers(self, room: Room) -> None:
         await all_of(
             self._database.call("SET", _key(player), room.code, "EX", 2 * limits.MAX_TIME_LIMIT)
-            for player, racer in room.race.racers.items()
-            if not racer.recorded
+            for player in room.race.live_racers
         )
 
     async def _running(self, player: str) -> list[AgendaItem]:

@@ -183,7 +183,7 @@ async def start(session: Session, request: requests.Start) -> None:
 
 def _further_runs(room: Room) -> int:
     """The people's runs in a race, but for the one that was paid for with its deal."""
-    return max(sum(not racer.recorded for racer in room.race.racers.values()) - 1, 0)
+    return max(len(room.race.live_racers) - 1, 0)
 
 
 async def end(session: Session, request: requests.End) -> None:

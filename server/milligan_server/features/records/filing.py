@@ -44,7 +44,7 @@ class Filing:
     def note_known_deal(self, room: Room) -> None:
         race = room.race
         if race.phase is Phase.RACING and race.deal.source is not SeedSource.SERVER:
-            for player in (who for who, racer in race.racers.items() if not racer.recorded):
+            for player in race.live_racers:
                 self._tasks.spawn(self._stats.note_dealt(player, race))
 
     async def file(self, finished: FinishedRace) -> None:
