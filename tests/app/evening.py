@@ -2,23 +2,19 @@
 
 import asyncio
 import json
-import tempfile
-from contextlib import AsyncExitStack
 from datetime import UTC, datetime
-from pathlib import Path
 
 from milligan_server.app.admin import backups
 from milligan_server.app.features import assemble
 from milligan_server.app.settings import Settings, StoreSettings
 from milligan_server.version import version
 from tests.app.history import play_daily, token_of
-from tests.app.released import FOLDER, save_redis
+from tests.app.released import FOLDER, recording, save_redis
 from tests.support.data import sprint_of, winning_line
 from tests.support.nights import LINE, MOVES_FOR_SCORE, play_round
-from tests.support.processes import RedisProcess
-from tests.support.servers import STOCKED, RunningServer
+from tests.support.servers import STOCKED
 from tests.support.waiting import until
-from tests.support.wire import Wire, gather_in_room, start, start_race
+from tests.support.wire import gather_in_room, start, start_race
 
 # Ahead of any real clock, so that a server which opens the sample finds nothing overdue.
 EVENING = datetime(2100, 6, 15, 20, tzinfo=UTC)
@@ -119,18 +115,7 @@ async def _next_round_is_dealt(server, code):
 
 
 async def _record(folder):
-    async with AsyncExitStack() as stack:
-        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        redis = await stack.enter_async_context(RedisProcess(scratch, aof_use_rdb_preamble="no"))
-        server = await RunningServer([]).start(redis.url)
-        stack.push_async_callback(server.stop)
-
-        async def connect(server, name, **hello):
-            wire = await Wire.open(server.url)
-            stack.push_async_callback(wire.close)
-            await wire.hello(name, **hello)
-            return wire
-
+    async with recording() as (redis, server, connect):
         left = await make_evening(server, connect)
         left["answers"] = await what_people_see(server, connect)
         folder.mkdir()  # A release's files are never written twice.

@@ -7,7 +7,7 @@ import re
 import shutil
 import tarfile
 import tempfile
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 
 from milligan_client.app.profile import Credentials, Profile, Seat
@@ -85,7 +85,9 @@ def unpack_redis(sample, directory):
             (directory / member.name).write_bytes(archive.extractfile(member).read())
 
 
-async def _record(folder):
+@asynccontextmanager
+async def recording():
+    """A fresh Redis, a server on it, and a way to connect."""
     async with AsyncExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         redis = await stack.enter_async_context(RedisProcess(scratch, aof_use_rdb_preamble="no"))
@@ -98,6 +100,11 @@ async def _record(folder):
             await wire.hello(name, **hello)
             return wire
 
+        yield redis, server, connect
+
+
+async def _record(folder):
+    async with recording() as (redis, server, connect):
         races = await make_history(server, connect)
         sprint, club = await make_club(server, connect)
         races.append(sprint)
@@ -112,7 +119,7 @@ async def _record(folder):
         await fox.play(*winning_line()[:MOVES_SO_FAR])
         await server.stop()
         await save_redis(redis, folder / "redis.tar.gz")
-        _save_profile(scratch, code, folder / "profile.json")
+        _save_profile(redis.directory, code, folder / "profile.json")
     (folder / "race.json").write_bytes(answers[f"Fox record {races[0]}"]["json"].encode())
     (folder / "sprint.json").write_bytes(answers[f"Fox record {sprint}"]["json"].encode())
     recorded = {"races": races, "answers": answers, "under_way": code, "club": club}
