@@ -3,6 +3,7 @@ from collections import Counter
 from itertools import product
 
 import pytest
+from msgspec.structs import astuple
 
 from milligan_protocol.deals import deck_for
 from milligan_protocol.notation import Action, Shorthand, Transfer, parse_move
@@ -63,7 +64,7 @@ def test_exactly_the_listed_moves_are_accepted_and_a_refusal_changes_nothing(var
 @games
 def test_the_best_and_the_safe_moves_are_those_that_would_be_played(variant, seed):
     for game, _, _ in random_game(variant, seed):
-        legal, best, safe = game.choices()
+        legal, best, safe = astuple(game.choices())
         assert safe == (str(move) if (move := safe_move(game.position)) else None)
         assert best == [
             Game(game.rules, game.deck, position=game.position).play(parse_move(short)).moves[0]

@@ -1,14 +1,13 @@
 """One player's game: a position, the stock behind it, and the way back for undo."""
 
 from functools import cache
-from typing import Final, NamedTuple
+from typing import Final
 
 from msgspec import Struct
 
 from milligan_protocol.cards import CARDS_IN_PLAY
 from milligan_protocol.notation import (
     FOUNDATION,
-    PILE_LETTERS,
     Action,
     AnyMove,
     NotationError,
@@ -16,19 +15,18 @@ from milligan_protocol.notation import (
     Transfer,
     parse_move,
 )
+from milligan_server.engine.choices import Choices, transfers
 from milligan_server.engine.position import Position, dealt_row
 from milligan_server.engine.rules import (
-    WRITTEN,
     IllegalMove,
     expand,
-    is_safe,
-    legal_and_best,
     objection,
     safe_move,
 )
 from milligan_server.engine.variants import Rules
 
 _STEP_BYTES: Final = 3
+_DEAL: Final = Action.DEAL.value
 _GOING_BACK: Final = (Action.UNDO, Action.RESTART)
 _written: Final = cache(Transfer.__str__)  # Only legal transfers are written, and they are few.
 
@@ -39,15 +37,6 @@ class Play(Struct, gc=False):
     moves: list[str]
     """The move in full notation, then any automatic ones."""
     dealt: bytes | None = None
-
-
-class Choices(NamedTuple):
-    legal: list[str]
-    """Every legal move in full notation, undo and restart aside. Each pile's are best first."""
-    best: list[str]
-    """For each pile that has a move, what its `*` shorthand stands for."""
-    safe: str | None
-    """What auto-play would do next."""
 
 
 class Game:
@@ -80,16 +69,10 @@ class Game:
         return self.choices().legal
 
     def choices(self) -> Choices:
-        position = self.position
-        legal, best = legal_and_best(self.rules, position, WRITTEN)
-        safe = None
-        for text in best:
-            if text.endswith("f") and self._is_safe_to_send_up(PILE_LETTERS.index(text[0])):
-                safe = text
-                break
-        if position.rows_left:
-            legal.append(Action.DEAL.value)
-        return Choices(legal, best, safe)
+        choices = transfers(self.rules, self.position)
+        if self.position.rows_left:
+            choices.legal.append(_DEAL)
+        return choices
 
     def play(self, move: AnyMove, *, auto: bool = False) -> Play:
         """Play a move and, with `auto`, the safe foundation moves that follow it."""
@@ -129,11 +112,8 @@ class Game:
         return (
             move.target == FOUNDATION
             and objection(self.rules, self.position, move) is None
-            and self._is_safe_to_send_up(move.source)
+            and self.position.is_safe(self.position.piles[move.source][-1])
         )
-
-    def _is_safe_to_send_up(self, source: int) -> bool:
-        return is_safe(self.position, self.position.piles[source][-1])
 
     def _begin_turn(self, move: Transfer) -> Play:
         self._turns.append(0)
@@ -156,7 +136,7 @@ class Game:
         row = dealt_row(self.deck, self.position.rows_left - 1)
         self.position = self.position.after_deal(row)
         self._forget_turns()
-        return Play([Action.DEAL.value], row)
+        return Play([_DEAL], row)
 
     def _take_back(self) -> Play:
         self._require_a_way_back()

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from milligan_protocol.cards import COLUMNS, STOCK_ROWS
 from milligan_protocol.notation import FOUNDATION, RESERVE, Transfer
-from milligan_server.engine.cards import KING, RANK, SUIT
+from milligan_server.engine.cards import ACE, IS_RED, KING, RANK, SUIT
 
 _NO_CARD: Final = 255
 # By foundation and height.
@@ -51,6 +51,16 @@ class Position(Struct, frozen=True, gc=False):
         if self.foundations[first] == below:
             return first
         return first + 1 if self.foundations[first + 1] == below else None
+
+    def is_safe(self, card: int) -> bool:
+        """Whether no game can be lost by sending `card` to a foundation now."""
+        below, heights, own = RANK[card] - 1, self.foundations, 2 * SUIT[card]
+        if not below:
+            return True
+        if heights[own] < below or heights[own + 1] < below:
+            return False
+        other_colour = heights[:2] + heights[6:] if IS_RED[card] else heights[2:6]
+        return below == ACE or min(other_colour) >= below
 
     def after(self, move: Transfer) -> "Position":
         """The position after a transfer that is known to be possible."""

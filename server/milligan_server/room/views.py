@@ -146,7 +146,8 @@ def board(race: str, seq: int, game: Game, *, legal: bool) -> messages.Board:
 
 def add_choices(view: messages.Board | messages.Ack, game: Game) -> None:
     """What a client that holds no rules needs to know of a position."""
-    view.legal, view.best, view.safe = game.choices()
+    choices = game.choices()
+    view.legal, view.best, view.safe = choices.legal, choices.best, choices.safe
 
 
 def rival(player: str, race: str, seq: int, position: Position) -> messages.Rival:

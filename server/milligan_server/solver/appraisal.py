@@ -7,7 +7,6 @@ from typing import Final
 
 from milligan_server.engine import Position
 from milligan_server.engine.cards import ACCEPTS, KIND, KING, RANK, SUIT
-from milligan_server.engine.rules import is_safe
 from milligan_server.solver.keys import Keys
 from milligan_server.solver.weights import Weights
 
@@ -160,7 +159,7 @@ class Foundations:
             if height < KING:
                 raised = heights[:foundation] + bytes([height + 1]) + heights[foundation + 1 :]
                 self.wanted.setdefault(foundation // 2 * 13 + height, raised)
-        self.safe = {card for card in self.wanted if is_safe(position, card)}
+        self.safe = {card for card in self.wanted if position.is_safe(card)}
         spread = sum([height * height for height in heights]) * len(heights) - self.count**2
         self.cost = weights.uneven * spread // 16 - weights.card * self.count
 

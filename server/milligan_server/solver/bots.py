@@ -7,7 +7,6 @@ from milligan_protocol.cards import COLUMNS
 from milligan_protocol.notation import FOUNDATION, RESERVE, Action, Transfer, parse_move
 from milligan_protocol.vocabulary import Strength, Variant
 from milligan_server.engine import RULES, Game, Position
-from milligan_server.engine.rules import is_safe
 from milligan_server.solver.planning import plan_with
 from milligan_server.solver.way_out import way_out
 from milligan_server.solver.weights import weights_for
@@ -102,7 +101,7 @@ def _is_safe(position: Position, text: str) -> bool:
     return (
         isinstance(move, Transfer)
         and move.target == FOUNDATION
-        and is_safe(position, position.piles[move.source][-1])
+        and position.is_safe(position.piles[move.source][-1])
     )
 
 
