@@ -184,9 +184,13 @@ class Database:
     def _pipeline(self, node: Node, lane: Lane) -> Pipeline:
         name, new_connection = node
         if (pipeline := self._pipelines.get((name, lane))) is None:
-            survey = partial(self.survey.take, name, replicated=lane is not Lane.UPKEEP)
-            pipeline = Pipeline(new_connection(), survey=survey, fences=partial(self._fences, name))
-            self._pipelines[name, lane] = pipeline
+            replicated = lane is not Lane.UPKEEP
+            pipeline = self._pipelines[name, lane] = Pipeline(
+                new_connection(),
+                questions=partial(self.survey.questions, name, replicated=replicated),
+                conclude=partial(self.survey.conclude, name, replicated=replicated),
+                fences=partial(self._fences, name),
+            )
         return pipeline
 
     def _fences(self, node: str) -> Iterator[Command]:

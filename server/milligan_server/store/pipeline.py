@@ -6,7 +6,7 @@ nothing, and a crowd of them share one send, one write to disk and one `WAIT`.
 
 import asyncio
 import math
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from time import monotonic
 from typing import Any, Final
@@ -16,7 +16,6 @@ from redis.exceptions import AskError, RedisClusterException, RedisError
 
 from milligan_server.store.wire import Command, Replies, Wire, pack
 
-RoundTrip = Callable[[Sequence[Command]], Awaitable[list[Any]]]
 Answer = Callable[[Any], None]
 """Is given a reply, or the exception that stands for one. It must not raise."""
 
@@ -38,8 +37,9 @@ class TooFewReplicas(RedisError):
 class Pipeline:
     """No reply is passed on until the node's replicas hold all that it could have seen.
 
-    `survey` says how many replicas that is, or raises if the node must not be used. It is taken on
-    each new connection, and again before a batch whenever it is a tenth of a second old.
+    From its replies to a survey's `questions`, `conclude` says how many replicas that is, or raises
+    if the node must not be used. They are asked on each new connection, and again before a batch
+    whenever the replies are a tenth of a second old.
 
     `WAIT` covers only a connection's own writes. So a batch ends with one of the `fences`: a
     small write, which the replicas get after whatever the batch read.
@@ -49,11 +49,13 @@ class Pipeline:
         self,
         connection: AbstractConnection,
         *,
-        survey: Callable[[RoundTrip], Awaitable[int]],
+        questions: Callable[[], list[Command]],
+        conclude: Callable[[list[Any]], int],
         fences: Callable[[], Iterator[Command]],
     ) -> None:
         self._connection = connection
-        self._survey = survey
+        self._questions = questions
+        self._conclude = conclude
         self._surveyed_at = -math.inf
         self._replicas = 0
         self._fences = fences
@@ -61,7 +63,7 @@ class Pipeline:
         self._waiting: list[tuple[bytes, Answer]] = []
         self._busy = False
         self._deadline = 0.0
-        self._preparing: asyncio.Task[None] | None = None
+        self._dialling: asyncio.Task[None] | None = None
         self._paused_until = 0.0
         self._redial = False
 
@@ -84,7 +86,7 @@ class Pipeline:
         self._redial = True
 
     async def close(self) -> None:
-        if task := self._preparing:
+        if task := self._dialling:
             task.cancel()
             await asyncio.wait([task])
         closed = ConnectionAbortedError("The store has been closed.")
@@ -103,29 +105,41 @@ class Pipeline:
             return
         now, wire = monotonic(), None if self._redial else self._wire
         self._busy, self._deadline = True, now + REPLY_SECONDS
-        if wire and wire.is_open and now - self._surveyed_at < _SURVEY_SECONDS:
+        if wire is None or not wire.is_open:
+            self._dialling = asyncio.create_task(self._dial())
+        elif now - self._surveyed_at < _SURVEY_SECONDS:
             self._send_batch(wire)
         else:
-            self._preparing = asyncio.create_task(self._prepare(wire))
+            self._survey(wire)
 
-    async def _prepare(self, wire: Wire | None) -> None:
+    async def _dial(self) -> None:
+        self._redial = False
         try:
-            if wire is None or not wire.is_open:
-                self._redial = False
-                async with asyncio.timeout(REPLY_SECONDS):
-                    wire = self._wire = await Wire.dial(self._connection)
-            began = monotonic()
-            self._replicas = await self._survey(partial(self._round_trip, wire))
-            self._surveyed_at = began
+            async with asyncio.timeout(REPLY_SECONDS):
+                self._wire = await Wire.dial(self._connection)
         except Exception as error:
             self._end_batch(error)
         else:
-            self._send_batch(wire)
+            self._survey(self._wire)
 
-    def _round_trip(self, wire: Wire, commands: Sequence[Command]) -> asyncio.Future[Any]:
-        replies = asyncio.get_running_loop().create_future()
-        wire.ask([*map(pack, commands)], partial(_settle, replies), self._deadline)
-        return replies
+    def _survey(self, wire: Wire) -> None:
+        """With no task, since on a busy server each step of one waits a whole turn of the loop."""
+        began = monotonic()
+
+        def surveyed(replies: Replies) -> None:
+            try:
+                if isinstance(replies, Exception):
+                    raise replies
+                self._replicas, self._surveyed_at = self._conclude(replies), began
+            except Exception as error:
+                self._end_batch(error)
+            else:
+                self._send_batch(wire)
+
+        if questions := self._questions():
+            wire.ask([*map(pack, questions)], surveyed, self._deadline)
+        else:
+            surveyed([])
 
     def _send_batch(self, wire: Wire) -> None:
         commands = [command for command, _ in self._waiting[:_LARGEST_BATCH]]

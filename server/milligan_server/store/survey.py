@@ -8,14 +8,14 @@ import logging
 import math
 from collections.abc import Callable
 from time import monotonic
-from typing import Final
+from typing import Any, Final
 
 from redis.exceptions import RedisError
 
 from milligan_server.store import keys
 from milligan_server.store.nodes import Cluster, OneNode
-from milligan_server.store.pipeline import RoundTrip
 from milligan_server.store.script import Script
+from milligan_server.store.wire import Command
 
 log = logging.getLogger(__name__)
 
@@ -46,23 +46,28 @@ class Survey:
     def home_of(self, node: str) -> str:
         return next(self._nodes.tags_on(node), keys.META)
 
-    async def take(self, node: str, ask: RoundTrip, *, replicated: bool) -> int:
-        """How many replicas a batch must wait for. A node that will not say keeps its count."""
+    def questions(self, node: str, *, replicated: bool) -> list[Command]:
         home = self.home_of(node)
-        if self._store_id and home in _MARKED:
-            (found,) = await ask([("GET", keys.store_id(home))])
-            if found != self._store_id and not isinstance(found, Exception):
+        mark = [keys.store_id(home)] if self._store_id and home in _MARKED else []
+        asked: list[Command] = [("GET", key) for key in mark]
+        if replicated and self._replicas is None:
+            names = keys.replicas(home), *mark
+            asked.append(
+                ("EVAL", COUNT_REPLICAS.source, len(names), *names, REPLICA_PATIENCE_MS, 0)
+            )
+        return asked
+
+    def conclude(self, node: str, replies: list[Any], *, replicated: bool) -> int:
+        """How many replicas a batch must wait for. A node that will not say keeps its count."""
+        for reply in replies:
+            if isinstance(reply, list):
+                self._note(node, wanted=reply[0])
+            elif reply != self._store_id and not isinstance(reply, Exception):
                 self._complain()
                 raise StoreGone("This server's data is gone from it.")
         if not replicated:
             return 0
-        if self._replicas is not None:
-            return self._replicas
-        key = keys.replicas(home)
-        (counts,) = await ask([("EVAL", COUNT_REPLICAS.source, 1, key, REPLICA_PATIENCE_MS, 0)])
-        if not isinstance(counts, Exception):
-            self._note(node, counts[0])
-        return self._wanted.get(node, 0)
+        return self._wanted.get(node, 0) if self._replicas is None else self._replicas
 
     def _complain(self) -> None:
         if self._store_id and monotonic() - self._complained_at > _COMPLAINT_SECONDS:

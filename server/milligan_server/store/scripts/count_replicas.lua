@@ -1,8 +1,10 @@
 #!lua flags=allow-oom
 -- How many replicas this primary's writes must wait for, and how many it has now.
 -- KEYS: a hash with a field for each replica to wait for (1, 2, ...): since when it has been
--- missing, or 0. ARGV: the milliseconds after which a missing one is given up; 1 to change nothing.
-local key, patience, only_look = KEYS[1], tonumber(ARGV[1]), ARGV[2] == '1'
+-- missing, or 0; perhaps the store's mark, so that an emptied Redis is left empty.
+-- ARGV: the milliseconds after which a missing one is given up; 1 to change nothing.
+local key, patience = KEYS[1], tonumber(ARGV[1])
+local only_look = ARGV[2] == '1' or KEYS[2] and redis.call('EXISTS', KEYS[2]) == 0
 local info = redis.call('INFO', 'replication')
 
 -- A replica reports every second. One that is frozen or cut off stays listed for a minute.
