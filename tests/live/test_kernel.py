@@ -239,3 +239,16 @@ async def test_a_player_whom_a_feature_does_not_forget_is_noticed(
         patch.setattr("milligan_server.features.daily.Standings.forget", keep)
         with pytest.raises(AssertionError, match="`forget` leaves a player behind"):
             await require_backup_and_forget_to_cover(redis_url)
+
+
+async def test_a_cached_profile_that_no_room_holds_is_kept_true(start_server):
+    here, there = await start_server(), await start_server()
+    player = "a" * 24
+    await there.kernel.players.keep(player)
+    held = await here.kernel.store.profiles.get(player)  # As by a room that awaits the collector.
+
+    await there.kernel.players.set_banned(player, True)
+    await here.kernel.players.read_notices()
+
+    assert not held.banned
+    assert (await here.kernel.store.profiles.recent([player]))[player].banned

@@ -87,8 +87,11 @@ class Profiles:
         """Who has had one since a little before the last call."""
         now, since = self._clock.now(), self._noticed_at - _OVERLAP_MS
         found = await self._database.call("ZRANGEBYSCORE", keys.NOTICES, since, "+inf")
+        players = [player.decode() for player in found]
+        # A profile stays cached until the last room that held it is collected, however late.
+        await self.fresh(player for player in players if player in self._cache)
         self._noticed_at = now
-        return [player.decode() for player in found]
+        return players
 
     def _cached(self, player: str, profile: Profile) -> Profile:
         """Keep the object that rooms already hold, unless this one says something new."""
