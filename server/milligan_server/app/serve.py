@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import gc
 import ipaddress
 import logging
 import signal
@@ -10,6 +9,7 @@ import sys
 from typing import Final
 
 from milligan_protocol import names
+from milligan_server.app.collector import collect_garbage
 from milligan_server.app.installed import installed_command
 from milligan_server.app.logs import LogFormat
 from milligan_server.app.server import Server, running_server
@@ -20,8 +20,6 @@ log = logging.getLogger(__name__)
 
 _IDLE_CHECK_SECONDS: Final = 0.25
 _OPEN_FILES: Final = 65536
-# Connections are long-lived and moves make no cycles, so frequent collections would find nothing.
-_ALLOCATIONS_BETWEEN_COLLECTIONS: Final = 20_000
 
 
 def serve(settings: Settings) -> None:
@@ -32,8 +30,6 @@ def serve(settings: Settings) -> None:
         loop_factory = uvloop.new_event_loop
         _allow_more_open_files()
     names.labels({"": names.NAMELESS})  # Reads Unicode's tables now, and not while racers wait.
-    gc.freeze()
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     with (
         asyncio.Runner(loop_factory=loop_factory) as runner,
         contextlib.suppress(KeyboardInterrupt),
@@ -54,11 +50,13 @@ async def _serve(settings: Settings) -> None:
             loop.add_signal_handler(number, stop)
         if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
             loop.add_signal_handler(signal.SIGHUP, stop)
+    collecting = asyncio.create_task(collect_garbage())
     with contextlib.suppress(asyncio.CancelledError):
         async with running_server(settings) as server:
             _announce(settings, server)
             if not task.cancelling():  # redis-py can swallow a signal that comes during the start.
                 await _until_idle(server, settings.exit_when_idle)
+    collecting.cancel()
     log.info("Stopped.")
 
 
