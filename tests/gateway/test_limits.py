@@ -8,6 +8,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from milligan_server.gateway import limits
 from milligan_server.live.peer import Budget
+from milligan_server.room.refusal import Refusal
 from tests.support.data import winning_line
 from tests.support.waiting import until
 from tests.support.wire import gather_in_room, start, start_race
@@ -188,3 +189,17 @@ async def test_a_client_that_stops_reading_costs_bounded_memory(start_server, co
     for _ in range(300):  # As if its room went on broadcasting for a long time.
         connection.write(bytes(1024))
     await fox.sees(deaf, "room", online=False)
+
+
+def test_an_address_is_remembered_only_while_it_owes_something():
+    allowances, address = limits.Allowances(), ipaddress.ip_address("192.0.2.1")
+    first = allowances.of(address)
+    first.check(Budget.WORK, 1)
+    first.charge(Budget.WRONG_SECRETS, limits.RATES[Budget.WRONG_SECRETS].burst)
+    allowances.forget_unused()
+    with pytest.raises(Refusal):
+        allowances.of(address).check(Budget.WRONG_SECRETS, 1)
+
+    first.bucket(Budget.WRONG_SECRETS).tokens = limits.RATES[Budget.WRONG_SECRETS].burst
+    allowances.forget_unused()
+    assert allowances.of(address) is not first

@@ -63,9 +63,11 @@ class Allowance:
             self._buckets[budget] = Bucket(RATES[budget])
         return self._buckets[budget]
 
-    def is_unused(self) -> bool:
-        idle = not (self.sockets or self.share.is_spent)
-        return idle and all(bucket.is_full() for bucket in self._buckets.values())
+    def forget_unused(self) -> bool:
+        """A full bucket is as good as none. True if that goes for the whole allowance."""
+        if self._buckets:
+            self._buckets = {name: b for name, b in self._buckets.items() if not b.is_full()}
+        return not (self.sockets or self._buckets or self.share.is_spent)
 
 
 class Allowances:
@@ -85,9 +87,8 @@ class Allowances:
         return self._by_origin[origin]
 
     def forget_unused(self) -> None:
-        self._by_origin = {
-            origin: left for origin, left in self._by_origin.items() if not left.is_unused()
-        }
+        for origin in [origin for origin, left in self._by_origin.items() if left.forget_unused()]:
+            del self._by_origin[origin]
 
 
 def parse_address(text: str) -> Address | None:

@@ -52,13 +52,13 @@ class Greeter:
         token = (request.token if request.link is None else None) or secrets.token_hex(32)
         kind = PlayerKind.BOT if request.bot else PlayerKind.HUMAN
         identity = Identity(
-            player=player_id(token),
+            player=(token_hash := player_id(token)),
             name=name,
             kind=kind,
             wants_legal=request.legal,
             prefers_sprints=RaceFormat.SPRINT in request.formats,
             instance=request.instance,
-            token_hash=player_id(token),
+            token_hash=token_hash,
         )
         for doorkeeper in self.doorkeepers:
             identity = await doorkeeper(session.peer, request, token, identity)
