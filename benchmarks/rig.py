@@ -9,15 +9,17 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import platformdirs
+import psutil
 import redis
 from lines import mixed_deals
 
@@ -84,6 +86,29 @@ def running(kind: str, *flags: str) -> Iterator[Server]:
                 yield Server(kind, port, process.pid, Path(data_dir))
             finally:
                 process.terminate()
+
+
+@contextmanager
+def with_own_core(server: Server) -> Iterator[None]:
+    """Leave one core to the server, and the others to its Redis, its workers and the load."""
+    own, *others = cores = sorted(os.sched_getaffinity(0))
+    done = threading.Event()
+
+    def move_children() -> None:  # A worker starts on its parent's core.
+        while not done.wait(0.5):
+            for child in psutil.Process(server.pid).children(recursive=True):
+                with suppress(psutil.NoSuchProcess):
+                    child.cpu_affinity(others)
+
+    os.sched_setaffinity(server.pid, [own])
+    os.sched_setaffinity(0, others)
+    (mover := threading.Thread(target=move_children)).start()
+    try:
+        yield
+    finally:
+        done.set()
+        mover.join()
+        os.sched_setaffinity(0, cores)
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 
 import solo
 from fairness import fairness, guests
@@ -17,6 +17,7 @@ from rig import (
     one_node_cluster,
     replicated,
     running,
+    with_own_core,
 )
 
 
@@ -125,11 +126,11 @@ def memory() -> None:
 
 
 def capacity() -> None:
-    """8,000 and then 15,000 racers on one process, a move every three seconds each."""
-    for racers in (8000, 15_000):
-        with running("milligan") as server:
+    """10,000 racers on shared cores, and 15,000 on a process with its own: a move in 3 s each."""
+    for racers, place in ((10_000, nullcontext), (15_000, with_own_core)):
+        with running("milligan") as server, place(server):
             targets = [server.target(f"{racers:,}", racers)]
-            show(load(targets, interval_ms=3000, rounds=1, slice_ms=15_000))
+            show(load(targets, interval_ms=3000, rounds=1, slice_ms=30_000))
 
 
 def growth() -> None:

@@ -60,7 +60,8 @@ class RunAddress:
 class MoveWriter(Generic[_Ticket]):
     """Calls `settle` with each move's ticket and outcome, in the order of `submit` for any run.
 
-    Every move is settled exactly once, whatever goes wrong with it or with its neighbours.
+    Every move is settled exactly once, whatever goes wrong with it or with its neighbours. A lane
+    has one call out at a time, so that no move overtakes one that Redis has redirected.
     """
 
     def __init__(
