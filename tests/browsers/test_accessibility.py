@@ -3,9 +3,11 @@
 from pathlib import Path
 
 import pytest
+from playwright.async_api import expect
 
 from tests.support.clubs import DAY, club_of, play, start_contest
 from tests.support.data import ENDINGS, sprint_of
+from tests.support.slips import KNOWN, novices_slip
 from tests.web.conftest import chromium, open_tab  # noqa: F401
 from tests.web.tab import LAPTOP, PHONE
 
@@ -47,7 +49,7 @@ async def test_the_front_page_and_all_that_it_leads_to(server, visit, audit):
     await fox.press("How to play")
     await audit(fox, "Got it")
     await fox.press("Learn by playing, in two minutes")
-    await audit(fox, "Tap the 9 of diamonds")
+    await audit(fox, "Send up the 9 of diamonds")
     await fox.press("Skip", "Your devices", "Get a link code")
     await audit(fox, "Good once")
     await fox.page.go_back()
@@ -155,3 +157,22 @@ async def test_a_dead_end_and_a_seat_that_was_taken(owl, visit, audit):
     await audit(fox, "A dead end")
     await visit(f"r/{room.code}", beside=fox)
     await audit(fox, "You are playing elsewhere")
+
+
+async def test_a_slip_and_a_lost_practice_game(owl, visit, audit):
+    sound, losing = novices_slip()
+    room = await owl.create(countdown=0, **KNOWN)
+    fox = await visit(f"r/{room.code}")
+    await fox.page.evaluate("localStorage.setItem('milligan:1:/', '{\"auto\": false}')")
+    await fox.accept("Fox")
+    await owl.start()
+    await owl.resign()
+    await fox.sees("to go")
+    await fox.type_exactly([*sound, *losing])
+    await expect(fox.page.locator("#table .waiting")).to_have_count(0)
+    await fox.press("Menu", "Resign", "Resign", "Where it slipped")
+    await audit(fox, "lost the game")
+    await fox.press("Play from here")
+    await fox.sees("Play on from here")
+    await fox.type_exactly(losing)
+    await audit(fox, "can no longer be won")

@@ -11,7 +11,7 @@ LESSON = {
     "u": "Now press Restart",
     "z": "9 of diamonds again",
     "11": "jack of hearts",
-    "32": "Tap the red 10",
+    "32": "Lift the red 10",
     "5r": "8 of hearts",
     "5f": "Bring the red 10 back",
     "r5": "Move the king",

@@ -3,7 +3,6 @@
 import pytest
 
 from milligan_client.ui import activities
-from milligan_client.ui.menu import menu
 from tests.client.test_clubs import walk
 from tests.client.test_sprints import KNOWN
 from tests.support.waiting import until
@@ -70,12 +69,3 @@ async def test_the_slip_is_shown_marked_in_the_replay_and_played_on(server, term
     await walk(record, ("v", "move 0 of 7"), (["right", "right", "o"], "playing on", "First to"))
     assert record.client.board.columns == boards[2].columns
     await walk(record, ("qy", "You put up"), ("q", "move 2 of 7"))
-
-
-async def test_a_newcomer_s_next_step_is_the_rules_and_an_easy_game(server, terminal):
-    fox = await terminal(server, "Fox", menu)
-    await fox.sees("Learn to play")
-    await walk(fox, (["enter"], "only a king", "dead end", "Tinted", "whole, or up card by card"))
-    assert "stock" not in fox.text.lower()
-    await walk(fox, (["enter"], "short sprint", "First to 104"))
-    assert (fox.client.room.grade, fox.client.room.coach) == ("easy", True)

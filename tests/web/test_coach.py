@@ -114,3 +114,21 @@ async def test_where_undo_does_not_reach_going_back_starts_a_game_from_there(rac
 
     await expect(fox.page.locator("#deal")).to_be_enabled()
     await expect(fox.page.locator("#lost")).to_be_hidden()
+
+
+async def test_a_deal_can_be_the_slip_and_playing_on_leaves_a_way_back_to_the_room(race, owl):
+    fox = await race()
+    await owl.resign()
+    await fox.switch_auto_play_off()
+    await fox.type_exactly(["d"] * 12)
+    await expect(fox.cards).to_have_count(104)
+    await fox.press("Menu", "Resign", "Resign", "Where it slipped")
+    await fox.sees("You: deal a row")
+    await expect(fox.page.locator(".arrows path")).to_have_class(["slipped", "better"])
+
+    await fox.press("Play from here")
+    await fox.sees("Play on from here")
+    await fox.press("Menu", "Resign", "Resign", "Leave")
+    await owl.rematch()
+    await fox.page.get_by_role("button", name="Return to room").click()
+    await fox.sees("Owl starts the race")

@@ -91,7 +91,7 @@ async def test_back_closes_what_covers_the_screen_and_only_then_leaves_it(race, 
     assert sockets == []
 
     await fox.press("Leave", "New to this? Learn by playing, in two minutes")
-    await fox.sees("Tap the 9 of diamonds")
+    await fox.sees("Send up the 9 of diamonds")
     await fox.page.go_back()
     await expect(fox.page.get_by_role("dialog")).to_be_hidden()
 

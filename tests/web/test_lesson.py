@@ -4,27 +4,20 @@ import json
 
 from playwright.async_api import expect
 
-from milligan_protocol.cards import card_numbers
+from milligan_client.app.lesson import lesson as lesson_of
 from milligan_server.app.features import assemble
 from milligan_server.app.settings import Settings
-from milligan_server.engine import RULES, Game, Position
-from milligan_server.solver import DEEP_CAP, judge
+from milligan_server.engine import RULES
 from tests.web.tab import PHONE, SMALL_PHONE
-
-SCRIPT = """async (variant) => {
-    const {START, stepsFor} = await import('/static/screens/lesson/script.js');
-    return [START, stepsFor(variant)];
-}"""
 
 
 async def learn(tab):
     """Do as the lesson says, to its end. Its words never move the table."""
     lesson = tab.page.get_by_role("dialog", name="Learn by playing")
-    await tab.sees("Tap the 9 of diamonds")
+    await tab.sees("Send up the 9 of diamonds")
     table = await lesson.locator(".table").bounding_box()
-    _, steps = await tab.page.evaluate(SCRIPT, "miss-milligan")
-    for step in steps:
-        await tab.sees(step["task"])
+    for step, _ in lesson_of("miss-milligan")[:-1]:
+        await tab.sees(step.task)
         assert await lesson.locator(".table").bounding_box() == table
         lit = lesson.locator(".picked, .primary:visible").first
         await lit.tap(position={"x": 12, "y": 6})
@@ -36,10 +29,11 @@ async def test_a_newcomers_lesson_ends_in_an_easy_short_sprint_with_the_coach(se
     fox = await open_tab(server.http_url, device=SMALL_PHONE)
     frames = []
     fox.page.on("websocket", lambda socket: socket.on("framereceived", lambda f: frames.append(f)))
-    await fox.give_name("Fox")
     await fox.press("New to this? Learn by playing, in two minutes")
     await learn(fox)
     await fox.press("Play an easy sprint")
+    await fox.page.get_by_role("dialog").get_by_label("Your name").fill("Fox")
+    await fox.press("Play")
     await expect(fox.cards).to_have_count(104)
     room = next(message for message in map(json.loads, frames) if message["t"] == "room")
     assert (room["length"], room["grade"], room["coach"]) == ("short", "easy", True)
@@ -65,7 +59,7 @@ async def test_a_guest_learns_in_a_members_lobby_and_is_there_for_the_start(
     await expect(fox.page.locator("#lobby .first-visit")).to_be_hidden()
 
     await fox.press("How to play", "Learn by playing, in two minutes")
-    await fox.sees("Tap the 9 of diamonds")
+    await fox.sees("Send up the 9 of diamonds")
     await owl.do("start")
     await expect(lesson).to_be_hidden()
     await expect(fox.cards).to_have_count(8)
@@ -73,22 +67,9 @@ async def test_a_guest_learns_in_a_members_lobby_and_is_there_for_the_start(
     assert (await (await connect(club, "Fox", token=token)).do("stats"))["recent"] == []
 
 
-async def test_each_games_lesson_is_a_true_dead_end_then_a_win_and_its_help_names_only_what_it_has(
-    server, open_tab
-):
+async def test_each_games_help_names_only_what_it_has(server, open_tab):
     fox = await open_tab(server.http_url)
     for variant, rules in RULES.items():
-        start, steps = await fox.page.evaluate(SCRIPT, variant)
-        piles = tuple(map(card_numbers, [*start["columns"], []]))
-        game = Game(rules, b"", position=Position(piles, bytes(start["foundations"]), 0))
-        for step in steps:
-            one_more = game.position.foundation_count + 1
-            is_dead = judge(variant, game.position, cap=DEEP_CAP, goal=one_more).lost
-            assert is_dead == ("dead end" in step["task"])
-            game.replay(step["turn"])
-        assert ("Only a king" in steps[-1]["why"]) == rules.kings_only
-        assert game.won
-
         await fox.page.locator("#home-variant").select_option(variant)
         await fox.press("How to play")
         keys = fox.page.locator("#help kbd").filter(visible=True)

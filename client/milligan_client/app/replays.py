@@ -42,15 +42,20 @@ def play_through(
     seed: str, turns: Sequence[str], who: str, opening: str | None = None
 ) -> list[Board]:
     """The starting board, and the board after each turn."""
-    rows = dealt_rows(seed)
-    shown = [starting_board(seed, opening)]
+    return play_from(starting_board(seed, opening), dealt_rows(seed), turns, who)
+
+
+def play_from(
+    start: Board, rows: Sequence[Sequence[str]], turns: Sequence[str], who: str
+) -> list[Board]:
+    shown = [start]
     undoable: list[Board] = []
     for number, turn in enumerate(turns, 1):
         board = shown[-1]
         if turn == Action.UNDO and undoable:
             shown.append(replace(undoable.pop(), seq=number))
             continue
-        if turn == Action.RESTART and opening:
+        if turn == Action.RESTART and not start.rows_left:
             shown.append(replace(shown[0], seq=number))
             undoable.clear()
             continue

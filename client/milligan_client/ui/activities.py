@@ -15,7 +15,7 @@ from milligan_client.ui.pages.choice import Choice, choose
 from milligan_client.ui.pages.clubs import show_club, show_clubs
 from milligan_client.ui.pages.contests import show_challenge, show_contest, show_event
 from milligan_client.ui.pages.daily import DailyPage
-from milligan_client.ui.pages.help import HelpPage
+from milligan_client.ui.pages.lesson import LessonPage
 from milligan_client.ui.pages.prompt import prompt
 from milligan_client.ui.pages.record import show_replay
 from milligan_client.ui.pages.seed import confirm_seed
@@ -60,9 +60,9 @@ async def play(app: MilliganApp, settings: RoomSettings, bots: Sequence[str] = (
 
 
 async def learn(app: MilliganApp) -> None:
-    """The rules, and then a first game that is likely to be won."""
+    """The lesson, and then a first game that is likely to be won."""
     game, sprint = Variant.MISS_MILLIGAN, RaceFormat.SPRINT
-    if (await app.show(HelpPage(game, sprint, onward="try an easy one"))).goes_on:
+    if (await app.show(LessonPage(game))).goes_on:
         settings: RoomSettings = {"variant": game, "format": sprint, "length": Length.SHORT}
         async with app.user.visit(app.user.server) as visit:
             await _practise(app, visit, {**settings, "grade": Grade.EASY, "coach": True})

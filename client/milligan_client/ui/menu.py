@@ -98,11 +98,11 @@ class _Menu:
         return offer
 
     def _leads(self) -> Iterator[_Entry]:
-        """For a newcomer, the rules come before all that can wait."""
+        """For a newcomer, the lesson comes before all that can wait."""
         app, (newcomer, items) = self._app, self._outlook
         for key, seat in zip("re", self._user.seats(), strict=False):
             yield key, "Resume", seat.title, partial(activities.resume, app, seat)
-        detail = "The rules on one screen, then an easy one-minute game with a coach."
+        detail = "Two minutes of guided moves, then an easy game with a coach."
         learn = [
             (_LEARN, "New here? Learn to play", detail, partial(activities.learn, app))
         ] * newcomer

@@ -103,12 +103,8 @@ def _keys(variant: str, sprint: bool, red_cards: str) -> _Section:
 
 
 class HelpPage(Page):
-    def __init__(
-        self, variant: str, race_format: str, *, undo: bool = True, onward: str = ""
-    ) -> None:
+    def __init__(self, variant: str, race_format: str, *, undo: bool = True) -> None:
         super().__init__()
-        self.goes_on = False
-        self._onward = onward
         self._variant, self._format, self._undo = variant, race_format, undo
         self._on_keys = False
         self._all_shown = False
@@ -137,17 +133,11 @@ class HelpPage(Page):
             canvas.put(box.x + 9, y, text)
 
     def keys(self) -> Iterator[Key]:
-        if self._onward:
-            yield Key("enter", self._go_on, self._onward)
         if not self._all_shown:
             label = "the rules" if self._on_keys else "all the keys"
             yield Key("space tab left right", self._turn, label)
         yield from self.scroll.keys()
         yield Key("escape q ? enter", self.close, "back", "esc")
-
-    def _go_on(self) -> None:
-        self.goes_on = True
-        self.close()
 
     def _turn(self) -> None:
         self._on_keys, self.scroll.cursor = not self._on_keys, 0

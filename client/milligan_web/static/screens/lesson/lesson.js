@@ -12,20 +12,20 @@ import { Table } from "../../table/table.js";
 import { onPress, openDialog } from "../../widgets/dialogs.js";
 import { MODES, VARIANTS } from "../../words.js";
 import { retrace } from "../replay/recording.js";
-import { START, stepsFor } from "./script.js";
 
 /** @import {App} from "../../app.js" */
 /** @import {Move} from "#requests" */
-/** @import {Step} from "./script.js" */
+/** @import {Position} from "../../net/moves.js" */
+/** @typedef {{turn: string, task: string, why: string, only?: string[]}} Step `turn` is as in a
+ * race file, and the last step has none; `only` lists the variants that have the step */
+
+/** The terminal client teaches from the same file. @type {{start: Position, steps: Step[]}} */
+const SCRIPT = await (await fetch(new URL("script.json", import.meta.url))).json();
 
 const NUDGE = "Not that one. Play the card that is lit.";
 /** The buttons that some steps ask for, by their move. @type {Record<string, string>} */
 const TOOLS = { u: "undo", z: "restart" };
 const FIRST_SPRINT = { ...MODES.short.settings, grade: "easy", coach: true };
-const END = {
-  task: "You cleared the table!",
-  why: "In a race everyone gets the same cards. Most cards up wins, and the quicker breaks a tie.",
-};
 
 /** Returns the function that opens it. @param {App} app */
 export default function lessonStage(app) {
@@ -53,11 +53,11 @@ export default function lessonStage(app) {
 
   /** @param {Step[]} steps @param {number} seq */
   function announce(steps, seq) {
-    const { task, why, turn } = steps[seq] ?? { ...END, turn: "" };
+    const { task, why, turn } = steps[seq];
     // Somebody with a room to be in is not led away from it.
     const next = session.room || currentRoute().isLink ? "lesson-done" : "lesson-sprint";
     byId("lesson-step").replaceChildren(make("b", "", task), why);
-    Object.assign(byId("lesson-progress"), { max: steps.length, value: seq });
+    Object.assign(byId("lesson-progress"), { max: steps.length - 1, value: seq });
     for (const [move, tool] of Object.entries(TOOLS)) {
       byId(`lesson-${tool}`).hidden = !turn;
       byId(`lesson-${tool}`).classList.toggle("primary", turn === move);
@@ -69,7 +69,7 @@ export default function lessonStage(app) {
 
   return (/** @type {string} */ chosen) => {
     variant = chosen;
-    const steps = stepsFor(variant);
+    const steps = SCRIPT.steps.filter(({ only }) => only?.includes(variant) ?? true);
     const look = { game: `${Date.now()}`, hasReserve: !VARIANTS[variant]?.noReserve, sprint: true };
     const lesson = scriptedRun(steps);
     let shownStep = -1;
@@ -89,16 +89,16 @@ export default function lessonStage(app) {
       shownStep = seq;
     };
     run = lesson;
-    say("");
     openDialog(dialog);
     lesson.begin();
+    say("Tap the card that is lit, or drag it.");
   };
 }
 
 /** A run in which the next step's move is the only one listed. @param {Step[]} steps */
 function scriptedRun(steps) {
-  const turns = steps.map(({ turn }) => turn);
-  const positions = retrace(START, turns, (before, turn) => afterMoves(before, turn.split(" ")));
+  const turns = steps.slice(0, -1).map(({ turn }) => turn);
+  const positions = retrace(SCRIPT.start, turns, (before, turn) => afterMoves(before, turn.split(" ")));
   /** @param {number} seq @returns {import("#messages").Board} */
   const boardAt = (seq) => {
     const legal = turns[seq]?.split(" ", 1) ?? [];
