@@ -98,7 +98,9 @@ export default function lessonStage(app) {
 /** A run in which the next step's move is the only one listed. @param {Step[]} steps */
 function scriptedRun(steps) {
   const turns = steps.slice(0, -1).map(({ turn }) => turn);
-  const positions = retrace(SCRIPT.start, turns, (before, turn) => afterMoves(before, turn.split(" ")));
+  const positions = retrace(SCRIPT.start, turns, (before, turn) =>
+    afterMoves(before, turn.split(" ")),
+  );
   /** @param {number} seq @returns {import("#messages").Board} */
   const boardAt = (seq) => {
     const legal = turns[seq]?.split(" ", 1) ?? [];
