@@ -20,7 +20,7 @@ from milligan_server.solver.weights import weights_for
 PANEL: Final = {Strength.REGULAR: 8, Strength.BEGINNER: 12}
 """How many bots of each strength try a position."""
 _SCOUTS: Final = 4
-_NOVICES: Final = 10
+_NOVICES: Final = 24
 
 # The search for a shortcut charges six times the usual for each move.
 _SHORTCUT_MOVE_CHARGE: Final = 300
