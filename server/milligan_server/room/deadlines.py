@@ -112,26 +112,26 @@ def _apply_grace(state: State) -> Room:
     return room.with_race(ends_at=min(race.ends_at, grace_ends_at))
 
 
-def _live_racers(state: State) -> list[str]:
+def _present_racers(state: State) -> list[str]:
     """The people and programs who have seen the cards, or are about to."""
     racers = state.room.race.racers.items()
     return [who for who, racer in racers if not racer.recorded and not racer.absent]
 
 
 def _live_runners(state: State) -> list[str]:
-    return [player for player in _live_racers(state) if is_running(state, player)]
+    return [player for player in _present_racers(state) if is_running(state, player)]
 
 
 def _is_over(state: State) -> bool:
     """The absent are waited for only if nobody else is there."""
-    if _live_racers(state):
+    if _present_racers(state):
         return not _live_runners(state) and not unrecorded_bots(state.room)
     racers = state.room.race.racers.items()
     return not any(racer.absent and is_running(state, who) for who, racer in racers)
 
 
 def _finish(state: State) -> Room:
-    if not _live_racers(state):
+    if not _present_racers(state):
         return state.room.with_race(phase=Phase.FINISHED, racers={})
     present = {who: racer for who, racer in state.room.race.racers.items() if not racer.absent}
     state = state.holding(state.room.with_race(racers=present))
