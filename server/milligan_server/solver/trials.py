@@ -20,7 +20,8 @@ from milligan_server.solver.weights import weights_for
 PANEL: Final = {Strength.REGULAR: 8, Strength.BEGINNER: 12}
 """How many bots of each strength try a position."""
 _SCOUTS: Final = 4
-_NOVICES: Final = 24
+# Going back seldom saves a novice who has lost at Miss Milligan, so its easy starts must be surer.
+_NOVICES: Final = {Variant.MISS_MILLIGAN: 64, Variant.MILLIE: 24, Variant.IMPERIAL_GUARDS: 24}
 
 # The search for a shortcut charges six times the usual for each move.
 _SHORTCUT_MOVE_CHARGE: Final = 300
@@ -60,7 +61,7 @@ class Trial:
     def suits_novices(self) -> bool:
         """Whether each of several wins, though it looks only one move ahead."""
         rng = Random(self._deck)
-        for _ in range(_NOVICES):
+        for _ in range(_NOVICES[self._variant]):
             game = self._new_game()
             Novice(game, rng).play()
             if not game.won:
