@@ -30,6 +30,8 @@ PEERS = HERE.parent.parent / "shared" / "peers"
 CACHE = platformdirs.user_cache_path("milligan-bench")
 PEER_SCRIPTS = {"colyseus": "colyseus_server.mjs", "bgio": "bgio_server.cjs"}
 OLDEST_NODE = 22
+# The generator collects its garbage between turns, or its own pauses would be the 99th percentile.
+QUIET_COLLECTOR = ("--expose-gc", "--initial-old-space-size=2000")
 NO_POOL = ("--deal-pool", "0")
 UNLIMITED = ("--no-rate-limit", *NO_POOL)
 
@@ -169,7 +171,7 @@ def load(
         "reconnects": reconnects,
         "peer_drivers": str(installed(PEERS) / "drivers.mjs") if PEERS.exists() else None,
     }
-    command = [node(), installed(HERE / "load") / "main.mjs"]
+    command = [node(), *QUIET_COLLECTOR, installed(HERE / "load") / "main.mjs"]
     done = subprocess.run(
         command, input=json.dumps(plan), stdout=subprocess.PIPE, text=True, check=True
     )

@@ -23,6 +23,13 @@ function perThread(pid, file) {
 }
 
 const cpuMicros = (pid) => total(perThread(pid, "schedstat").map(parseFloat)) / 1000;
+
+/** In hundredths of a second, but counting threads that have ended. */
+function coarseMicros(pid) {
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
+  return 10_000 * total(fields.slice(11, 13).map(Number));
+}
+
 const childrenOf = (pid) => perThread(pid, "children").join(" ").match(/\d+/g)?.map(Number) ?? [];
 
 export class Target {
@@ -80,6 +87,7 @@ export class Target {
 
   /** Play for a while. `interval` is each seat's ms between moves; 0 is flat out. */
   async play(interval, ms, { record }) {
+    globalThis.gc();
     this.release();
     const stop = interval ? await this.#pace(interval) : this.#flatOut();
     await sleep(ms / 5);
@@ -173,16 +181,18 @@ export class Target {
     }
     this.#mayMove = () => false;
     await sleep(300); // Broadcasts that are still due belong to this target's turn.
-    this.#signalWorkers("SIGSTOP");
+    this.#signal("SIGSTOP");
   }
 
-  /** Let its workers run. They are paused during the other targets' turns. */
+  /** Let it run. It, or else its workers, are paused during the other targets' turns. */
   release() {
-    this.#signalWorkers("SIGCONT");
+    this.#signal("SIGCONT");
   }
 
-  #signalWorkers(signal) {
-    for (const worker of this.#workers()) process.kill(worker, signal);
+  #signal(signal) {
+    const { kind, pid } = this.plan;
+    // Milligan's own process would take a pause for an outage.
+    for (const each of kind === "milligan" ? this.#workers() : [pid]) process.kill(each, signal);
   }
 
   #workers() {
@@ -192,7 +202,7 @@ export class Target {
 
   #reading() {
     const { pid, redis_pid } = this.plan;
-    for (const worker of this.#workers()) this.#workerMicros.set(worker, cpuMicros(worker));
+    for (const worker of this.#workers()) this.#workerMicros.set(worker, coarseMicros(worker));
     return {
       ms: performance.now(),
       acks: this.acks,
