@@ -128,16 +128,13 @@ class Database:
         """`run` for the path of a move: it takes no task unless something goes wrong."""
         name = ""
 
-        async def recover(error: Exception) -> Any:
-            if isinstance(error, NoScriptError | AskError):  # Nothing was run.
-                return await self.run(script, key_names, *arguments, lane=lane)
-            raise await self._failed(name, error) if isinstance(error, FAILURES) else error
-
         def answer(reply: Any) -> None:
-            if isinstance(reply, Exception):
-                self._answer_later(then, recover(reply))
-            else:
+            if not isinstance(reply, FAILURES):
                 then(reply)
+            elif isinstance(reply, NoScriptError | AskError):  # Nothing was run.
+                self._answer_later(then, self.run(script, key_names, *arguments, lane=lane))
+            else:
+                self._answer_later(then, self._failed(name, reply))
 
         try:
             name, _ = node = self._nodes.node_of(key_names[0])
