@@ -3,10 +3,12 @@
 import asyncio
 import contextlib
 import json
+import os
 import socket
 import urllib.request
 from importlib import metadata
 
+import psutil
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -247,3 +249,14 @@ async def test_forwarded_addresses_count_only_from_named_proxies(
         wire = await connect(server, headers={"X-Forwarded-For": forwarded})
         codes.append(await wire.refusal("hello", v=1, name="Fox", password="wrong"))
     assert codes == ["forbidden", "rate_limited" if share_a_limit else "forbidden"]
+
+
+async def test_the_private_redis_outranks_the_workers_and_is_spared_ctrl_c(tmp_path):
+    async with ServerProcess("--data-dir", tmp_path, "--deal-pool", "1") as server:
+        redis = int((tmp_path / "redis" / "redis.pid").read_text())
+        ours = psutil.Process(redis).parent()
+        await until(lambda: any(child.nice() > ours.nice() for child in ours.children()))
+        assert psutil.Process(redis).nice() == ours.nice()
+        assert os.getsid(redis) == os.getsid(ours.pid)
+        assert os.getpgid(redis) != os.getpgid(ours.pid)
+        assert await server.terminate() == 0

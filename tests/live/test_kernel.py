@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import os
+import sys
 from typing import get_args
 
 import msgpack
@@ -252,3 +254,21 @@ async def test_a_cached_profile_that_no_room_holds_is_kept_true(start_server):
 
     assert not held.banned
     assert (await here.kernel.store.profiles.recent([player]))[player].banned
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the idle class")
+async def test_workers_get_only_spare_time_while_there_is_a_crowd(server, connect, monkeypatch):
+    monkeypatch.setattr("milligan_server.live.kernel._CROWD", 2)
+    worker = next(worker for feature in server.kernel.features for worker in feature.workers)
+
+    async def policy():
+        await server.kernel.put_moves_first()
+        return await worker.run(os.sched_getscheduler, 0)
+
+    await connect(server, "Fox")
+    assert await policy() == os.SCHED_OTHER
+    owl = await connect(server, "Owl")
+    assert await policy() == os.SCHED_IDLE
+    await owl.close()
+    await until(lambda: len(server.kernel.directory.players) == 1)
+    assert await policy() == os.SCHED_OTHER

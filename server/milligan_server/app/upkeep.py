@@ -18,6 +18,7 @@ from milligan_server.live.feature import Duty, Feature
 from milligan_server.store import keys
 from milligan_server.store.database import FAILURES, Unavailable
 from milligan_server.store.store import Store
+from milligan_server.workers.pool import give_way
 
 log = logging.getLogger(__name__)
 
@@ -121,8 +122,9 @@ async def _run_backup(redis_url: str, path: Path) -> str | None:
         stdin=asyncio.subprocess.DEVNULL,
         stdout=asyncio.subprocess.DEVNULL,
         stderr=asyncio.subprocess.PIPE,
-        start_new_session=True,  # A second Ctrl-C must not reach it.
+        preexec_fn=getattr(os, "setpgrp", None),  # A second Ctrl-C must not reach it.
     )
+    give_way(process.pid)
     try:
         _, complaint = await process.communicate()
     except asyncio.CancelledError:

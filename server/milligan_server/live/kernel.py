@@ -23,10 +23,12 @@ from milligan_server.live.session import Session
 from milligan_server.store.database import Unavailable
 from milligan_server.store.store import Store
 from milligan_server.tasks import Tasks
+from milligan_server.workers.pool import Worker
 
 _Listener = TypeVar("_Listener")
 
 _GOODBYE_SECONDS: Final = 1.0
+_CROWD: Final = 500
 
 
 class Kernel:
@@ -86,6 +88,7 @@ class Kernel:
         tasks.repeat(self.sweep_rooms, every=1.0)
         tasks.repeat(self.sweep_jobs, every=2.0)
         tasks.repeat(hub.audit, every=2.0)
+        tasks.repeat(self.put_moves_first, every=1.0)
         tasks.repeat(hub.parked.drop_old, every=10.0)
         for feature in self.features:
             for duty in feature.duties:
@@ -94,9 +97,8 @@ class Kernel:
     async def stop(self) -> None:
         self.store.bus.stop()
         await self.tasks.stop()
-        for feature in self.features:
-            for worker in feature.workers:
-                worker.stop()
+        for worker in self._workers():
+            worker.stop()
         # Giving up the lease shows everyone who was here as offline, without a write for each.
         with contextlib.suppress(Unavailable, TimeoutError):
             await asyncio.wait_for(self.store.leases.release(), _GOODBYE_SECONDS)
@@ -109,6 +111,14 @@ class Kernel:
     async def sweep_jobs(self) -> None:
         while not self.tasks.stopping and await self.jobs.run_due():
             pass
+
+    async def put_moves_first(self) -> None:
+        """In a crowd there is always a move to delay, and even a low-priority worker delays it."""
+        for worker in self._workers():
+            worker.only_spare_time = len(self.directory.players) >= _CROWD
+
+    def _workers(self) -> list[Worker]:
+        return [worker for feature in self.features for worker in feature.workers]
 
     async def _move(self, session: Session, request: requests.Move) -> None:
         require_notation(request)

@@ -1,12 +1,14 @@
 """Low-priority worker processes that die with the server."""
 
 import asyncio
+import contextlib
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextvars import ContextVar
 from functools import partial
@@ -36,6 +38,8 @@ class Worker:
 
     def __init__(self) -> None:
         self.backlog = 0
+        self.only_spare_time = False
+        """Whether its next jobs get only a core that nothing else wants, and so may starve."""
         self._turn = asyncio.Lock()
         self._lines: WeakValueDictionary[object, asyncio.Lock] = WeakValueDictionary()
         self._executor: ProcessPoolExecutor | None = None
@@ -69,6 +73,8 @@ class Worker:
         if self._executor is None:
             context = multiprocessing.get_context("spawn")
             self._executor = ProcessPoolExecutor(1, context, initializer=_become_worker)
+        if self.only_spare_time and sys.platform == "linux":
+            job = partial(_in_spare_time, job)
         try:
             async with asyncio.timeout(_JOB_SECONDS):
                 return await asyncio.wrap_future(self._executor.submit(job))
@@ -80,10 +86,25 @@ class Worker:
             raise
 
 
+def give_way(pid: int) -> None:
+    """Have a process wait for the server and its Redis. Linux heeds this within a session only."""
+    if hasattr(os, "setpriority"):
+        with contextlib.suppress(ProcessLookupError):
+            ours = os.getpriority(os.PRIO_PROCESS, 0)
+            os.setpriority(os.PRIO_PROCESS, pid, ours + _NICENESS)
+
+
+def _in_spare_time(job: Callable[[], _Result]) -> _Result:
+    """In a thread of its own, since a thread that has lowered its class cannot raise it again."""
+    idle_class = 0, os.SCHED_IDLE, os.sched_param(0)
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(os.sched_setscheduler, *idle_class)  # A sandbox may refuse; no matter.
+        return thread.submit(job).result()
+
+
 def _become_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the server's to handle.
-    if hasattr(os, "nice"):
-        os.nice(_NICENESS)
+    give_way(os.getpid())
     threading.Thread(target=_exit_with_server, daemon=True).start()
 
 

@@ -168,7 +168,9 @@ class PrivateRedis:
                 stdout=output,
                 stderr=output,
                 pass_fds=[lock.fileno()],
-                start_new_session=True,  # Ctrl-C must not reach it before the server has drained.
+                # Ctrl-C must not reach it before the server has drained. In a session of its own,
+                # though, it would not outrank our workers. uvloop has no `process_group`.
+                preexec_fn=os.setpgrp,
             )
         while not await self.answers():
             if self._process.returncode is not None:
