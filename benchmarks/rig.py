@@ -171,7 +171,7 @@ def load(
         "reconnects": reconnects,
         "peer_drivers": str(installed(PEERS) / "drivers.mjs") if PEERS.exists() else None,
     }
-    command = [node(), *QUIET_COLLECTOR, installed(HERE / "load") / "main.mjs"]
+    command = [str(node()), *QUIET_COLLECTOR, str(installed(HERE / "load") / "main.mjs")]
     done = subprocess.run(
         command, input=json.dumps(plan), stdout=subprocess.PIPE, text=True, check=True
     )
