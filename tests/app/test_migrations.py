@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import json
 import logging
+import time
 
 import msgpack
 import pytest
@@ -12,6 +13,7 @@ import redis.asyncio
 from milligan_server.app.admin import backups, membership
 from milligan_server.app.errors import OperatorError
 from milligan_server.store import keys
+from milligan_server.store.clock import Clock
 from milligan_server.store.database import Database, Unavailable
 from milligan_server.store.migrations import STEPS, Migration, running
 from tests.app.evening import DAILY_MOVES, EVENING, SPRINT_MOVES, what_people_see
@@ -34,8 +36,10 @@ def _dumped():
 
 
 @pytest.fixture
-def fill(_dumped, tmp_path):
+def fill(_dumped, tmp_path, monkeypatch):
     """Puts the sample's keys into any Redis."""
+    # A room that a server touched before its clock was moved would seem idle for decades.
+    monkeypatch.setattr(Clock, "skew_ms", round(1000 * (EVENING.timestamp() - time.time() - 120)))
 
     async def copy_to(client):
         if not _dumped:
